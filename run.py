@@ -19,15 +19,18 @@ VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 
 
-def install(lock: str, extra: str = "") -> None:
+def install(lock: str, extra: str) -> None:
     requirements = ROOT / "requirements" / f"{lock}.txt"
     # The path counts too: a virtual environment does not survive a move.
-    inputs = requirements.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)
-    wanted, stamp = hashlib.sha256(inputs).hexdigest(), VENV / f"installed-{lock}"
+    sources = (ROOT / "pyproject.toml", *sorted(requirements.parent.glob("*.txt")))
+    wanted = hashlib.sha256(b"".join(map(Path.read_bytes, sources)) + os.fsencode(ROOT)).hexdigest()
+    stamp = VENV / f"installed-{lock}"
     if stamp.is_file() and stamp.read_text() == wanted:
         return
     print(f"Installing {requirements.relative_to(ROOT)} into {VENV}", file=sys.stderr)
-    venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+    # What an earlier version leaves behind can hide this one, so an outdated environment is made afresh.
+    outdated = any(each.read_text() != wanted for each in VENV.glob("installed-*"))
+    venv.create(VENV, clear=outdated, with_pip=True, symlinks=os.name != "nt")
     pip = [str(PROGRAMS / "python"), "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if subprocess.call([*pip, "--requirement", str(requirements), "--editable", f".{extra}"], cwd=ROOT):
         sys.exit("The installation failed; pip's message is above.")
@@ -46,7 +49,7 @@ def main(task: str = "", *options: str) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("mixstrength needs Python 3.11 or later.")
     if task == "serve":
-        install("runtime")
+        install("runtime", "[arrow]")
         become("mixstrength", "serve", *options)
     elif task == "test":
         install("dev", "[dev]")

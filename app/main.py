@@ -1,4 +1,4 @@
-"""The service. `mixstrength serve` runs it; any ASGI server can run `app.main:app`."""
+"""The service. `mixstrength serve` runs it; any ASGI server can run `mixstrength.app.main:app`."""
 
 import gc
 import sys
@@ -15,16 +15,17 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.types import Receive, Scope, Send
 
-from app import metrics
-from app.bodies import BodyReader
-from app.family_routes import FamilyRoutes
-from app.openapi import add_documentation
-from app.page import add_page
-from app.routing import JSON, LeanApp
-from app.settings import Settings
-from app.work import Threads
 from mixstrength.model import Model
-from mixstrength.results import ModelInfo
+from mixstrength.schemas.results import ModelInfo
+
+from .routes.bodies import BodyReader
+from .routes.family import FamilyRoutes
+from .routes.openapi import add_documentation
+from .routes.page import add_page
+from .runtime import metrics
+from .runtime.lanes import Threads
+from .runtime.routing import JSON, LeanApp
+from .settings import Settings
 
 
 class Models(BaseModel):

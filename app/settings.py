@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, PositiveInt
 
+from mixstrength.concrete.families import FAMILIES, Recipe
 from mixstrength.errors import ModelFileError
-from mixstrength.families import FAMILIES, Recipe
 from mixstrength.model import Model, load
 
 

@@ -12,8 +12,8 @@ import numpy as np
 from uv import find_uv_bin
 
 import mixstrength
-from mixstrength.families import FAMILIES
-from mixstrength.learners import input_matrix
+from mixstrength.concrete.families import FAMILIES
+from mixstrength.strength.learners import input_matrix
 from tests.generated import generated_mixes, table_bytes
 from tests.servers import COMMAND, Server, free_port, running
 

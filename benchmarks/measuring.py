@@ -8,8 +8,9 @@ from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
 
+from mixstrength.training.markdown import table
+
 from tests.servers import Server
-from training.markdown import table
 
 
 def seconds(action: Callable[[], object]) -> float:

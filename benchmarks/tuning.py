@@ -17,20 +17,20 @@ from typing import Any
 import click
 import numpy as np
 import xgboost
+from mixstrength.training.data.catalogue import YEH
+from mixstrength.training.data.cleaning import MASSES, Ledger
+from mixstrength.training.data.readers import read_yeh
+from mixstrength.training.folds import Fold, random_folds
+from mixstrength.training.learners.boosting import Settings, fit_booster, tune
+from mixstrength.training.learners.network import fit_pso_bp
+from mixstrength.training.metrics import rmse
+from mixstrength.training.optimisers import ParticleSwarm
 
 import training.data
 from benchmarks.contenders import environment
 from benchmarks.measuring import print_table
-from mixstrength.arrays import Floats
-from mixstrength.families import AGE, GGBFS
-from training.data.catalogue import YEH
-from training.data.cleaning import MASSES, Ledger
-from training.data.readers import read_yeh
-from training.folds import Fold, random_folds
-from training.learners.boosting import Settings, fit_booster, tune
-from training.learners.network import fit_pso_bp
-from training.metrics import rmse
-from training.optimisers import ParticleSwarm
+from mixstrength.concrete.arrays import Floats
+from mixstrength.concrete.families import AGE, GGBFS
 
 FOLDS = 5
 SEEDS = 5

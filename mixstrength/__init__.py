@@ -15,7 +15,7 @@ if TYPE_CHECKING:
         ServiceUnavailableError,
     )
     from mixstrength.model import Model, load
-    from mixstrength.results import Calibration, Check, Design, ModelInfo, Prediction, RefusedRow, Sweep
+    from mixstrength.schemas.results import Calibration, Check, Design, ModelInfo, Prediction, RefusedRow, Sweep
 
 __all__ = [
     "Calibration",
@@ -41,7 +41,7 @@ __all__ = [
 def __getattr__(name: str) -> object:
     # Imported on first use, so that a client needs no numpy, a server no httpx, and `--help` neither.
     if name in __all__:
-        for module in ("errors", "results", "client" if name == "Client" else "model"):
+        for module in ("errors", "schemas.results", "client" if name == "Client" else "model"):
             if found := getattr(import_module(f"{__name__}.{module}"), name, None):
                 return found
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

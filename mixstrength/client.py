@@ -8,6 +8,7 @@ import orjson
 from pydantic import BaseModel, ValidationError
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt, wait_random_exponential
 
+from mixstrength.concrete.families import Specimen, family_named
 from mixstrength.errors import (
     FieldError,
     InvalidInputError,
@@ -15,10 +16,9 @@ from mixstrength.errors import (
     ServiceTimeoutError,
     ServiceUnavailableError,
 )
-from mixstrength.families import Specimen, family_named
-from mixstrength.limits import MAX_BATCH_ROWS
-from mixstrength.options import CheckOptions, DesignOptions, Mix, PlantOptions, SweepOptions
-from mixstrength.results import Batch, Calibration, Check, Design, ModelInfo, Prediction, RefusedRow, Sweep
+from mixstrength.schemas.limits import MAX_BATCH_ROWS
+from mixstrength.schemas.options import CheckOptions, DesignOptions, Mix, PlantOptions, SweepOptions
+from mixstrength.schemas.results import Batch, Calibration, Check, Design, ModelInfo, Prediction, RefusedRow, Sweep
 
 _Frame = TypeVar("_Frame")
 _Result = TypeVar("_Result", bound=BaseModel)

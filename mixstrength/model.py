@@ -7,17 +7,16 @@ from typing import Any, TypeVar, Unpack, get_args
 
 import numpy as np
 
-from mixstrength import modelfile
-from mixstrength.answers import predict_batch, predict_each
-from mixstrength.calibration import calibrate
-from mixstrength.check import check
-from mixstrength.design import design
+from mixstrength.concrete.families import Recipe, Specimen, family_named
 from mixstrength.errors import InvalidInputError, ModelFileError
-from mixstrength.families import Recipe, Specimen, family_named
-from mixstrength.options import CheckOptions, DesignOptions, Mix, PlantOptions, SweepOptions
-from mixstrength.predictor import Predictor
-from mixstrength.requests import sweep_fields
-from mixstrength.results import (
+from mixstrength.operations.calibrate import calibrate
+from mixstrength.operations.check import check
+from mixstrength.operations.design import design
+from mixstrength.operations.predict import predict_batch, predict_each
+from mixstrength.operations.sweep import sweep
+from mixstrength.schemas.options import CheckOptions, DesignOptions, Mix, PlantOptions, SweepOptions
+from mixstrength.schemas.requests import sweep_fields
+from mixstrength.schemas.results import (
     Batch,
     Calibration,
     Check,
@@ -29,7 +28,8 @@ from mixstrength.results import (
     RefusedRow,
     Sweep,
 )
-from mixstrength.sweep import sweep
+from mixstrength.strength import modelfile
+from mixstrength.strength.predictor import Predictor
 
 _Frame = TypeVar("_Frame")
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from mixstrength.families import AGE, FAMILIES
+from mixstrength.concrete.families import AGE, FAMILIES
 
 RHA = dict(FAMILIES["rha"].example)
 

@@ -11,10 +11,10 @@ from pathlib import Path
 import openpyxl
 import pytest
 from click.testing import CliRunner
+from mixstrength.app.commands.cli import main
 
 import mixstrength
-from app.cli import main
-from mixstrength.families import FAMILIES, RHA
+from mixstrength.concrete.families import FAMILIES, RHA
 from mixstrength.tables import read_plant_tests
 
 ROOT = Path(__file__).parents[1]
@@ -199,7 +199,7 @@ def test_an_error_is_one_line(words, status, message):
 def test_help_loads_no_heavy_library():
     script = """
 import sys
-from app.cli import main
+from mixstrength.app.commands.cli import main
 for words in ([], *([name] for name in main.commands)):
     main([*words, "--help"], standalone_mode=False)
 print(sys.modules.keys() & {"numpy", "pydantic", "polars", "fastapi"})

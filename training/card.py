@@ -1,11 +1,12 @@
 """The model card: what a model is, what it was trained on, and how far to trust it."""
 
-from mixstrength.families import TEMPERATURE
-from mixstrength.learners import Learner
-from mixstrength.modelfile import ModelFile
-from mixstrength.results import HeldOutMetrics, Range
-from training.data import Dataset
-from training.markdown import table
+from mixstrength.concrete.families import TEMPERATURE
+from mixstrength.schemas.results import HeldOutMetrics, Range
+from mixstrength.strength.learners import Learner
+from mixstrength.strength.modelfile import ModelFile
+
+from .data import Dataset
+from .markdown import table
 
 _RECIPES = {
     "anchored": "ln strength is a strength law plus the paper's learner on what the law leaves. "

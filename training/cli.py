@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
+from mixstrength.concrete.families import Recipe, Specimen
 from mixstrength.errors import MixstrengthError
-from mixstrength.families import Recipe, Specimen
-from training.options import data_dir_option, data_options, seed_option
-from training.reproduce.command import reproduce
+
+from .options import data_dir_option, data_options, seed_option
+from .reproduce.command import reproduce
 
 if TYPE_CHECKING:
-    from training.data import Dataset
+    from .data import Dataset
 
 _OPTIMISERS = ("pso", "apo", "ngo", "cfoa", "random")
 
@@ -57,7 +58,7 @@ def _plan_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _dataset(family: str, table: Path | None, data_dir: Path | None, specimen: Specimen | None) -> "Dataset":
-    from training.data import load
+    from .data import load
 
     dataset = load(family, table, data_dir, specimen=specimen, age_ratios=True)
     click.echo("\n".join([f"Read {dataset.description}.", *dataset.notes]), err=True)
@@ -69,7 +70,7 @@ def _dataset(family: str, table: Path | None, data_dir: Path | None, specimen: S
 @click.option("--mirror", metavar="URL", help="A server that lays the files out as GitHub's raw host does.")
 def download(data_dir: Path | None, mirror: str | None) -> None:
     """Fetch the pinned public tables."""
-    from training.data import catalogue
+    from .data import catalogue
 
     for path in catalogue.download(data_dir or catalogue.default_data_dir(), mirror or catalogue.UPSTREAM):
         click.echo(path)
@@ -89,8 +90,8 @@ def fit(
     **plan: Any,
 ) -> None:
     """Train a model, and score it with nested folds."""
-    from training.fit import fit
-    from training.recipes import Plan
+    from .fit import fit
+    from .recipes import Plan
 
     model = fit(_dataset(family, table, data_dir, specimen), recipe, Plan(**plan), out)
     click.echo(f"{model.summary}\nWrote version {model.files()[0]} to {out / family}.")
@@ -100,8 +101,8 @@ def fit(
 @_plan_options
 def evaluate(family: str, table: Path | None, data_dir: Path | None, specimen: Specimen | None, **plan: Any) -> None:
     """Score both recipes and two baselines with nested folds, with and without plant tests."""
-    from training.evaluation import evaluate
-    from training.recipes import Plan
+    from .evaluation import evaluate
+    from .recipes import Plan
 
     for section in evaluate(_dataset(family, table, data_dir, specimen), Plan(**plan)):
         click.echo(f"{section}\n")

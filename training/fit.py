@@ -4,19 +4,20 @@ from pathlib import Path
 
 import numpy as np
 
-from mixstrength import modelfile
+from mixstrength.concrete.families import AGE, TEMPERATURE, Recipe
 from mixstrength.errors import InvalidInputError
-from mixstrength.families import AGE, TEMPERATURE, Recipe
-from mixstrength.modelfile import CheckPrediction, ModelFile, Parameters
-from mixstrength.predictor import Predictor
-from mixstrength.results import HeldOutMetrics
-from training import metrics
-from training.card import model_card, summary
-from training.data import Dataset
-from training.folds import grouped_folds
-from training.held_out import CrossValidation, fit_all, headline_rows
-from training.recipes import Plan
-from training.recipes.parameters import has_enough, rows_for
+from mixstrength.schemas.results import HeldOutMetrics
+from mixstrength.strength import modelfile
+from mixstrength.strength.modelfile import CheckPrediction, ModelFile, Parameters
+from mixstrength.strength.predictor import Predictor
+
+from . import metrics
+from .card import model_card, summary
+from .data import Dataset
+from .folds import grouped_folds
+from .held_out import CrossValidation, fit_all, headline_rows
+from .recipes import Plan
+from .recipes.parameters import has_enough, rows_for
 
 
 def fit(dataset: Dataset, recipe: Recipe, plan: Plan, out: Path) -> ModelFile:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mixstrength.arrays import Ints
+from mixstrength.concrete.arrays import Ints
 
 Fold = tuple[Ints, Ints]  # the rows to train on, and the rows held out
 

@@ -7,12 +7,13 @@ import numpy as np
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from mixstrength.arrays import Bools, Floats, Ints
-from mixstrength.modelfile import Parameters
-from mixstrength.predictor import Predictor
-from training.data import Dataset
-from training.folds import Fold
-from training.recipes import Plan, fit_parameters
+from mixstrength.concrete.arrays import Bools, Floats, Ints
+from mixstrength.strength.modelfile import Parameters
+from mixstrength.strength.predictor import Predictor
+
+from .data import Dataset
+from .folds import Fold
+from .recipes import Plan, fit_parameters
 
 
 def fit_all(datasets: Sequence[Dataset], recipe: str, plan: Plan, label: str) -> list[Parameters]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mixstrength.arrays import Floats
+from mixstrength.concrete.arrays import Floats
 
 
 def _errors(measured: Floats, predicted: Floats) -> Floats:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from app.commands.inputs import load, read_plant
-from app.commands.options import TABLE, family_argument, json_option, model_options, specimen_option
-from app.commands.printing import codes, print_table, say, say_model, say_warnings
+from .inputs import load, read_plant
+from .options import TABLE, family_argument, json_option, model_options, specimen_option
+from .printing import codes, print_table, say, say_model, say_warnings
 
 if TYPE_CHECKING:
     from mixstrength import Calibration

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from app.commands import options as shared
-from app.commands.inputs import load, read_mix, with_plant
-from app.commands.printing import probability, say, say_model, say_warnings, strength
+from . import options as shared
+from .inputs import load, read_mix, with_plant
+from .printing import probability, say, say_model, say_warnings, strength
 
 if TYPE_CHECKING:
     from mixstrength import Check

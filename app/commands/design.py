@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from app.commands import options as shared
-from app.commands.inputs import load, read_mix, with_plant
-from app.commands.printing import print_table, probability, say, say_model, say_per_kg, say_warnings, span
+from . import options as shared
+from .inputs import load, read_mix, with_plant
+from .printing import print_table, probability, say, say_model, say_per_kg, say_warnings, span
 
 if TYPE_CHECKING:
-    from mixstrength.results import Design, InputInfo, TrialMix
+    from mixstrength.schemas.results import Design, InputInfo, TrialMix
 
 _BOUNDED = ("binder_kg_m3", "cement_kg_m3", "water_binder_ratio", "replacement_percent")
 _ENDS = ("min", "max")

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import mixstrength
-from app.commands.options import chosen_model, named_numbers
+
+from .options import chosen_model, named_numbers
 
 if TYPE_CHECKING:
     from mixstrength import Model

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 if TYPE_CHECKING:
-    from mixstrength.families import Recipe
+    from mixstrength.concrete.families import Recipe
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -5,9 +5,10 @@ from typing import Any, Literal
 
 import click
 
-from app.commands.inputs import load, reading, tell, with_plant
-from app.commands.options import TABLE, family_argument, given, model_options, plant_options
-from mixstrength.writing import write_whole
+from mixstrength.strength.writing import write_whole
+
+from .inputs import load, reading, tell, with_plant
+from .options import TABLE, family_argument, given, model_options, plant_options
 
 _FORMATS: dict[str, Literal["csv", "tsv", "xlsx", "arrow"]] = {
     ".csv": "csv",
@@ -36,7 +37,7 @@ def predict(family: str, table: Path, output: Path, **options: Any) -> None:
     TABLE is CSV, TSV, Excel or Arrow, or - for standard input. It comes back with predicted_strength_mpa, lower_mpa,
     upper_mpa, warnings and error added. If a row is refused, the others are answered and the exit status is 1.
     """
-    from mixstrength.calibration import context_of
+    from mixstrength.operations.calibrate import context_of
     from mixstrength.tables import predict_file
 
     to_file = str(output) != "-"

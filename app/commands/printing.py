@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from mixstrength.results import Interval, MixWarning, ModelTag, Prediction
+    from mixstrength.schemas.results import Interval, MixWarning, ModelTag, Prediction
 
 
 def say(*paragraphs: str) -> None:

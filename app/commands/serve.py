@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from app.commands.options import Command, chosen_model, model_options
+from .options import Command, chosen_model, model_options
 
 if TYPE_CHECKING:
-    from mixstrength.families import Recipe
+    from mixstrength.concrete.families import Recipe
 
 _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "POLARS_MAX_THREADS")
 
@@ -43,7 +43,7 @@ def serve(host: str, port: int, workers: int, max_batches: int, recipe: "Recipe 
     with ExitStack() as cleanup:
         if workers > 1:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = cleanup.enter_context(TemporaryDirectory(prefix="mixstrength-"))
-        import_module("app.main")  # loads the models, so that a bad one stops us here and not in each worker
-        from app import server
+        import_module("..main", __package__)  # loads the models, so that a bad one stops us here and not in each worker
+        from ..runtime import server
 
         server.run(host, port, workers)

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from app.commands import options as shared
-from app.commands.inputs import load, read_mix, with_plant
-from app.commands.printing import codes, print_table, say, say_model, say_per_kg, say_warnings, span, strength
+from . import options as shared
+from .inputs import load, read_mix, with_plant
+from .printing import codes, print_table, say, say_model, say_per_kg, say_warnings, span, strength
 
 if TYPE_CHECKING:
     from mixstrength import Sweep

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from mixstrength.arrays import Bools, Floats
+from mixstrength.concrete.arrays import Bools, Floats
 from mixstrength.tables.units import unit_named
 
 _NUMBER_AND_UNIT = r"^([-+]?[\d.,]*\d[.,]?(?:[eE][-+]?\d+)?)\s*(\D.*)?$"

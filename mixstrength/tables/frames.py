@@ -5,10 +5,10 @@ from typing import Any, TypeVar, cast
 
 import polars as pl
 
-from mixstrength.calibration import context_of
 from mixstrength.errors import InvalidInputError
-from mixstrength.predictor import Predictor
-from mixstrength.requests import parse
+from mixstrength.operations.calibrate import context_of
+from mixstrength.schemas.requests import parse
+from mixstrength.strength.predictor import Predictor
 from mixstrength.tables.measured import plant_tests_in
 from mixstrength.tables.predict import RESULT_COLUMNS, kept_columns, predict_sheet
 from mixstrength.tables.sheet import Sheet, typed_sheet

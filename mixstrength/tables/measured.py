@@ -5,18 +5,18 @@ from typing import cast
 
 import numpy as np
 
-from mixstrength.arrays import Floats, Ints
+from mixstrength.concrete.arrays import Floats, Ints
+from mixstrength.concrete.families import AGE, Family, Form, Specimen
+from mixstrength.concrete.mixes import Mixes
+from mixstrength.concrete.validation import POSSIBLE_STRENGTH_MPA
 from mixstrength.errors import InvalidInputError
-from mixstrength.families import AGE, Family, Form, Specimen
-from mixstrength.limits import MAX_PLANT_TESTS
-from mixstrength.mixes import Mixes
+from mixstrength.schemas.limits import MAX_PLANT_TESTS
 from mixstrength.tables import units
 from mixstrength.tables.formats import read_sheet
 from mixstrength.tables.layout import Column, as_text, specimens
 from mixstrength.tables.mixtable import MixTable
 from mixstrength.tables.sheet import Limits, Sheet, TableTooLargeError, refusal
 from mixstrength.tables.vocabulary import Kind
-from mixstrength.validation import POSSIBLE_STRENGTH_MPA
 
 _SURELY_MPA, _SURELY_PSI = 150.0, 1000.0  # between them lie kgf/cm²
 _AVERAGES = ("average", "avg", "mean")

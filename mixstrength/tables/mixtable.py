@@ -4,18 +4,18 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from mixstrength.arrays import Bools, Floats
+from mixstrength.concrete.arrays import Bools, Floats
+from mixstrength.concrete.families import AGE, TEMPERATURE, WATER_BINDER, Family, Form
+from mixstrength.concrete.mixes import Mixes
+from mixstrength.concrete.physics import STANDARD_CURING_C
+from mixstrength.concrete.validation import Checked, check_mixes
 from mixstrength.errors import FieldError, InvalidInputError
-from mixstrength.families import AGE, TEMPERATURE, WATER_BINDER, Family, Form
-from mixstrength.mixes import Mixes
-from mixstrength.physics import STANDARD_CURING_C
 from mixstrength.tables.formats import read_sheet
 from mixstrength.tables.layout import as_text
 from mixstrength.tables.quantities import BINDER, Quantities
 from mixstrength.tables.sheet import Limits, Sheet, refusal
 from mixstrength.tables.units import PERCENT
 from mixstrength.tables.vocabulary import Kind
-from mixstrength.validation import Checked, check_mixes
 
 _CEMENT, _WATER = "cement_kg_m3", "water_kg_m3"
 _DOSE_KG, _DOSE_PERCENT = "superplasticizer_kg_m3", "superplasticizer_percent"

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from mixstrength.arrays import Bools
-from mixstrength.predictor import Context, Predictor
+from mixstrength.concrete.arrays import Bools
+from mixstrength.strength.predictor import Context, Predictor
 from mixstrength.tables.formats import media_type_and_suffix, read_sheet
 from mixstrength.tables.layout import specimens
 from mixstrength.tables.mixtable import MixTable

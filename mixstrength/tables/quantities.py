@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mixstrength.arrays import Bools, Floats
-from mixstrength.families import AGE, TEMPERATURE, WATER_BINDER, Family
+from mixstrength.concrete.arrays import Bools, Floats
+from mixstrength.concrete.families import AGE, TEMPERATURE, WATER_BINDER, Family
 from mixstrength.tables import units
 from mixstrength.tables.cells import Numbers, decimal_mark, read_numbers
 from mixstrength.tables.layout import Column, addition_kind, lay_out

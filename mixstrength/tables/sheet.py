@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from mixstrength.arrays import Ints
+from mixstrength.concrete.arrays import Ints
 from mixstrength.errors import InvalidInputError, MixstrengthError
 from mixstrength.tables.units import DEGREES, STRESS, TIME, unit_named
 from mixstrength.tables.vocabulary import MATERIALS, Kind, meaning_of

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from mixstrength.physics import SPECIFIC_GRAVITY
+from mixstrength.concrete.physics import SPECIFIC_GRAVITY
 
 KG_M3 = "kg/m³"
 LB_YD3 = "lb/yd³"

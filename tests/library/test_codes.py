@@ -1,7 +1,7 @@
 import pytest
 
 from mixstrength import InvalidInputError
-from mixstrength.codes import aci, en206
+from mixstrength.concrete.codes import aci, en206
 from tests.library.support import generated_tests, mix_of, plant, six_mixes
 
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mixstrength import InvalidInputError
-from mixstrength.calibration import context_of
-from mixstrength.carbon import per_m3
-from mixstrength.mixes import Mixes
+from mixstrength.concrete.carbon import per_m3
+from mixstrength.concrete.mixes import Mixes
+from mixstrength.operations.calibrate import context_of
 from tests.library.support import generated_tests, mix_of, plant, quick, six_mixes
 
 PRICES = {"cement": 0.12, "addition": 0.09, "fine_aggregate": 0.012, "coarse_aggregate": 0.015}

@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mixstrength
-from mixstrength import ModelFileError, modelfile
-from mixstrength.trees import Trees
+from mixstrength import ModelFileError
+from mixstrength.strength import modelfile
+from mixstrength.strength.trees import Trees
 from tests.library.support import quick
 
 SHIPPED = Path(__file__).parents[2] / "models"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mixstrength.limits import MAX_BATCH_BYTES, MAX_BATCH_ROWS, MAX_BODY_BYTES, MAX_PLANT_TESTS
+from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_BATCH_ROWS, MAX_BODY_BYTES, MAX_PLANT_TESTS
 from tests.generated import RHA, generated_plant
 from tests.service.support import connect, refused_fields, send_all_but_last_byte
 

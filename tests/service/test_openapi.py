@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mixstrength
-from mixstrength.families import FAMILIES
+from mixstrength.concrete.families import FAMILIES
 from tests.service.support import refused_fields
 
 EXAMPLES = os.environ.get("FUZZ_EXAMPLES", "5")  # set it for a longer search

@@ -62,13 +62,13 @@ def test_a_damaged_model_stops_start_up_and_is_named(tmp_path, damage, workers):
 
 def test_plain_uvicorn_runs_the_app_with_settings_from_the_environment():
     port = free_port()
-    command = [sys.executable, "-m", "uvicorn", "app.main:app", "--port", str(port)]
+    command = [sys.executable, "-m", "uvicorn", "mixstrength.app.main:app", "--port", str(port)]
     with running(command, port, env={"MIXSTRENGTH_RECIPE": "published"}) as server:
         assert httpx.post(f"{server.url}/predict/rha", json=RHA).json()["model"]["recipe"] == "published"
 
 
 def test_start_up_imports_no_heavy_library():
-    script = "import sys, app.main; print(*sorted(sys.modules))"
+    script = "import sys, mixstrength.app.main; print(*sorted(sys.modules))"
     imported = subprocess.check_output([sys.executable, "-c", script], text=True, env=own_environment()).split()
     assert "fastapi" in imported
     assert not {"xgboost", "polars", "pandas", "scipy", "httpx"} & set(imported)

@@ -7,7 +7,7 @@ import httpx
 import polars as pl
 import pytest
 
-from mixstrength.limits import MAX_BATCH_ROWS
+from mixstrength.schemas.limits import MAX_BATCH_ROWS
 from tests.generated import RHA, generated_mixes, generated_plant, table_bytes
 from tests.service.support import refused_fields
 

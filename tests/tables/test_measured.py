@@ -3,7 +3,7 @@
 import pytest
 
 from mixstrength import InvalidInputError
-from mixstrength.families import RHA
+from mixstrength.concrete.families import RHA
 from mixstrength.tables import TableTooLargeError, read_plant_tests, read_results
 
 

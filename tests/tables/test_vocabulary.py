@@ -3,7 +3,7 @@
 import pytest
 
 from mixstrength import InvalidInputError
-from mixstrength.families import GGBFS, RHA
+from mixstrength.concrete.families import GGBFS, RHA
 from mixstrength.tables import read_mix, read_results
 
 COLUMNS = {

@@ -1,13 +1,12 @@
 import pytest
 from click.testing import CliRunner
-
-from training.cli import main
+from mixstrength.training.cli import main
 
 
 @pytest.fixture(autouse=True)
 def no_downloads(monkeypatch, tmp_path):
     """The tests must not depend on which public tables this user has fetched."""
-    monkeypatch.setattr("training.data.catalogue.default_data_dir", lambda: tmp_path / "cache")
+    monkeypatch.setattr("mixstrength.training.data.catalogue.default_data_dir", lambda: tmp_path / "cache")
 
 
 @pytest.fixture

@@ -2,11 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from mixstrength.training.learners.boosting import LEARNING_RATE, MAX_DEPTH, SUBSAMPLE, Settings, fit_booster, tune
+from mixstrength.training.optimisers import OPTIMISERS
 from sklearn.model_selection import KFold
 from xgboost import XGBRegressor
-
-from training.learners.boosting import LEARNING_RATE, MAX_DEPTH, SUBSAMPLE, Settings, fit_booster, tune
-from training.optimisers import OPTIMISERS
 
 RNG = np.random.default_rng(0)
 # Generated rows. Few distinct values keep the trees quick, as in real mix tables.

@@ -9,9 +9,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pandas as pd
 import pytest
+from mixstrength.training.data import catalogue, load
 
 from mixstrength import InvalidInputError
-from training.data import catalogue, load
 
 SCM = ["Mix ID", " Cement(kg/m3)", " Water(kg/m3)", "Coarse aggregate(kg/m3)", "Fine aggregate(kg/m3)", " FA (kg/m3)"]
 SCM += ["SF (kg/m3)", "GGBFS (kg/m3)", "SP (kg/m3)", "Cylinder compressive strength (MPa)", "Reference"]

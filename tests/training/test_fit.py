@@ -5,14 +5,14 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from mixstrength.training.data import load
+from mixstrength.training.folds import grouped_folds
+from mixstrength.training.recipes import Plan, fit_parameters
 
 import mixstrength
 from tests.library.support import mix_of
 from tests.library.test_physics import assert_physical
 from tests.training.generated_results import generated_results
-from training.data import load
-from training.folds import grouped_folds
-from training.recipes import Plan, fit_parameters
 
 QUICK = ("--folds", 2, "--population", 5, "--iterations", 3)
 
@@ -149,9 +149,8 @@ def test_evaluate_shows_that_random_splits_flatter_and_that_tests_help(train, tm
 
 
 def test_without_the_train_extra_the_command_says_how_to_install_it():
-    script = (
-        "import sys; sys.modules['pandas'] = None; from training.cli import main; main(['fit', 'rha', '--out', '.'])"
-    )
+    script = "import sys; sys.modules['pandas'] = None;"
+    script += "from mixstrength.training.cli import main; main(['fit', 'rha', '--out', '.'])"
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (result.returncode, "Traceback" in result.stderr) == (1, False)
     assert 'pip install ".[train]"' in result.stderr

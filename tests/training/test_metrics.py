@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from mixstrength.training import metrics
 from sklearn import metrics as reference
-
-from training import metrics
 
 MEASURED, PREDICTED = np.array([10.0, 20.0, 30.0, 40.0]), np.array([12.0, 19.0, 33.0, 40.0])
 # Errors 2, -1, 3, 0. Sums of squares about the means: 500 measured, 490 predicted, 10 errors; of products, 490.

@@ -2,13 +2,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from mixstrength.training.learners.examples import Examples
+from mixstrength.training.learners.network import Weights, fit_pso_bp
+from mixstrength.training.learners.perceptron import Residuals, monotone_bounds, nguyen_widrow
+from mixstrength.training.metrics import rmse
+from mixstrength.training.optimisers import OPTIMISERS
 from scipy.optimize import least_squares
-
-from training.learners.examples import Examples
-from training.learners.network import Weights, fit_pso_bp
-from training.learners.perceptron import Residuals, monotone_bounds, nguyen_widrow
-from training.metrics import rmse
-from training.optimisers import OPTIMISERS
 
 quick = settings(max_examples=15, derandomize=True, deadline=None)
 

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
-from training.optimisers import OPTIMISERS, ParticleSwarm, find_optimiser
+from mixstrength.training.optimisers import OPTIMISERS, ParticleSwarm, find_optimiser
 
 J = np.arange(1, 11)
 SHIFT = (-1.0) ** J * (0.25 + 0.05 * J)

@@ -12,14 +12,13 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 from distributed import LocalCluster
-
-from training.cli import main
-from training.data import load
-from training.reproduce import ggbfs_study, rha_study
-from training.reproduce.budgets import BUDGETS, QUICK
-from training.reproduce.jobs import ClusterError, Jobs, workers
-from training.reproduce.run import reproduce
-from training.reproduce.sample import select
+from mixstrength.training.cli import main
+from mixstrength.training.data import load
+from mixstrength.training.reproduce import ggbfs_study, rha_study
+from mixstrength.training.reproduce.budgets import BUDGETS, QUICK
+from mixstrength.training.reproduce.jobs import ClusterError, Jobs, workers
+from mixstrength.training.reproduce.run import reproduce
+from mixstrength.training.reproduce.sample import select
 
 TINY = replace(
     QUICK,

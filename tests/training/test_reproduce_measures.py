@@ -1,8 +1,12 @@
 import numpy as np
 import pytest
+from mixstrength.training.reproduce.measures import (
+    cosine_amplitude,
+    rank_scores,
+    success_rate_percent,
+    taylor_statistics,
+)
 from sklearn.metrics.pairwise import cosine_similarity
-
-from training.reproduce.measures import cosine_amplitude, rank_scores, success_rate_percent, taylor_statistics
 
 
 def test_success_rate_counts_errors_up_to_and_on_the_bound():

@@ -1,5 +1,5 @@
 """Measured data: the public tables, their readers and cleaning rules, and users' own results."""
 
-from training.data.dataset import Dataset, load
+from .dataset import Dataset, load
 
 __all__ = ["Dataset", "load"]

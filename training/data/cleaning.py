@@ -7,10 +7,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.sparse.csgraph import connected_components
 
-from mixstrength.arrays import Bools, Ints
-from mixstrength.families import AGE, Family
-from mixstrength.mixes import MATERIALS, Mixes
-from mixstrength.physics import YIELD_TOLERANCE_M3
+from mixstrength.concrete.arrays import Bools, Ints
+from mixstrength.concrete.families import AGE, Family
+from mixstrength.concrete.mixes import MATERIALS, Mixes
+from mixstrength.concrete.physics import YIELD_TOLERANCE_M3
 
 MASSES = [f"{material}_kg_m3" for material in MATERIALS]
 _BASIS_FACTORS = (1.0, 0.8, 0.85)  # what compilers multiply cube strengths by

@@ -7,15 +7,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mixstrength.arrays import Bools, Floats, Ints
+from mixstrength.concrete.arrays import Bools, Floats, Ints
+from mixstrength.concrete.families import AGE, FAMILIES, GGBFS, STANDARD_AGE_DAYS, Family, Specimen
+from mixstrength.concrete.mixes import Mixes
+from mixstrength.concrete.physics import SPECIMEN_FACTOR
 from mixstrength.errors import InvalidInputError
-from mixstrength.families import AGE, FAMILIES, GGBFS, STANDARD_AGE_DAYS, Family, Specimen
-from mixstrength.mixes import Mixes
-from mixstrength.physics import SPECIMEN_FACTOR
-from mixstrength.results import Source
-from training.data import catalogue, readers
-from training.data.cleaning import Ledger, as_mixes, clean
-from training.data.rha_compilation import read_rha_compilation
+from mixstrength.schemas.results import Source
+
+from . import catalogue, readers
+from .cleaning import Ledger, as_mixes, clean
+from .rha_compilation import read_rha_compilation
 
 FEWEST_MIXES = 15
 _FEWEST_STUDIES = 5

@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mixstrength.families import AGE, GGBFS, STANDARD_AGE_DAYS, Family
-from mixstrength.physics import SPECIMEN_FACTOR
-from training.data.catalogue import DS3, DS6, SCM, YEH, Table
-from training.data.cleaning import MASSES, Ledger
+from mixstrength.concrete.families import AGE, GGBFS, STANDARD_AGE_DAYS, Family
+from mixstrength.concrete.physics import SPECIMEN_FACTOR
+
+from .catalogue import DS3, DS6, SCM, YEH, Table
+from .cleaning import MASSES, Ledger
 
 CEMENT, ADDITION, WATER, FINE, COARSE, SUPERPLASTICIZER = MASSES
 _YEH_DOI = "S0008-8846(98)00165-3"

@@ -5,11 +5,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mixstrength.arrays import Floats, Ints
-from mixstrength.families import STANDARD_AGE_DAYS, Family
-from training.data.catalogue import RHA_COMPILATION
-from training.data.cleaning import Ledger, alike, linked_groups, misses_yield
-from training.data.readers import ADDITION, CEMENT, COARSE, FINE, read_table
+from mixstrength.concrete.arrays import Floats, Ints
+from mixstrength.concrete.families import STANDARD_AGE_DAYS, Family
+
+from .catalogue import RHA_COMPILATION
+from .cleaning import Ledger, alike, linked_groups, misses_yield
+from .readers import ADDITION, CEMENT, COARSE, FINE, read_table
 
 
 def read_rha_compilation(family: Family, path: Path, ledger: Ledger) -> pd.DataFrame:

@@ -1,5 +1,5 @@
 """Nested evaluation of the recipes, with and without plant tests."""
 
-from training.evaluation.report import evaluate
+from .report import evaluate
 
 __all__ = ["evaluate"]

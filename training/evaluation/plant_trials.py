@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from mixstrength.families import AGE, STANDARD_AGE_DAYS
-from mixstrength.predictor import Context
-from training.data import Dataset
-from training.evaluation.scores import Scores
-from training.held_out import CrossValidation
+from mixstrength.concrete.families import AGE, STANDARD_AGE_DAYS
+from mixstrength.strength.predictor import Context
+
+from ..data import Dataset
+from ..held_out import CrossValidation
+from .scores import Scores
 
 _DRAWS = 80
 _HARD_CASE_TESTS = 5

@@ -4,17 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from mixstrength.arrays import Bools
-from mixstrength.families import AGE, STANDARD_AGE_DAYS
-from training.data import Dataset
-from training.evaluation import plant_trials
-from training.evaluation.scores import Scores
-from training.folds import Fold, grouped_folds, random_folds
-from training.held_out import CrossValidation, fit_all, headline_rows
-from training.markdown import table
-from training.recipes import Plan
-from training.recipes.curves import CURVES
-from training.recipes.parameters import has_enough, rows_for
+from mixstrength.concrete.arrays import Bools
+from mixstrength.concrete.families import AGE, STANDARD_AGE_DAYS
+
+from ..data import Dataset
+from ..folds import Fold, grouped_folds, random_folds
+from ..held_out import CrossValidation, fit_all, headline_rows
+from ..markdown import table
+from ..recipes import Plan
+from ..recipes.curves import CURVES
+from ..recipes.parameters import has_enough, rows_for
+from . import plant_trials
+from .scores import Scores
 
 _AGE_BANDS_DAYS = {"up to 3 days": (0, 3), "4–14 days": (3, 14), "15–28 days": (14, 28), "over 28 days": (28, np.inf)}
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mixstrength.arrays import Floats, Ints
+from mixstrength.concrete.arrays import Floats, Ints
 
 _RESAMPLES = 2000
 

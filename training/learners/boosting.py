@@ -15,11 +15,12 @@ from dataclasses import dataclass
 import numpy as np
 import xgboost
 
-from mixstrength.arrays import Floats, Ints
-from training.learners.examples import Examples
-from training.learners.race import Fold, Race
-from training.learners.trees import Parameters, Settings, Trees
-from training.optimisers import Optimiser, find_optimiser
+from mixstrength.concrete.arrays import Floats, Ints
+
+from ..optimisers import Optimiser, find_optimiser
+from .examples import Examples
+from .race import Fold, Race
+from .trees import Parameters, Settings, Trees
 
 __all__ = ["LEARNING_RATE", "MAX_DEPTH", "SUBSAMPLE", "Settings", "Tuned", "fit_booster", "tune"]
 

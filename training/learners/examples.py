@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mixstrength.arrays import Floats, Ints
+from mixstrength.concrete.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,9 @@ from itertools import islice
 import numpy as np
 from scipy.linalg import lapack
 
-from mixstrength.arrays import Floats
-from training.learners.perceptron import Residuals
+from mixstrength.concrete.arrays import Floats
+
+from .perceptron import Residuals
 
 _DAMPING_START, _DAMPING_START_BAYESIAN = 1e-3, 5e-3
 _DAMPING_FACTOR, _DAMPING_MIN, _DAMPING_MAX = 10.0, 1e-20, 1e10

@@ -8,11 +8,12 @@ from collections.abc import Sequence
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from mixstrength.arrays import Floats
-from training.learners.examples import Examples
-from training.learners.levenberg_marquardt import levenberg_marquardt
-from training.learners.perceptron import Residuals, Weights, monotone_bounds, nguyen_widrow
-from training.optimisers import Optimiser, find_optimiser
+from mixstrength.concrete.arrays import Floats
+
+from ..optimisers import Optimiser, find_optimiser
+from .examples import Examples
+from .levenberg_marquardt import levenberg_marquardt
+from .perceptron import Residuals, Weights, monotone_bounds, nguyen_widrow
 
 __all__ = ["Weights", "fit_pso_bp"]
 

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mixstrength.arrays import Floats
-from training.learners.examples import Examples
-from training.optimisers import Objective
+from mixstrength.concrete.arrays import Floats
+
+from ..optimisers import Objective
+from .examples import Examples
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 import xgboost
 
-from mixstrength.arrays import Floats
-from training.learners.examples import Examples
-from training.learners.trees import Settings, Trees
+from mixstrength.concrete.arrays import Floats
+
+from .examples import Examples
+from .trees import Settings, Trees
 
 # Early stopping looks at the error every few rounds, and gives up after this many looks without a new low.
 _ROUNDS_PER_LOOK = 10

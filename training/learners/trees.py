@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import xgboost
 
-from training.learners.examples import Examples
+from .examples import Examples
 
 Parameters = Mapping[str, float | str]
 

@@ -1,11 +1,11 @@
 """Seeded population searches over a box, behind one interface."""
 
-from training.optimisers.apo import ArcticPuffin
-from training.optimisers.cfoa import CatchFish
-from training.optimisers.ngo import NorthernGoshawk
-from training.optimisers.pso import ParticleSwarm
-from training.optimisers.random_search import RandomSearch
-from training.optimisers.search import Objective, Optimiser, Result
+from .apo import ArcticPuffin
+from .cfoa import CatchFish
+from .ngo import NorthernGoshawk
+from .pso import ParticleSwarm
+from .random_search import RandomSearch
+from .search import Objective, Optimiser, Result
 
 __all__ = ["OPTIMISERS", "Objective", "Optimiser", "ParticleSwarm", "Result", "find_optimiser"]
 

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mixstrength.arrays import Floats
-from training.optimisers.search import Optimiser, Search
+from mixstrength.concrete.arrays import Floats
+
+from .search import Optimiser, Search
 
 _COOPERATION = 0.5
 _FLIGHT_THRESHOLD = 0.5

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mixstrength.arrays import Floats, Ints
-from training.optimisers.search import Optimiser, Search
+from mixstrength.concrete.arrays import Floats, Ints
+
+from .search import Optimiser, Search
 
 
 class CatchFish(Optimiser):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from training.optimisers.search import Optimiser, Search
+from .search import Optimiser, Search
 
 _CHASE_RADIUS = 0.02
 

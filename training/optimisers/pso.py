@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from training.optimisers.search import Optimiser, Search
+from .search import Optimiser, Search
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from training.optimisers.search import Optimiser, Search
+from .search import Optimiser, Search
 
 
 class RandomSearch(Optimiser):

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from mixstrength.arrays import Floats, Ints
+from mixstrength.concrete.arrays import Floats, Ints
 
 Objective = Callable[[Floats], Floats]
 """Maps points, one a row, to their values."""

@@ -5,17 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from mixstrength.arrays import Floats
-from mixstrength.curve import Curve
-from mixstrength.families import AGE, TEMPERATURE, WATER_BINDER
-from mixstrength.law import TERMS, Drivers, Law
-from mixstrength.learners import AGE_TERM, Learner, input_matrix
-from training.data import Dataset
-from training.folds import random_folds
-from training.learners.trees import Parameters
-from training.recipes.law import LawFit, fit_law, oldest_days
-from training.recipes.learning import Task, tuned_learner
-from training.recipes.plan import Fitter, Plan
+from mixstrength.concrete.arrays import Floats
+from mixstrength.concrete.families import AGE, TEMPERATURE, WATER_BINDER
+from mixstrength.strength.curve import Curve
+from mixstrength.strength.law import TERMS, Drivers, Law
+from mixstrength.strength.learners import AGE_TERM, Learner, input_matrix
+
+from ..data import Dataset
+from ..folds import random_folds
+from ..learners.trees import Parameters
+from .law import LawFit, fit_law, oldest_days
+from .learning import Task, tuned_learner
+from .plan import Fitter, Plan
 
 # However w/b is raised (more water, less binder, with or without rebalancing the aggregates or the dosage), none of
 # these moves the way that adds strength. The aggregates' masses could, so the learners see only the sand's share.

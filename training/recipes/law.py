@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import lsq_linear
 
-from mixstrength.arrays import Floats
-from mixstrength.families import AGE, STANDARD_AGE_DAYS, TEMPERATURE
-from mixstrength.law import MONOTONE_TERMS, TERMS, Drivers, Law, heat_offset, terms
-from training.data import Dataset
-from training.recipes.mixed_model import TYPICAL_SDS, MixedModel
+from mixstrength.concrete.arrays import Floats
+from mixstrength.concrete.families import AGE, STANDARD_AGE_DAYS, TEMPERATURE
+from mixstrength.strength.law import MONOTONE_TERMS, TERMS, Drivers, Law, heat_offset, terms
+
+from ..data import Dataset
+from .mixed_model import TYPICAL_SDS, MixedModel
 
 # Textbook values and how far to doubt them. They decide only what a table leaves open, such as the rate of gain
 # where every result is at 28 days.

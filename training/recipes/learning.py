@@ -7,14 +7,15 @@ from functools import partial
 import numpy as np
 import orjson
 
-from mixstrength.arrays import Floats, Ints
-from mixstrength.families import Family
-from mixstrength.learners import Booster, Learner, Network
-from training.folds import Fold
-from training.learners.boosting import Settings, fit_booster, tune
-from training.learners.network import fit_pso_bp
-from training.learners.trees import Parameters
-from training.recipes.plan import Plan
+from mixstrength.concrete.arrays import Floats, Ints
+from mixstrength.concrete.families import Family
+from mixstrength.strength.learners import Booster, Learner, Network
+
+from ..folds import Fold
+from ..learners.boosting import Settings, fit_booster, tune
+from ..learners.network import fit_pso_bp
+from ..learners.trees import Parameters
+from .plan import Plan
 
 _PAPER_HIDDEN_UNITS = 15
 _MEMBER_HIDDEN_UNITS = 6

@@ -1,6 +1,6 @@
 """A linear mixed model of ln strength: effects for each study, an error for each mix, and noise for each test.
 
-This is the model that `mixstrength.plant` conditions on one plant's tests, here fitted to many studies at once.
+This is the model that the library conditions on a plant's tests, here fitted to many studies at once.
 Time and memory grow in proportion to the rows.
 """
 
@@ -8,11 +8,12 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
-from mixstrength.arrays import Floats, Ints
-from mixstrength.law import Drivers
-from mixstrength.physics import STANDARD_CURING_C
-from mixstrength.scatter import SLOPE, effect_basis
-from training.data import Dataset
+from mixstrength.concrete.arrays import Floats, Ints
+from mixstrength.concrete.physics import STANDARD_CURING_C
+from mixstrength.strength.law import Drivers
+from mixstrength.strength.scatter import SLOPE, effect_basis
+
+from ..data import Dataset
 
 # Typical spreads, which stand wherever the data say little: the level, the w/b and replacement slopes and the rate
 # of gain between studies; then between mixes, between tests, and at early ages.

@@ -3,15 +3,16 @@
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from mixstrength.families import AGE, STANDARD_AGE_DAYS, TEMPERATURE, WATER_BINDER
-from mixstrength.modelfile import Parameters
-from mixstrength.ranges import DenseRegion
-from mixstrength.results import Range, Ranges
-from training.data import Dataset
-from training.data.dataset import FEWEST_MIXES
-from training.recipes.curves import CURVES
-from training.recipes.plan import Plan
-from training.recipes.uncertainty import HeldOut, fit_scatter
+from mixstrength.concrete.families import AGE, STANDARD_AGE_DAYS, TEMPERATURE, WATER_BINDER
+from mixstrength.schemas.results import Range, Ranges
+from mixstrength.strength.modelfile import Parameters
+from mixstrength.strength.ranges import DenseRegion
+
+from ..data import Dataset
+from ..data.dataset import FEWEST_MIXES
+from .curves import CURVES
+from .plan import Plan
+from .uncertainty import HeldOut, fit_scatter
 
 _DENSE_SHARE = 0.95
 

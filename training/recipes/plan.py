@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from mixstrength.curve import Curve
-from mixstrength.families import Family
-from training.data import Dataset
-from training.folds import Fold, grouped_folds
+from mixstrength.concrete.families import Family
+from mixstrength.strength.curve import Curve
+
+from ..data import Dataset
+from ..folds import Fold, grouped_folds
 
 LearnerKind = Literal["network", "booster"]
 # Fits a curve with settings that tuning has already chosen.

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mixstrength import plant
-from mixstrength.arrays import Floats, Ints
-from mixstrength.curve import Curve
-from mixstrength.families import TEMPERATURE
-from mixstrength.law import LEAST_LAG, MONOTONE_TERMS
-from mixstrength.physics import STANDARD_CURING_C
-from mixstrength.scatter import LEVEL, Z_AT_LEVEL, Scatter, Tails
-from training.data import Dataset
-from training.recipes.mixed_model import STUDY_EFFECTS, TYPICAL_SDS, MixedModel
+from mixstrength.concrete.arrays import Floats, Ints
+from mixstrength.concrete.families import TEMPERATURE
+from mixstrength.concrete.physics import STANDARD_CURING_C
+from mixstrength.strength import plant
+from mixstrength.strength.curve import Curve
+from mixstrength.strength.law import LEAST_LAG, MONOTONE_TERMS
+from mixstrength.strength.scatter import LEVEL, Z_AT_LEVEL, Scatter, Tails
+
+from ..data import Dataset
+from .mixed_model import STUDY_EFFECTS, TYPICAL_SDS, MixedModel
 
 # Assumed, per °C beyond the data: the loss from heat may be anywhere from 0 to 1 %, and the maturity law errs too.
 _HEAT_SD, _COLD_SD = 0.005, 0.008

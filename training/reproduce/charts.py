@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from mixstrength.arrays import Floats
+from mixstrength.concrete.arrays import Floats
 
 Points = tuple[Sequence[float] | Floats, Sequence[float] | Floats]
 Panels = Mapping[str, Mapping[str, Points]]

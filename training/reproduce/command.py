@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from training.options import data_options, seed_option
-from training.reproduce.budgets import BUDGETS, QUICK
+from ..options import data_options, seed_option
+from .budgets import BUDGETS, QUICK
 
 
 @click.command()
@@ -43,8 +43,8 @@ def reproduce(
     out: Path,
 ) -> None:
     """Repeat a paper's study, and report beside its figures."""
-    from training.data import load
-    from training.reproduce import run
+    from ..data import load
+    from . import run
 
     chosen = replace(BUDGETS[budget], shortcuts=shortcuts)
     click.echo(run.reproduce(load(family, table, data_dir), out, budget=chosen, seed=seed, scheduler=scheduler))

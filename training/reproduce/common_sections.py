@@ -5,14 +5,15 @@ from functools import partial
 
 import numpy as np
 
-from mixstrength.arrays import Floats
-from training.folds import Fold
-from training.metrics import rmse
-from training.reproduce import charts
-from training.reproduce.budgets import Budget, against_the_paper
-from training.reproduce.measures import Measures
-from training.reproduce.report import Figure, Row, Section, Table
-from training.reproduce.sample import Sample
+from mixstrength.concrete.arrays import Floats
+
+from ..folds import Fold
+from ..metrics import rmse
+from . import charts
+from .budgets import Budget, against_the_paper
+from .measures import Measures
+from .report import Figure, Row, Section, Table
+from .sample import Sample
 
 SIDES = ("Training", "Test")
 _CONSTANT = "Mean strength"

@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.projections import PolarAxes
 
-from mixstrength.arrays import Floats
-from training.reproduce.charts import COLOURS
+from mixstrength.concrete.arrays import Floats
+
+from .charts import COLOURS
 
 _CORRELATION_TICKS = np.array([-0.99, -0.9, -0.7, -0.4, 0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 1])
 

@@ -5,15 +5,16 @@ from functools import partial
 
 import numpy as np
 
-from mixstrength.arrays import Floats
-from training import metrics
-from training.reproduce import charts, papers
-from training.reproduce.budgets import Budget
-from training.reproduce.common_sections import SIDES, held_out, opening, predicted_figure, scores
-from training.reproduce.ggbfs_study import COEFFICIENTS, PAPER_MODELS, Network, Study
-from training.reproduce.measures import GGBFS_MEASURES, success_rate_percent
-from training.reproduce.report import Figure, Row, Section, Table
-from training.reproduce.sample import STRENGTH, Sample
+from mixstrength.concrete.arrays import Floats
+
+from .. import metrics
+from . import charts, papers
+from .budgets import Budget
+from .common_sections import SIDES, held_out, opening, predicted_figure, scores
+from .ggbfs_study import COEFFICIENTS, PAPER_MODELS, Network, Study
+from .measures import GGBFS_MEASURES, success_rate_percent
+from .report import Figure, Row, Section, Table
+from .sample import STRENGTH, Sample
 
 _SEARCH_SIDES = (*SIDES, "Validation")
 _HIDDEN_RULES: dict[str, Callable[[int], float]] = {

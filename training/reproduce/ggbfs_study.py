@@ -8,16 +8,17 @@ from itertools import product
 import numpy as np
 from sklearn.preprocessing import MinMaxScaler
 
-from mixstrength.arrays import Floats
-from training.folds import Fold
-from training.learners.network import fit_pso_bp
-from training.metrics import squared_correlation
-from training.optimisers import OPTIMISERS, Optimiser, ParticleSwarm
-from training.optimisers.search import Search
-from training.reproduce import papers
-from training.reproduce.budgets import Budget
-from training.reproduce.jobs import Jobs
-from training.reproduce.sample import Sample, random_split
+from mixstrength.concrete.arrays import Floats
+
+from ..folds import Fold
+from ..learners.network import fit_pso_bp
+from ..metrics import squared_correlation
+from ..optimisers import OPTIMISERS, Optimiser, ParticleSwarm
+from ..optimisers.search import Search
+from . import papers
+from .budgets import Budget
+from .jobs import Jobs
+from .sample import Sample, random_split
 
 COEFFICIENTS = (papers.GGBFS_COEFFICIENTS, *papers.GGBFS_TABLE_3)
 PAPER_MODELS = ("BP", "PSO", "PSO-BP")

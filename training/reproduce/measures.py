@@ -5,8 +5,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from mixstrength.arrays import Floats
-from training import metrics
+from mixstrength.concrete.arrays import Floats
+
+from .. import metrics
 
 Model = TypeVar("Model")
 Measures = Mapping[str, Callable[[Floats, Floats], float]]

@@ -5,16 +5,17 @@ from functools import partial
 import numpy as np
 from scipy.stats import rankdata
 
-from mixstrength.arrays import Floats
-from training.metrics import rmse
-from training.reproduce import charts, diagrams, papers
-from training.reproduce.budgets import Budget
-from training.reproduce.common_sections import SIDES, held_out, opening, predicted_figure, scores
-from training.reproduce.measures import RHA_MEASURES, cosine_amplitude, rank_scores, taylor_statistics
-from training.reproduce.report import Figure, Row, Section, Table
-from training.reproduce.rha_search_report import population_by_test, search_sections
-from training.reproduce.rha_study import HYBRIDS, RANDOM, SHUFFLES, Study, Trial
-from training.reproduce.sample import STRENGTH, Sample
+from mixstrength.concrete.arrays import Floats
+
+from ..metrics import rmse
+from . import charts, diagrams, papers
+from .budgets import Budget
+from .common_sections import SIDES, held_out, opening, predicted_figure, scores
+from .measures import RHA_MEASURES, cosine_amplitude, rank_scores, taylor_statistics
+from .report import Figure, Row, Section, Table
+from .rha_search_report import population_by_test, search_sections
+from .rha_study import HYBRIDS, RANDOM, SHUFFLES, Study, Trial
+from .sample import STRENGTH, Sample
 
 _STATISTICS = ("Median", "Maximum", "Minimum", "Mean", "Standard deviation")
 

@@ -4,14 +4,14 @@ from functools import partial
 
 import numpy as np
 
-from training.learners.boosting import LEARNING_RATE, SUBSAMPLE
-from training.reproduce import charts, papers
-from training.reproduce.budgets import Budget
-from training.reproduce.common_sections import scores
-from training.reproduce.measures import RHA_MEASURES, rank_scores
-from training.reproduce.report import Figure, Row, Section, Table
-from training.reproduce.rha_study import HYBRIDS, Hybrid, Study, Trial
-from training.reproduce.sample import Sample
+from ..learners.boosting import LEARNING_RATE, SUBSAMPLE
+from . import charts, papers
+from .budgets import Budget
+from .common_sections import scores
+from .measures import RHA_MEASURES, rank_scores
+from .report import Figure, Row, Section, Table
+from .rha_study import HYBRIDS, Hybrid, Study, Trial
+from .sample import Sample
 
 _SHORTCUTS = (
     f"Two shortcuts are not the paper's. Subsample is rounded to {SUBSAMPLE.step} and the learning rate to "

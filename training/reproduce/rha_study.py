@@ -11,13 +11,14 @@ from sklearn.model_selection import KFold
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 
-from mixstrength.arrays import Floats
-from training.folds import Fold
-from training.learners.boosting import Settings, fit_booster, tune
-from training.reproduce import papers
-from training.reproduce.budgets import Budget
-from training.reproduce.jobs import Jobs
-from training.reproduce.sample import Sample, random_split
+from mixstrength.concrete.arrays import Floats
+
+from ..folds import Fold
+from ..learners.boosting import Settings, fit_booster, tune
+from . import papers
+from .budgets import Budget
+from .jobs import Jobs
+from .sample import Sample, random_split
 
 HYBRIDS = {"ngo": "NGO-XGBoost", "apo": "APO-XGBoost", "cfoa": "CFOA-XGBoost"}
 RANDOM = "Random-XGBoost"

@@ -3,13 +3,14 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from mixstrength.families import GGBFS
-from training.data import Dataset
-from training.reproduce import ggbfs_report, ggbfs_study, rha_report, rha_study
-from training.reproduce.budgets import Budget
-from training.reproduce.jobs import Jobs, workers
-from training.reproduce.report import write_report
-from training.reproduce.sample import select
+from mixstrength.concrete.families import GGBFS
+
+from ..data import Dataset
+from . import ggbfs_report, ggbfs_study, rha_report, rha_study
+from .budgets import Budget
+from .jobs import Jobs, workers
+from .report import write_report
+from .sample import select
 
 
 def reproduce(dataset: Dataset, out: Path, *, budget: Budget, seed: int = 0, scheduler: str | None = None) -> Path:

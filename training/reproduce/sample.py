@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mixstrength.arrays import Floats, Ints
+from mixstrength.concrete.arrays import Floats, Ints
+from mixstrength.concrete.families import AGE, STANDARD_AGE_DAYS, Family
 from mixstrength.errors import InvalidInputError
-from mixstrength.families import AGE, STANDARD_AGE_DAYS, Family
-from training.data import Dataset
-from training.folds import Fold, grouped_folds
+
+from ..data import Dataset
+from ..folds import Fold, grouped_folds
 
 STRENGTH = "strength_mpa"
 # Fewer leave under five test rows, or validation rows within the training rows, to take a correlation from.

@@ -1,0 +1,43 @@
+"""The `mixstrength` command."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from .calibrate import calibrate
+from .check import check
+from .design import design
+from .predict import predict
+from .serve import serve
+from .sweep import sweep
+
+
+class _Group(click.Group):
+    """Reports the library's errors, and the file system's, in one line."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except Exception as error:
+            from mixstrength.errors import MixstrengthError  # not before now: it loads pydantic
+
+            if isinstance(error, MixstrengthError | OSError):
+                raise click.ClickException(str(error)) from error
+            raise
+
+
+@click.group(
+    "mixstrength",
+    cls=_Group,
+    commands=[predict, calibrate, sweep, check, design, serve],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(package_name="mixstrength")
+def main() -> None:
+    """Predict the compressive strength of slag (ggbfs) and rice husk ash (rha) concrete."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a Windows code page has no ₂ for CO₂

@@ -1,0 +1,1 @@
+"""The HTTP routes. Each reads its input, calls `Model`, and writes the answer."""

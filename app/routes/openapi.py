@@ -1,0 +1,146 @@
+"""The OpenAPI document. Request schemas come from the library's own types, and are made when first asked for."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, get_args
+
+import orjson
+from fastapi import FastAPI, Request, Response
+from fastapi.openapi.docs import get_swagger_ui_html
+from fastapi.openapi.utils import get_openapi
+from pydantic import TypeAdapter
+from starlette.concurrency import run_in_threadpool
+
+from mixstrength.concrete.families import AGE, Family, Specimen
+from mixstrength.model import Model
+from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_BATCH_ROWS, MAX_BODY_BYTES, MAX_PLANT_TESTS
+from mixstrength.schemas.requests import Operation, request_type
+
+from ..runtime import problems
+from ..runtime.routing import JSON
+from .batches import FORMATS, MULTIPART
+
+DESCRIPTION = f"""
+Units are in the names: masses in kg for 1 m³ of concrete, strength in MPa, age in days, temperature in °C, and
+percentages by mass of binder. Unusual input gets a warning; impossible or ambiguous input gets 422.
+
+A batch may hold {MAX_BATCH_ROWS:,} rows or {MAX_BATCH_BYTES >> 20} MB, and any other body {MAX_BODY_BYTES >> 20} MB.
+Any request may carry up to {MAX_PLANT_TESTS:,} `plant_tests`. The service stores nothing.
+"""
+_SCHEMAS = "#/components/schemas/"
+_FILE = {"type": "string", "format": "binary"}
+_TABLE_OPTIONS = {
+    "specimen": {"type": "string", "enum": list(get_args(Specimen)), "description": "Cylinder by default."},
+    "format": {"type": "string", "enum": sorted(set(FORMATS.values())), "description": "By default, as it was sent."},
+}
+_TABLE_HEADERS = {
+    "X-Row-Count": "With a table: its rows.",
+    "X-Refused-Count": "With a table: the rows that have an `error` in place of a strength.",
+    "X-Model-Version": "With a table: the model that answered.",
+    "X-Table-Notes": "With a table: a JSON list of sentences that say which columns were read as what.",
+}
+_REFUSALS = {
+    408: "The body did not arrive in time.",
+    413: "The body is too large.",
+    415: "The body is compressed.",
+    422: "The input is impossible or ambiguous; `errors` names each cause.",
+    503: "The server is busy. Retry after the seconds in `Retry-After`.",
+}
+PROBLEMS: dict[int | str, dict[str, Any]] = {
+    status: {"description": meaning, "content": {problems.MEDIA_TYPE: {"schema": {"$ref": f"{_SCHEMAS}Problem"}}}}
+    for status, meaning in _REFUSALS.items()
+}
+
+
+def json_operation(model: Model, operation: Operation) -> dict[str, Any]:
+    """What FastAPI cannot see of an operation that takes JSON."""
+    return _request_body(_json_content(model, operation))
+
+
+def batch_operation(model: Model) -> dict[str, Any]:
+    form = {
+        "type": "object",
+        "required": ["file"],
+        "additionalProperties": False,
+        "properties": {
+            "file": _FILE | {"description": "The table of mixes."},
+            "plant_tests": _FILE | {"description": "A table of the plant's tests, or a JSON list of them."},
+            **_TABLE_OPTIONS,
+        },
+    }
+    content = _json_content(model, "batch") | _table_content(model.info.example) | {MULTIPART: {"schema": form}}
+    headers = {name: {"description": text, "schema": {"type": "string"}} for name, text in _TABLE_HEADERS.items()}
+    return _request_body(content) | {
+        "description": "JSON gives JSON. A table comes back with result columns added. The query is for tables only.",
+        "parameters": [{"name": name, "in": "query", "schema": schema} for name, schema in _TABLE_OPTIONS.items()],
+        "responses": {"200": {"headers": headers, "content": {media_type: {} for media_type in FORMATS}}},
+    }
+
+
+def plant_tests_operation(model: Model) -> dict[str, Any]:
+    return _request_body(_table_content(model.info.example | {"strength_mpa": 45.0}))
+
+
+def _table_content(row: Mapping[str, float]) -> dict[str, Any]:
+    example = f"mix_id,{','.join(row)}\nmade-up,{','.join(f'{value:g}' for value in row.values())}\n"
+    files: dict[str, Any] = {media_type: {"schema": _FILE} for media_type in FORMATS}
+    return files | {"text/csv": {"schema": {"type": "string"}, "examples": {"One row": {"value": example}}}}
+
+
+def _json_content(model: Model, operation: Operation) -> dict[str, Any]:
+    schema = {"$ref": _SCHEMAS + request_type(model.predictor.family, operation).__name__}
+    examples = {name: {"value": body} for name, body in _examples(model)[operation].items()}
+    return {JSON: {"schema": schema, "examples": examples}}
+
+
+def _request_body(content: Mapping[str, Any]) -> dict[str, Any]:
+    return {"requestBody": {"required": True, "content": content}}
+
+
+@cache
+def _examples(model: Model) -> dict[Operation, dict[str, Any]]:
+    mix, family = model.info.example, model.predictor.family
+    plant = {"specimen": "cube", "plant_tests": [mix | {"strength_mpa": made_up} for made_up in (51.5, 54.0, 49.5)]}
+    sweeps: dict[str, Any] = {f"Against {field}": {"mix": mix, "vary": field} for field in model.info.sweep_fields}
+    if AGE in model.info.sweep_fields:
+        sweeps["The age at which it reaches 25 MPa"] = {"mix": mix, "vary": AGE, "target_mpa": 25}
+    aci = {"code": "aci", "specified_strength_mpa": 28, "exposure_classes": ["S1"]}
+    return {
+        "predict": {f"{family.material} concrete": mix, "With made-up plant tests": mix | plant},
+        "batch": {"Two mixes": {"mixes": [mix, mix | {"water_kg_m3": 180}]}},
+        "calibrate": {"Three made-up tests": plant},
+        "sweep": sweeps,
+        "check": {
+            "EN 206": {"mix": mix, "specification": {"code": "en206", "strength_class": "C25/30"}},
+            "ACI, with made-up plant tests": {"mix": mix, "specification": aci} | plant,
+        },
+        "design": {
+            "The least carbon for 30 MPa": {"reference_mix": mix, "target_mean_mpa": 30},
+            "With made-up plant tests": {"reference_mix": mix, "target_mean_mpa": 45} | plant,
+        },
+    }
+
+
+def add_documentation(app: FastAPI, families: list[Family]) -> None:
+    @cache
+    def document() -> dict[str, Any]:
+        found = get_openapi(
+            title=app.title, version=app.version, summary=app.summary, description=DESCRIPTION, routes=app.routes
+        )
+        types = [request_type(family, operation) for family in families for operation in get_args(Operation)]
+        _, schemas = TypeAdapter.json_schemas(
+            [(kind, "validation", TypeAdapter(kind)) for kind in (*types, problems.Problem)],
+            ref_template=_SCHEMAS + "{model}",
+        )
+        found["components"]["schemas"] |= schemas["$defs"]
+        return found
+
+    app.openapi = document  # type: ignore[method-assign]
+
+    @app.get("/openapi.json", include_in_schema=False)
+    async def openapi(request: Request) -> Response:
+        return Response(orjson.dumps(await run_in_threadpool(document)), media_type=JSON)
+
+    @app.get("/docs", include_in_schema=False)
+    async def docs(request: Request) -> Response:
+        return get_swagger_ui_html(openapi_url="openapi.json", title=app.title)

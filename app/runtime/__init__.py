@@ -1,0 +1,1 @@
+"""What keeps the service running: the server, its lanes of work, logs and metrics."""

@@ -1,0 +1,1 @@
+"""The contract: requests, options, results and limits."""

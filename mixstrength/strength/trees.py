@@ -1,0 +1,74 @@
+"""Predict from XGBoost's JSON with a few table look-ups.
+
+Importing XGBoost would double the service's memory and start-up time, and each call to it costs more than the rest
+of a prediction. A leaf is a box in input space. For each input, a table says with one bit a leaf which boxes a value
+can lie in. The bits that survive every input are the leaves reached, and a second table holds their values.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from mixstrength.concrete.arrays import Floats
+
+_CHUNK_WORDS = 1 << 15  # keeps the intermediate arrays in the processor's cache
+
+
+class Trees:
+    """A regression booster with numerical splits, as `Booster.save_raw("json")` writes it."""
+
+    def __init__(self, booster: Mapping[str, Any]) -> None:
+        learner = booster["learner"]
+        inputs = int(learner["learner_model_param"]["num_feature"])
+        self._base = float(learner["learner_model_param"]["base_score"].strip("[]"))
+        trees = [list(_leaves(tree, inputs)) for tree in learner["gradient_booster"]["model"]["trees"]]
+        # Each tree starts a new word, so that no word has more than one bit left. Empty boxes fill the gaps.
+        bits = next((bits for bits in (8, 16, 32) if bits >= max(map(len, trees))), 64)
+        nowhere = ([np.inf] * inputs, [np.inf] * inputs, 0.0)
+        leaves = [leaf for tree in trees for leaf in (*tree, *[nowhere] * (-len(tree) % bits))]
+        lower, upper, values = (np.array(part) for part in zip(*leaves, strict=True))
+
+        self._splits = []
+        for low, high in zip(lower.T.astype(np.float32), upper.T.astype(np.float32), strict=True):
+            edges = np.concatenate([low, high])
+            starts = np.unique(edges[edges < np.inf])[:, None]
+            boxes = np.packbits((low <= starts) & (starts < high), axis=1, bitorder="little")
+            self._splits.append((starts[1:], boxes.view(f"<u{bits // 8}")))
+        # The extra zero is for a word with no bit left, as in a tree that needs several words.
+        self._values = np.pad(values.reshape(-1, bits), ((0, 0), (0, 1))).ravel()
+        self._offsets = np.arange(len(values) // bits) * (bits + 1)
+        self._ones = np.ones(len(self._offsets))
+        self._bin_type = np.min_scalar_type(max(len(thresholds) for thresholds, _ in self._splits))
+
+    def predict(self, inputs: Floats) -> Floats:
+        """`inputs` has a mix to a row."""
+        step = max(1, _CHUNK_WORDS // len(self._offsets))
+        # XGBoost compares in single precision. Counting the thresholds passed beats a binary search's branches.
+        bins = [
+            np.add.reduce((column >= thresholds).view(np.uint8), dtype=self._bin_type)
+            for column, (thresholds, _) in zip(inputs.T.astype(np.float32), self._splits, strict=True)
+        ]
+        total = np.empty(len(inputs))
+        for start in range(0, len(inputs), step):
+            rows = slice(start, start + step)
+            reached = self._splits[0][1].take(bins[0][rows], axis=0)
+            for numbers, (_, boxes) in zip(bins[1:], self._splits[1:], strict=True):
+                reached &= boxes.take(numbers[rows], axis=0)
+            reached -= 1  # the bits below the one that is left, whose count is its position
+            total[rows] = self._values.take(self._offsets + np.bitwise_count(reached), mode="clip") @ self._ones
+        return total + self._base
+
+
+def _leaves(tree: Mapping[str, Any], inputs: int) -> Iterator[tuple[list[float], list[float], float]]:
+    """Each leaf's box, lower ≤ x < upper, and its value."""
+    pending = [(0, [-np.inf] * inputs, [np.inf] * inputs)]
+    while pending:
+        node, lower, upper = pending.pop()
+        split, condition = tree["split_indices"][node], tree["split_conditions"][node]
+        if tree["left_children"][node] < 0:
+            yield lower, upper, condition
+            continue
+        below, above = upper.copy(), lower.copy()
+        below[split], above[split] = min(upper[split], condition), max(lower[split], condition)
+        pending += [(tree["left_children"][node], lower, below), (tree["right_children"][node], above, upper)]
