@@ -28,14 +28,10 @@ def cross_validate(settings, weight, **options):
 def test_the_reported_error_is_that_of_the_reported_settings(optimiser):
     weight = np.linspace(0.5, 1.5, len(Y))
     options = {"monotone": [0, 1, 0], "fixed": {"reg_lambda": 3, "n_estimators": 45}}
-    ticks = []
-    tuned = tune(
-        X, Y, FOLDS, optimiser=optimiser, **SMALL, sample_weight=weight, **options, progress=lambda: ticks.append(1)
-    )
+    tuned = tune(X, Y, FOLDS, optimiser=optimiser, **SMALL, sample_weight=weight, **options)
     assert tuned.cv_rmse == pytest.approx(cross_validate(tuned.settings, weight, **options))
     assert tuned.cv_rmse == tuned.history[-1] < 0.7 * Y.std()
     assert tuned.settings.rounds <= 45
-    assert len(ticks) == 2
 
 
 def test_shortcuts_save_most_fits_and_lose_little():
@@ -50,6 +46,13 @@ def test_early_stopping_grows_few_trees_on_noise():
     noise = np.random.default_rng(1).standard_normal(len(X))
     on_noise, on_signal = (tune(X, y, FOLDS, **SMALL, fixed={"learning_rate": 0.1}) for y in (noise, Y))
     assert on_noise.settings.rounds == 10 < on_signal.settings.rounds
+
+
+def test_without_early_stopping_every_tree_is_grown_and_scored():
+    fixed = {"n_estimators": 45, "learning_rate": 1}
+    stopped, full = (tune(X, Y, FOLDS, **SMALL, fixed=fixed, early_stopping=early) for early in (True, False))
+    assert stopped.settings.rounds < full.settings.rounds == 45
+    assert full.cv_rmse == pytest.approx(cross_validate(full.settings, np.ones(len(Y)), fixed=fixed))
 
 
 def test_the_seed_decides_the_search():

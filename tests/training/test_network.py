@@ -50,6 +50,12 @@ def test_jacobian_and_swarm_cost_agree_with_the_plain_network(seed, inputs, hidd
     assert residuals.swarm_cost(decay)(swarm) == pytest.approx(expected, rel=1e-5)
 
 
+def test_the_swarm_cost_holds_where_units_saturate():
+    x, y = np.array([[-1e4], [-60.0], [0.0], [60.0], [1e4]]), np.array([-1.0, -1, 0, 1, 1])
+    cost = Residuals(Examples.checked(x, y)).swarm_cost(np.zeros(4))
+    assert cost(np.array([[1.0, 0, 1, 0], [1, 0, 1, 0.5]])) == pytest.approx([0, 0.5], abs=1e-6)
+
+
 def test_nguyen_widrow_spreads_units_of_one_length():
     weights = nguyen_widrow(2, 9, np.random.default_rng(0))
     assert np.linalg.norm(weights.hidden_weights, axis=0) == pytest.approx(np.full(9, 4.2))
@@ -67,7 +73,7 @@ def test_the_swarm_alone_learns_and_refinement_improves_on_it():
     assert hybrid < swarm < y.std() / 3
 
 
-@pytest.mark.parametrize("guard", [{"validation_share": 0.2}, {"weight_decay": 0.05}, {"bayesian": True}])
+@pytest.mark.parametrize("guard", [{"validation_share": 0.2}, {"weight_decay": 0.05}])
 def test_each_guard_holds_back_overfitting(guard):
     x, y = generated(80, noise=0.15)
     unguarded = error_on_new_rows(fit(x, y, hidden=12, validation_share=0, epochs=200))
@@ -97,7 +103,7 @@ def test_rows_of_no_weight_have_no_say():
 @given(
     seed=st.integers(0, 10**6),
     monotone=st.lists(st.sampled_from([-1, 0, 1]), min_size=3, max_size=3).filter(any),
-    options=st.sampled_from([{}, {"epochs": 0}, {"optimiser": None}, {"bayesian": True}, {"weight_decay": 0.01}]),
+    options=st.sampled_from([{}, {"epochs": 0}, {"optimiser": None}, {"weight_decay": 0.01}]),
 )
 def test_directions_hold_everywhere_even_against_the_data(seed, monotone, options):
     weights = fit(*generated(60, noise=0.2, seed=seed), seed=seed, monotone=monotone, **{"epochs": 40} | options)
@@ -110,7 +116,7 @@ def test_true_directions_cost_no_accuracy():
     assert error_on_new_rows(fit(*generated(150), monotone=[1, -1, -1], weight_decay=1e-4)) < 0.01
 
 
-@pytest.mark.parametrize("options", [{}, {"bayesian": True}, {"weight_decay": 1.0}])
+@pytest.mark.parametrize("options", [{}, {"weight_decay": 1.0}])
 @pytest.mark.parametrize("rows", [1, 5, 100])
 def test_nothing_to_learn_gives_a_constant(rows, options):
     x, _ = generated(rows)
@@ -132,7 +138,7 @@ def test_the_seed_decides_the_network():
         ({"monotone": [1]}, "each of the 3 inputs"),
         ({"sample_weight": -np.ones(10)}, "non-negative"),
         ({"validation_share": 1}, "validation_share"),
-        ({"weight_decay": 1, "bayesian": True}, "weight_decay"),
+        ({"weight_decay": -1}, "weight_decay"),
     ],
 )
 def test_bad_arguments_are_named(change, message):

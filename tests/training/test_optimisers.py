@@ -84,7 +84,7 @@ def test_random_search_spends_exactly_its_budget_and_loses_on_a_smooth_function(
 def test_the_result_is_a_true_and_repeatable_record(name, seed, dimensions, population, iterations, plateaus):
     lower = np.random.default_rng(seed).uniform(-3, 3, dimensions)
     upper = lower + 2
-    seen, ticks = [], []
+    seen = []
 
     def value(x):
         return np.floor(x.sum(axis=1)) if plateaus else np.sin(3 * x).sum(axis=1)
@@ -95,15 +95,13 @@ def test_the_result_is_a_true_and_repeatable_record(name, seed, dimensions, popu
 
     size = {"population": population, "iterations": iterations}
     minimise = OPTIMISERS[name].minimise
-    result = minimise(
-        objective, lower, upper, **size, rng=np.random.default_rng(seed), progress=lambda: ticks.append(1)
-    )
+    result = minimise(objective, lower, upper, **size, rng=np.random.default_rng(seed))
     points = np.array(seen)
     assert np.all((points >= lower) & (points <= upper))
     assert result.evaluations == len(points) == result.history_evaluations[-1]
     assert result.value == pytest.approx(value(result.point[np.newaxis])[0])
     assert result.history == pytest.approx([value(points[:spent]).min() for spent in result.history_evaluations])
-    assert len(ticks) == len(result.history) == iterations
+    assert len(result.history) == iterations
     assert np.array_equal(minimise(value, lower, upper, **size, rng=np.random.default_rng(seed)).point, result.point)
 
 

@@ -9,7 +9,7 @@ the search, and `shortcuts=False` turns both off:
   gets an estimate of its score. The winner is always scored in full, but one that starts badly can be missed.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -70,20 +70,20 @@ def tune(
     sample_weight: Floats | None = None,
     monotone: Sequence[int] | None = None,
     fixed: Parameters | None = None,
-    progress: Callable[[], object] | None = None,
     shortcuts: bool = True,
+    early_stopping: bool = True,
 ) -> Tuned:
     """The settings with the lowest RMSE over `folds`, each a pair of training and validation rows.
 
-    Early stopping picks one number of rounds for all folds, up to `n_estimators`. `fixed` adds to or overrides the
-    paper's parameters. `sample_weight` weighs both the fit and the RMSE; XGBoost counts `min_child_weight` and
-    `reg_lambda` in the same unit, so keep its mean near 1. `progress` is called once per iteration.
+    Early stopping picks one number of rounds for all folds, up to `n_estimators`; without it all are grown. `fixed`
+    adds to or overrides the paper's parameters. `sample_weight` weighs both the fit and the RMSE; XGBoost counts
+    `min_child_weight` and `reg_lambda` in the same unit, so keep its mean near 1.
     """
     examples = Examples.checked(x, y, sample_weight)
     if not folds or not all(examples.weight[rows].any() for fold in folds for rows in fold):
         raise ValueError("need at least one fold, each with training and validation rows that carry weight")
     prepared = [Fold(Trees(examples.take(fit), seed, monotone, fixed), examples.take(held)) for fit, held in folds]
-    race = Race(prepared, abandon=shortcuts)
+    race = Race(prepared, abandon=shortcuts, early_stopping=early_stopping)
 
     def decode(point: list[float]) -> Settings:
         return Settings(
@@ -100,7 +100,6 @@ def tune(
         population=population,
         iterations=iterations,
         rng=np.random.default_rng(seed),
-        progress=progress,
     )
     return Tuned(race.winner(), found.value, found.history, found.history_evaluations, found.evaluations, race.fits)
 

@@ -35,7 +35,6 @@ def fit_pso_bp(
     epochs: int = 1000,
     validation_share: float = 0.1,
     weight_decay: float = 0.0,
-    bayesian: bool = False,
     sample_weight: Floats | None = None,
     monotone: Sequence[int] | None = None,
 ) -> Weights:
@@ -43,9 +42,9 @@ def fit_pso_bp(
 
     `optimiser=None` is back-propagation alone, from Nguyen–Widrow weights. `epochs=0` is the swarm alone.
 
-    One of three things holds back overfitting. By default a random `validation_share` of the rows, which the swarm does
+    One of two things holds back overfitting. By default a random `validation_share` of the rows, which the swarm does
     not see either, stops the refinement. Or `weight_decay` times every squared parameter but the output bias is added
-    to the weighted sum of squared residuals. Or, with `bayesian`, the data set that penalty.
+    to the weighted sum of squared residuals.
 
     `monotone` gives -1, 0 or +1 per input. The signs of the weights guarantee that direction at every x.
     """
@@ -54,12 +53,12 @@ def fit_pso_bp(
         raise ValueError(f"need at least 1 hidden unit and 0 epochs, not {hidden} and {epochs}")
     if not 0 <= validation_share < 1:
         raise ValueError(f"validation_share must be at least 0 and below 1, not {validation_share}")
-    if not 0 <= weight_decay < np.inf or (weight_decay and bayesian):
-        raise ValueError(f"weight_decay must be finite, not negative, and 0 when bayesian is on, not {weight_decay}")
+    if not 0 <= weight_decay < np.inf:
+        raise ValueError(f"weight_decay must be finite and not negative, not {weight_decay}")
     inputs = examples.x.shape[1]
     lower, upper = monotone_bounds(examples.directions(monotone), hidden)
     decay = np.append(np.full(lower.size - 1, float(weight_decay)), 0.0)
-    stops_early = epochs > 0 and not (weight_decay or bayesian)
+    stops_early = epochs > 0 and not weight_decay
     residuals, validation = _hold_out(examples, validation_share if stops_early else 0.0, rng)
 
     with _THREADS.limit(limits=1, user_api="blas"):
@@ -74,13 +73,7 @@ def fit_pso_bp(
             )
             start = found.point
         vector = levenberg_marquardt(
-            residuals,
-            start,
-            bounds=(lower, upper),
-            epochs=epochs,
-            decay=decay,
-            bayesian=bayesian,
-            validation=validation,
+            residuals, start, bounds=(lower, upper), epochs=epochs, decay=decay, validation=validation
         )
     return Weights.from_vector(vector, inputs)
 

@@ -100,16 +100,20 @@ class Residuals:
     def swarm_cost(self, decay: Floats) -> Objective:
         """The RMSE of many vectors at once, with each squared parameter times its `decay` added to the squared errors.
 
-        Single precision is enough to rank particles, and its tanh is several times faster.
+        Single precision is enough to rank particles. tanh z is taken as 1 − 2 / (1 + exp 2z), because without AVX-512
+        numpy's tanh costs up to four times its exp.
         """
-        x, y, root_weight = (array.astype(np.float32) for array in (self._x, self._y, self._root_weight))
+        x, y, root_weight = (array.astype(np.float32) for array in (2 * self._x, self._y, self._root_weight))
 
         def cost(vectors: Floats) -> Floats:
             units, output_weights, output_bias = _split(vectors.astype(np.float32), self._inputs)
-            activations = units @ x
-            np.tanh(activations, out=activations)
-            errors = (output_weights[:, np.newaxis] @ activations)[:, 0]
-            errors += output_bias[:, np.newaxis]
+            shortfalls = units.reshape(-1, len(x)) @ x
+            with np.errstate(over="ignore"):  # infinity gives the right limit
+                np.exp(shortfalls, out=shortfalls)
+            shortfalls += 1
+            np.divide(-2, shortfalls, out=shortfalls)
+            errors = (output_weights[:, np.newaxis] @ shortfalls.reshape(*output_weights.shape, -1))[:, 0]
+            errors += (output_bias + output_weights.sum(axis=1))[:, np.newaxis]
             errors -= y
             errors *= root_weight
             total: Floats = np.vecdot(errors, errors) + vectors**2 @ decay

@@ -33,15 +33,16 @@ class Fold:
 class _Curve:
     """One fold's validation RMSE at each look. Its booster grows only as far as someone asks."""
 
-    def __init__(self, fold: Fold, settings: Settings) -> None:
+    def __init__(self, fold: Fold, settings: Settings, early_stopping: bool) -> None:
         self._fold = fold
         self._booster = fold.trees.start(settings, fold.matrix)
         self._rmse: list[float] = []
-        self.rounds = [*range(_ROUNDS_PER_LOOK, settings.rounds, _ROUNDS_PER_LOOK), settings.rounds]
+        self._step = _ROUNDS_PER_LOOK if early_stopping else settings.rounds
+        self.rounds = [*range(self._step, settings.rounds, self._step), settings.rounds]
 
     def at(self, look: int) -> float:
         for new in range(len(self._rmse), look + 1):
-            self._fold.trees.grow(self._booster, range(new * _ROUNDS_PER_LOOK, self.rounds[new]))
+            self._fold.trees.grow(self._booster, range(new * self._step, self.rounds[new]))
             self._rmse.append(self._fold.rmse(self._booster))
         return self._rmse[look]
 
@@ -61,8 +62,8 @@ def _stop_early(curves: Sequence[_Curve]) -> tuple[int, Floats]:
 class Race:
     """Scores candidates by mean validation RMSE, and keeps the best. Only one that finishes every fold can win."""
 
-    def __init__(self, folds: Sequence[Fold], *, abandon: bool) -> None:
-        self._folds, self._abandon = folds, abandon
+    def __init__(self, folds: Sequence[Fold], *, abandon: bool, early_stopping: bool) -> None:
+        self._folds, self._abandon, self._early_stopping = folds, abandon, early_stopping
         self._scores: dict[Settings, float] = {}
         self._finishers: dict[Settings, float] = {}
         self._pace = np.zeros(len(folds))
@@ -85,7 +86,7 @@ class Race:
                 lag = _stop_early(curves)[1].mean() - self._pace[: len(curves)].mean()
                 if lag > _HOPELESS_LAG * self._pace.mean() / len(curves):
                     return float(self._pace.mean() + lag)
-            curves.append(_Curve(fold, settings))
+            curves.append(_Curve(fold, settings, self._early_stopping))
             self.fits += 1
         rounds, fold_rmse = _stop_early(curves)
         self._finishers[replace(settings, rounds=rounds)] = float(fold_rmse.mean())

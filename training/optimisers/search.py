@@ -82,7 +82,6 @@ class Optimiser(ABC):
         population: int,
         iterations: int,
         rng: np.random.Generator,
-        progress: Callable[[], object] | None = None,
     ) -> Result:
         """Search the box from `lower` to `upper`; the objective never sees a point outside it."""
         if population < self.smallest_population:
@@ -96,6 +95,4 @@ class Optimiser(ABC):
         for _ in self.iterate(search, iterations):
             history.append(search.best_value)
             spent.append(search.evaluations)
-            if progress is not None:
-                progress()
         return Result(search.best_point, search.best_value, search.evaluations, np.array(history), np.array(spent))
