@@ -1,6 +1,6 @@
 """Runs independent jobs on all cores or on a Dask cluster, and keeps each result so that a rerun resumes."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
 from importlib.metadata import version
@@ -10,9 +10,10 @@ from typing import TypeVar, get_type_hints
 import joblib
 import xgboost
 from pydantic import TypeAdapter, ValidationError
-from tqdm import tqdm
 
 from mixstrength.errors import MixstrengthError
+
+from ..processes import as_finished
 
 Key = TypeVar("Key")
 Outcome = TypeVar("Outcome")
@@ -43,29 +44,22 @@ class Jobs:
             # A file that an interruption cut short is not valid JSON, so its job runs again.
             with suppress(FileNotFoundError, ValidationError):
                 done[file] = formats[job.func].validate_json(file.read_bytes())
-        waiting = [joblib.delayed(_tagged)(file.name, job) for file, job in distinct.items() if file not in done]
-        with tqdm(desc=label, total=len(distinct), initial=len(done), unit="fit", mininterval=1) as bar:
-            for name, outcome in joblib.Parallel(return_as="generator_unordered")(waiting):
-                file = self._folder / name
-                file.write_bytes(formats[distinct[file].func].dump_json(outcome))
-                done[file] = outcome
-                bar.update()
+        waiting = [file for file in distinct if file not in done]
+        for position, outcome in as_finished([distinct[file] for file in waiting], label, len(done)):
+            file = waiting[position]
+            file.write_bytes(formats[distinct[file].func].dump_json(outcome))
+            done[file] = outcome
         return {key: done[file] for key, file in files.items()}
 
     def _file(self, job: partial[Outcome]) -> Path:
         return self._folder / f"{joblib.hash((self._code, job.func.__name__, job.args, job.keywords))}.json"
 
 
-def _tagged(name: str, job: Callable[[], Outcome]) -> tuple[str, Outcome]:
-    return name, job()
-
-
 @contextmanager
 def workers(scheduler: str | None) -> Iterator[None]:
     """Within this block jobs use every local core, or the Dask cluster whose scheduler has that address."""
     if scheduler is None:
-        with joblib.parallel_config(n_jobs=-1):
-            yield
+        yield
         return
     try:
         from distributed import Client
@@ -77,5 +71,5 @@ def workers(scheduler: str | None) -> Iterator[None]:
         client = Client(scheduler)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise ClusterError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from error
-    with client, joblib.parallel_config(backend="dask", n_jobs=-1):
+    with client, joblib.parallel_config(backend="dask"):
         yield
