@@ -9,6 +9,9 @@ import subprocess
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import cache, partial
+from importlib.resources import files
+from operator import itemgetter
 from pathlib import Path
 from statistics import mean, median
 from tempfile import TemporaryDirectory
@@ -16,24 +19,20 @@ from typing import Any
 
 import click
 import numpy as np
+import pandas as pd
 import xgboost
-from mixstrength.training.data.catalogue import YEH
-from mixstrength.training.data.cleaning import MASSES, Ledger
-from mixstrength.training.data.readers import read_yeh
 from mixstrength.training.folds import Fold, random_folds
 from mixstrength.training.learners.boosting import Settings, fit_booster, tune
 from mixstrength.training.learners.network import fit_pso_bp
 from mixstrength.training.metrics import rmse
 from mixstrength.training.optimisers import ParticleSwarm
 
-import training.data
 from benchmarks.contenders import environment
 from benchmarks.measuring import print_table
 from mixstrength.concrete.arrays import Floats
-from mixstrength.concrete.families import AGE, GGBFS
 
 FOLDS = 5
-SEEDS = 5
+SEEDS = 3
 TUNING = {"population": 10, "iterations": 10}
 PSO_BP = {"hidden": 15, "population": 30, "iterations": 500, "epochs": 100}
 # Light penalties leave many local minima, and the seed then matters more than the implementation.
@@ -52,8 +51,9 @@ class Run:
 
 
 def _yeh() -> tuple[Floats, Floats]:
-    rows = read_yeh(GGBFS, Path(training.data.__file__).parent / YEH.file, Ledger())
-    table = rows[[*MASSES, AGE, "strength_mpa"]].drop_duplicates().to_numpy(float)
+    with files("mixstrength.training.data").joinpath("yeh.csv").open() as file:
+        rows = pd.read_csv(file)
+    table = rows[rows["fly_ash"] == 0].drop(columns="fly_ash").drop_duplicates().to_numpy(float)
     return table[:, :-1], table[:, -1]
 
 
@@ -75,11 +75,16 @@ def _ours(name: str, **task: Any) -> Run:
     return Run(answer, time.perf_counter() - wall, time.process_time() - cpu)
 
 
+@cache
+def _baseline_python() -> Path:
+    return environment("tuning", ([*_PACKAGES, f"xgboost-cpu=={xgboost.__version__}"],)) / "python"
+
+
 def _baseline(**task: Any) -> Run:
     # pyswarms leaves a log file wherever it runs.
     with TemporaryDirectory() as folder:
         done = subprocess.run(
-            [environment("tuning", ([*_PACKAGES, f"xgboost-cpu=={xgboost.__version__}"],)) / "python", _BASELINE],
+            [_baseline_python(), _BASELINE],
             input=json.dumps(task, default=np.ndarray.tolist).encode(),
             stdout=subprocess.PIPE,
             cwd=folder,
@@ -89,13 +94,15 @@ def _baseline(**task: Any) -> Run:
     return Run(**json.loads(done.stdout))
 
 
-def _interleave(seeds: int, **task: Any) -> list[tuple[Run, Run]]:
-    """The baseline's run and ours for each seed. Who goes first alternates."""
-    pairs = []
+def _interleave(seeds: int, ours: dict[str, Callable[..., Run]], **task: Any) -> dict[str, list[tuple[Run, Run]]]:
+    """For each of our variants, the baseline's run and its own for each seed. The order of running alternates."""
+    pairs: dict[str, list[tuple[Run, Run]]] = {label: [] for label in ours}
+    sides = [_baseline, *ours.values()]
     for seed in range(seeds):
         seeded: dict[str, Any] = task | {"seed": seed, "folds": random_folds(len(task["y"]), FOLDS, seed)}
-        runs = {side: side(**seeded) for side in ((_ours, _baseline) if seed % 2 else (_baseline, _ours))}
-        pairs.append((runs[_baseline], runs[_ours]))
+        runs = {side: side(**seeded) for side in (reversed(sides) if seed % 2 else sides)}
+        for label, side in ours.items():
+            pairs[label].append((runs[_baseline], runs[side]))
     return pairs
 
 
@@ -116,9 +123,9 @@ def _accuracy(label: str, pairs: list[tuple[Run, Run]], rmse_mpa: Callable[[dict
     return [label, f"{theirs.mean():.3f}", f"{ours.mean():.3f}", f"{changes.mean():+.1f}{error}"]
 
 
-def main(trial: bool = False, paper_run: bool = False) -> None:
+def main(trial: bool = False, paper_run: bool = False, seeds: int = SEEDS) -> None:
     x, y = _yeh()
-    seeds, brief = (1, {"iterations": 2}) if trial else (SEEDS, {})
+    seeds, brief = (1, {"iterations": 2}) if trial else (seeds, {})
 
     def on_fresh_folds(answer: dict[str, Any]) -> float:
         """A search flatters the score that it minimised, so its choice is scored again on other folds."""
@@ -136,30 +143,33 @@ def main(trial: bool = False, paper_run: bool = False) -> None:
     def network_rmse_mpa(answer: dict[str, Any]) -> float:
         return rmse(scaled(y), np.array(answer["predicted"])) * float(np.ptp(y)) / 2
 
-    tuning = _interleave(seeds, name="tune", x=x, y=y, **TUNING | brief)
-    networks = {
-        f"PSO-BP, weight decay {decay}": _interleave(
-            seeds, name="pso_bp", x=scaled(x), y=scaled(y), weight_decay=decay, **PSO_BP | brief
-        )
-        for decay in WEIGHT_DECAYS[-1 if trial else 0 :]
+    searches = {
+        "XGBoost tuning": _ours,
+        "XGBoost tuning, no shortcuts": partial(_ours, shortcuts=False, early_stopping=False),
     }
+    tuning = _interleave(seeds, searches, name="tune", x=x, y=y, **TUNING | brief)
+    networks = {}
+    for decay in WEIGHT_DECAYS[-1 if trial else 0 :]:
+        task = {"name": "pso_bp", "x": scaled(x), "y": scaled(y), "weight_decay": decay, **PSO_BP, **brief}
+        networks |= _interleave(seeds, {f"PSO-BP, weight decay {decay}": _ours}, **task)
     print(
         f"Yeh's {len(y)} rows without fly ash, {FOLDS} random folds, {seeds} seeds, one thread a side. "
         "Imports are not timed.\n\n"
         f"- XGBoost: NGO, {_describe(TUNING | brief)}. The baseline is mealpy over `XGBRegressor` and "
-        "`cross_val_score`. Ours stops early, rounds candidates and abandons hopeless ones, which changes the search.\n"
+        "`cross_val_score`. Ours stops early, rounds candidates and abandons hopeless ones, which changes the search. "
+        "With no shortcuts it does none of the three, and grows 100 trees on every fold for every distinct candidate.\n"
         f"- PSO-BP: a network per fold, {_describe(PSO_BP | brief)}. The baseline is pyswarms, with a fixed inertia, "
         "then scipy's Levenberg–Marquardt with finite differences, on the same loss.\n"
     )
     print_table(
         ["Task", "Baseline, s", "Ours, s", "Speed-up, median (range)", "By CPU time"],
-        [_speed("XGBoost tuning", tuning), *(_speed(label, pairs) for label, pairs in networks.items())],
+        [_speed(label, pairs) for label, pairs in (tuning | networks).items()],
     )
     print_table(
         ["Cross-validated RMSE, MPa, mean over seeds", "Baseline", "Ours", "Change, % ± standard error"],
         [
-            _accuracy("XGBoost, on the search's own folds", tuning, lambda answer: answer["cv_rmse"]),
-            _accuracy("XGBoost, the chosen settings on fresh folds", tuning, on_fresh_folds),
+            *(_accuracy(f"{label}: its own folds", pairs, itemgetter("cv_rmse")) for label, pairs in tuning.items()),
+            *(_accuracy(f"{label}: fresh folds", pairs, on_fresh_folds) for label, pairs in tuning.items()),
             *(_accuracy(label, pairs, network_rmse_mpa) for label, pairs in networks.items()),
         ],
     )
@@ -179,8 +189,9 @@ def _describe(options: dict[str, Any]) -> str:
 @click.command(help=__doc__)
 @click.option("--trial", is_flag=True, help="One short round, to see that it works. Its figures mean little.")
 @click.option("--paper-run", is_flag=True, help="Also time APO with a population of 80 for 500 iterations.")
-def command(trial: bool, paper_run: bool) -> None:
-    main(trial, paper_run)
+@click.option("--seeds", type=click.IntRange(1), default=SEEDS, show_default=True, help="About a minute each.")
+def command(trial: bool, paper_run: bool, seeds: int) -> None:
+    main(trial, paper_run, seeds)
 
 
 if __name__ == "__main__":
