@@ -14,6 +14,8 @@ from click.testing import CliRunner
 from distributed import LocalCluster
 from mixstrength.training.cli import main
 from mixstrength.training.data import load
+from mixstrength.training.learners import boosting
+from mixstrength.training.learners.trees import PAPER_PARAMETERS
 from mixstrength.training.reproduce import ggbfs_study, rha_study
 from mixstrength.training.reproduce.budgets import BUDGETS, QUICK
 from mixstrength.training.reproduce.jobs import ClusterError, Jobs, workers
@@ -232,6 +234,19 @@ def test_the_ggbfs_study_takes_yehs_28_day_rows_when_nothing_is_downloaded(tmp_p
     assert set(sample.dataset.mixes.column("age_days")) == {28}
     assert "curing_temperature_c" not in sample.inputs
     assert sorted(np.concatenate([held for _, held in sample.folds])) == list(range(len(sample.y)))
+
+
+def test_the_papers_budget_uses_its_populations_in_folds_and_says_when_candidates_run_out(rha, tmp_path, monkeypatch):
+    monkeypatch.setitem(PAPER_PARAMETERS, "n_estimators", 1)
+    monkeypatch.setattr(rha_study.papers, "RHA_POPULATIONS", {"ngo": 3, "apo": 4, "cfoa": 5})
+    monkeypatch.setattr(boosting, "LEARNING_RATE", boosting.Span(0.3, 0.3, 0.01))  # so that most candidates repeat
+    budget = replace(BUDGETS["paper"], folds=2, populations=(3,))
+    with joblib.parallel_config(backend="sequential"):
+        page = reproduce(load("rha", rha[1]), tmp_path, budget=budget).read_text(encoding="utf-8")
+    assert table_of(tmp_path, "populations", "Optimiser")["Evaluations"][["NGO", "CFOA"]].tolist() == [3003, 1500]
+    assert "APO 4, CFOA 5, NGO 3" in page
+    assert "Rounding leaves 2,640 candidates" in page
+    assert "Rounding leaves" not in (rha[0] / "report.html").read_text(encoding="utf-8")
 
 
 def test_the_papers_budget_crosses_every_hidden_size_with_every_swarm(ggbfs, tmp_path):

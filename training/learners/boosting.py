@@ -31,12 +31,16 @@ class Span:
     high: float
     step: float
 
+    @property
+    def count(self) -> int:
+        """How many values rounding leaves."""
+        return round((self.high - self.low) / self.step) + 1
+
     def at(self, position: float, *, rounded: bool) -> float:
         """The value at a position from 0 to 1. Rounded values get equal shares: APO all but never lands on a bound."""
         if not rounded:
             return self.low + position * (self.high - self.low)
-        steps = round((self.high - self.low) / self.step)
-        return round(self.low + min(int(position * (steps + 1)), steps) * self.step, 10)
+        return round(self.low + min(int(position * self.count), self.count - 1) * self.step, 10)
 
 
 SUBSAMPLE = Span(0.5, 1.0, 0.05)

@@ -39,13 +39,19 @@ def _finish(figure: Figure, x_label: str, y_label: str) -> Figure:
     return figure
 
 
-def lines(*, panels: Panels, x_label: str, y_label: str, steps: bool = False) -> Figure:
+def lines(*, panels: Panels, x_label: str, y_label: str, convergence: bool = False) -> Figure:
+    """`convergence` draws steps on a logarithmic axis, since a long search gains nearly all at its start."""
     figure, axes = _panels(list(panels))
     for panel, series in zip(axes, panels.values(), strict=True):
         for name, (x, y) in series.items():
             marker = "." if len(x) <= 25 else ""
-            panel.plot(x, y, label=name, marker=marker, drawstyle="steps-post" if steps else "default")
-        panel.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+            panel.plot(x, y, label=name, marker=marker, drawstyle="steps-post" if convergence else "default")
+        if convergence:
+            panel.set_xscale("log")
+            panel.xaxis.set_major_formatter("{x:,.0f}")
+            panel.xaxis.set_minor_formatter("")
+        else:
+            panel.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         panel.grid(alpha=0.25)
     return _finish(figure, x_label, y_label)
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from ..learners.boosting import LEARNING_RATE, SUBSAMPLE
+from ..learners.boosting import LEARNING_RATE, MAX_DEPTH, SUBSAMPLE
 from . import charts, papers
 from .budgets import Budget
 from .common_sections import scores
@@ -18,10 +18,15 @@ _SHORTCUTS = (
     f"{LEARNING_RATE.step}, so that repeated candidates cost nothing, and a candidate that clearly trails on the first "
     "folds is abandoned. Long searches can therefore end on the very same settings. --no-shortcuts turns both off."
 )
+_CANDIDATES = SUBSAMPLE.count * MAX_DEPTH.count * LEARNING_RATE.count
+_EXHAUSTED = (
+    f"Rounding leaves {_CANDIDATES:,} candidates, fewer than the longer searches' evaluations. Random search "
+    "then tries most or all of them, so a swarm can hardly beat it. The convergence plot shows which arrives first."
+)
 
 
 def search_sections(sample: Sample, study: Study, budget: Budget) -> list[Section]:
-    return [_populations(sample, study.main, budget), _against_random(study)]
+    return [_populations(sample, study.main, budget), _against_random(study, budget)]
 
 
 def _test_scores(sample: Sample, trial: Trial, hybrid: Hybrid) -> dict[str, float]:
@@ -99,7 +104,9 @@ def _populations(sample: Sample, trial: Trial, budget: Budget) -> Section:
                 "convergence",
                 "Convergence, against evaluations rather than iterations: an iteration costs NGO 2 evaluations a "
                 "member, APO about 2.5 and CFOA 1.",
-                partial(charts.lines, panels=curves, x_label="Evaluations", y_label="Best CV RMSE, MPa", steps=True),
+                partial(
+                    charts.lines, panels=curves, x_label="Evaluations", y_label="Best CV RMSE, MPa", convergence=True
+                ),
             ),
             Table("populations", "What each search found. RMSE in MPa.", searches),
             Figure(
@@ -114,7 +121,7 @@ def _populations(sample: Sample, trial: Trial, budget: Budget) -> Section:
     )
 
 
-def _against_random(study: Study) -> Section:
+def _against_random(study: Study, budget: Budget) -> Section:
     rows: list[Row] = []
     for optimiser in HYBRIDS:
         ratios = np.array(
@@ -139,6 +146,7 @@ def _against_random(study: Study) -> Section:
             "The paper compares its swarms with untuned models only. Here each search, those above and those within "
             "the folds of the last section, meets random search on the same rows, from the same first candidates, "
             "after the same number of evaluations.",
+            *([_EXHAUSTED] if budget.shortcuts and study.main.random.evaluations > _CANDIDATES else []),
             Table("against-random", "Searches by their CV RMSE against that of random search.", rows),
         ],
     )
