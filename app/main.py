@@ -53,7 +53,7 @@ def create_app(settings: Settings) -> FastAPI:
     for routes in families:
         routes.add_others(app)
     _add_service_routes(app, models)
-    add_documentation(app, [model.predictor.family for model in models.values()])
+    add_documentation(app)
     add_page(app)
 
     async def not_found(scope: Scope, receive: Receive, send: Send) -> None:

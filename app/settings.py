@@ -5,9 +5,10 @@ from pathlib import Path
 
 from pydantic import BaseModel, PositiveInt
 
-from mixstrength.concrete.families import FAMILIES, Recipe
 from mixstrength.errors import ModelFileError
 from mixstrength.model import Model, load
+from mixstrength.schemas.options import Recipe
+from mixstrength.strength.families import FAMILIES
 
 
 class Settings(BaseModel, frozen=True):

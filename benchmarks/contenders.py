@@ -12,7 +12,7 @@ import numpy as np
 from uv import find_uv_bin
 
 import mixstrength
-from mixstrength.concrete.families import FAMILIES
+from mixstrength.strength.families import FAMILIES
 from mixstrength.strength.learners import input_matrix
 from tests.generated import generated_mixes, table_bytes
 from tests.servers import COMMAND, Server, free_port, running

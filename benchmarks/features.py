@@ -11,8 +11,9 @@ from pathlib import Path
 
 import mixstrength
 from benchmarks.measuring import median_seconds, post, print_table
-from mixstrength.concrete.families import AGE, FAMILIES
+from mixstrength.concrete.fields import AGE
 from mixstrength.schemas.limits import MAX_BATCH_ROWS, MAX_PLANT_TESTS
+from mixstrength.strength.families import FAMILIES
 from mixstrength.tables import predict_file
 from tests.generated import generated_mixes, generated_plant, table_bytes
 from tests.servers import COMMAND, serving

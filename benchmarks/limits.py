@@ -12,8 +12,8 @@ from http.client import HTTPConnection
 from pathlib import Path
 
 from benchmarks.measuring import figure, median_seconds, peak_memory_mb, post, print_table, seconds
-from mixstrength.concrete.families import FAMILIES
 from mixstrength.schemas.limits import MAX_BATCH_ROWS, MAX_PLANT_TESTS
+from mixstrength.strength.families import FAMILIES
 from tests.generated import generated_mixes, generated_plant, table_bytes
 from tests.servers import COMMAND, serving
 

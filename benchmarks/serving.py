@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchmarks.contenders import BATCH_ROWS, HERE, Call, Contender, contenders, on_the_load_core
 from benchmarks.measuring import figure, median_seconds, memory_mb, post, print_table
-from mixstrength.concrete.families import FAMILIES
+from mixstrength.strength.families import FAMILIES
 
 CONNECTIONS = {1: "Requests/s, 1 connection", 16: "Requests/s, 16 connections", 64: "Requests/s, 64 connections"}
 P99, MEMORY, FIRST_ANSWER = "p99 at 16 connections, ms", "Memory after that load, MB", "Time to first answer, s"

@@ -20,7 +20,7 @@ import yaml
 from dockerfile_parse import DockerfileParser
 
 import mixstrength
-from mixstrength.concrete.families import FAMILIES
+from mixstrength.strength.families import FAMILIES
 from tests.servers import free_port, own_environment, running, serving
 
 ROOT = Path(__file__).parents[1]

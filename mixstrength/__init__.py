@@ -1,4 +1,4 @@
-"""Compressive strength of slag and rice husk ash concrete."""
+"""Compressive strength of concrete with slag, rice husk ash and other additions."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -15,7 +15,11 @@ if TYPE_CHECKING:
         ServiceUnavailableError,
     )
     from mixstrength.model import Model, load
-    from mixstrength.schemas.results import Calibration, Check, Design, ModelInfo, Prediction, RefusedRow, Sweep
+    from mixstrength.operations.predict import Predictions
+    from mixstrength.schemas.calibration import Calibration, Plan
+    from mixstrength.schemas.designs import Check, Design
+    from mixstrength.schemas.mix import Mix, PlantTest
+    from mixstrength.schemas.results import ModelInfo, Prediction, RefusedRow, Sweep
 
 __all__ = [
     "Calibration",
@@ -24,11 +28,15 @@ __all__ = [
     "Design",
     "FieldError",
     "InvalidInputError",
+    "Mix",
     "MixstrengthError",
     "Model",
     "ModelFileError",
     "ModelInfo",
+    "Plan",
+    "PlantTest",
     "Prediction",
+    "Predictions",
     "RefusedRow",
     "ServiceError",
     "ServiceTimeoutError",
@@ -36,12 +44,13 @@ __all__ = [
     "Sweep",
     "load",
 ]
+_LIGHT_MODULES = ("errors", "schemas.mix", "schemas.results", "schemas.calibration", "schemas.designs")
 
 
 def __getattr__(name: str) -> object:
     # Imported on first use, so that a client needs no numpy, a server no httpx, and `--help` neither.
     if name in __all__:
-        for module in ("errors", "schemas.results", "client" if name == "Client" else "model"):
+        for module in (*_LIGHT_MODULES, "client" if name == "Client" else "model"):
             if found := getattr(import_module(f"{__name__}.{module}"), name, None):
                 return found
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -8,7 +8,7 @@ import orjson
 from pydantic import BaseModel, ValidationError
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt, wait_random_exponential
 
-from mixstrength.concrete.families import Specimen, family_named
+from mixstrength.concrete.specimens import Specimen
 from mixstrength.errors import (
     FieldError,
     InvalidInputError,
@@ -16,9 +16,13 @@ from mixstrength.errors import (
     ServiceTimeoutError,
     ServiceUnavailableError,
 )
+from mixstrength.schemas.calibration import Calibration
+from mixstrength.schemas.designs import Check, Design
 from mixstrength.schemas.limits import MAX_BATCH_ROWS
-from mixstrength.schemas.options import CheckOptions, DesignOptions, Mix, PlantOptions, SweepOptions
-from mixstrength.schemas.results import Batch, Calibration, Check, Design, ModelInfo, Prediction, RefusedRow, Sweep
+from mixstrength.schemas.mix import AnyMix as Mix
+from mixstrength.schemas.options import PlantOptions, SweepOptions, family_name
+from mixstrength.schemas.results import Batch, ModelInfo, Prediction, RefusedRow, Sweep
+from mixstrength.schemas.specifications import CheckOptions, DesignOptions
 
 _Frame = TypeVar("_Frame")
 _Result = TypeVar("_Result", bound=BaseModel)
@@ -162,7 +166,7 @@ class Client:
 
 
 def _path(route: str, family: str) -> str:
-    return route.format(family_named(family).name)
+    return route.format(family_name(family))
 
 
 def _json(value: object) -> bytes:

@@ -1,19 +1,29 @@
 """Everything that `mixstrength` raises on purpose."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 
-class FieldError(BaseModel, frozen=True):
+def optional(description: str | None = None) -> Any:
+    """A member of an answer that is left out, not null, where it does not apply."""
+    return Field(default=None, exclude_if=lambda value: value is None, description=description)
+
+
+class FieldError(BaseModel, frozen=True, defer_build=True):
     """What is wrong with one input. `field` is a dotted path, such as `plant_tests.2.age_days`."""
 
     field: str
     message: str
+    code: str = Field(default="invalid", description="The kind of fault. More codes may be added.")
+    value: float | None = optional("What was given or worked out, in the field's unit.")
+    min: float | None = optional()
+    max: float | None = optional()
 
     def within(self, path: str) -> "FieldError":
         """The same error, seen from the request that holds the mix at `path`."""
-        return FieldError(field=".".join(part for part in (path, self.field) if part), message=self.message)
+        return self.model_copy(update={"field": ".".join(part for part in (path, self.field) if part)})
 
     def __str__(self) -> str:
         return f"{self.field}: {self.message}" if self.field else self.message
@@ -24,15 +34,16 @@ class MixstrengthError(Exception):
 
 
 class InvalidInputError(MixstrengthError, ValueError):
-    """The input is impossible or ambiguous. `errors` names each cause."""
+    """The input is impossible or ambiguous. `errors` names each cause, and `details` may hold a question to answer."""
 
-    def __init__(self, errors: Iterable[FieldError]) -> None:
-        self.errors = list(errors)
-        super().__init__(self.errors)
+    def __init__(self, errors: Iterable[FieldError], details: Mapping[str, Any] | None = None) -> None:
+        self.errors, self.details = list(errors), dict(details or {})
+        super().__init__(self.errors, self.details)
 
     @classmethod
-    def at(cls, field: str, message: str) -> "InvalidInputError":
-        return cls([FieldError(field=field, message=message)])
+    def at(cls, field: str, message: str, code: str = "invalid", **numbers: float) -> "InvalidInputError":
+        """One cause. `numbers` are its `value`, `min` and `max`."""
+        return cls([FieldError(field=field, message=message, code=code, **numbers)])
 
     def __str__(self) -> str:
         shown = "; ".join(map(str, self.errors[:5]))

@@ -1,33 +1,28 @@
-"""Load a model and use it in process."""
+"""Load a model and use it in process. The service and the commands come this way too."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar, Unpack, get_args
+from typing import Any, TypeVar, Unpack, cast, get_args
 
-import numpy as np
-
-from mixstrength.concrete.families import Recipe, Specimen, family_named
+from mixstrength.concrete.validation import Given
 from mixstrength.errors import InvalidInputError, ModelFileError
-from mixstrength.operations.calibrate import calibrate
-from mixstrength.operations.check import check
-from mixstrength.operations.design import design
-from mixstrength.operations.predict import predict_batch, predict_each
-from mixstrength.operations.sweep import sweep
-from mixstrength.schemas.options import CheckOptions, DesignOptions, Mix, PlantOptions, SweepOptions
-from mixstrength.schemas.requests import sweep_fields
-from mixstrength.schemas.results import (
-    Batch,
-    Calibration,
-    Check,
-    Design,
-    InputInfo,
-    ModelInfo,
-    ModelTag,
-    Prediction,
-    RefusedRow,
-    Sweep,
-)
+from mixstrength.operations.context import Context, Contexts, NamedPlants
+from mixstrength.operations.describe import describe, verify
+from mixstrength.operations.predict import Answer, Predictions
+from mixstrength.schemas.base import Result
+from mixstrength.schemas.calibration import Calibration, Plan
+from mixstrength.schemas.designs import Check, Design
+from mixstrength.schemas.limits import MAX_BATCH_ROWS
+from mixstrength.schemas.mix import AnyMix
+from mixstrength.schemas.options import PlanOptions, PlantOptions, PredictOptions, Recipe, SweepOptions, family_name
+from mixstrength.schemas.records import Records, given_of, listed
+from mixstrength.schemas.requests import Analysis, Request, parse
+from mixstrength.schemas.results import ModelInfo, Prediction, Sweep
+from mixstrength.schemas.specifications import CheckOptions, DesignOptions
 from mixstrength.strength import modelfile
 from mixstrength.strength.predictor import Predictor
 
@@ -36,91 +31,163 @@ _Frame = TypeVar("_Frame")
 _PACKAGE = Path(__file__).parent
 # A wheel carries the models inside the package; a checkout has them beside it.
 _SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent / "models"
+_SHARED_OPTIONS = ("specimen", "recipe", "plant", "explain")
 
 
 class Model:
-    """One family's model. Make it with `load`. It holds no state, so threads may share it."""
+    """One family's model. Make it with `load`. Threads may share it."""
 
-    def __init__(self, folder: Path) -> None:
-        version, stored = modelfile.read(folder)
-        parameters = stored.parameters
-        family = family_named(parameters.family)
-        tag: dict[str, Any] = {
-            "family": family.name,
-            "algorithm": stored.algorithm,
+    def __init__(
+        self, folder: Path, plants: NamedPlants | None = None, of_recipe: Callable[[Recipe], "Model"] | None = None
+    ) -> None:
+        version, self._stored = modelfile.read(folder)
+        parameters, self._folder, self._of_recipe = self._stored.parameters, folder, of_recipe
+        self.predictor = Predictor(parameters)
+        self._tag: dict[str, Any] = {
+            "family": parameters.family,
+            "algorithm": self._stored.algorithm,
             "recipe": parameters.recipe,
             "version": version,
             "unused_inputs": parameters.unused_inputs,
         }
-        self.predictor = Predictor(parameters, tag)
-        self.info = ModelInfo(
-            **tag,
-            material=family.material,
-            summary=stored.summary,
-            inputs=[InputInfo.model_validate(spec, from_attributes=True) for spec in family.inputs],
-            sweep_fields=[name for name in sweep_fields(family) if name not in parameters.fixed_inputs],
-            example=dict(family.example) | {k: v for k, v in parameters.fixed_inputs.items() if k in family.fields},
-            ranges=parameters.ranges,
-            metrics=stored.metrics,
-            sources=stored.sources,
-            seed=stored.seed,
-            format_version=stored.format_version,
-        )
-        card = folder / modelfile.CARD_FILE
-        self.card = card.read_text(encoding="utf-8", errors="replace") if card.is_file() else stored.summary
-
-        mixes = self.predictor.mixes([check.mix for check in stored.checks], "")
-        answered = self.predictor.estimate(mixes, self.predictor.unknown_plant()).strengths_mpa
-        recorded = [(check.strength_mpa, check.lower_mpa, check.upper_mpa) for check in stored.checks]
-        if not np.allclose(answered.T, recorded, rtol=0, atol=0.011):
+        self._contexts = Contexts(self.predictor, self._tag, plants)
+        if not verify(self.predictor, self._stored.checks):
             raise ModelFileError(f"{folder / modelfile.MODEL_FILE} does not reproduce its own check predictions")
 
-    def predict(self, mix: Mix, **options: Unpack[PlantOptions]) -> Prediction:
+    @cached_property
+    def info(self) -> ModelInfo:
+        """Its inputs, ranges, held-out metrics and sources, and an example mix."""
+        return describe(self._stored, self._tag, get_args(Recipe) if self._of_recipe else [self._tag["recipe"]])
+
+    @cached_property
+    def card(self) -> str:
+        """The model card, in Markdown."""
+        card = self._folder / modelfile.CARD_FILE
+        return card.read_text(encoding="utf-8", errors="replace") if card.is_file() else self._stored.summary
+
+    def predict(self, mix: AnyMix, **options: Unpack[PredictOptions]) -> Prediction:
         """One mix's strength, interval and warnings."""
-        (result,) = predict_each(self.predictor, [{**mix, **options}])
+        (result,) = self.answer_each([{**mix, **options}])
         if isinstance(result, InvalidInputError):
             raise result
         return Prediction.model_validate(result)
 
-    def predict_batch(self, mixes: Iterable[Mix], **options: Unpack[PlantOptions]) -> list[Prediction | RefusedRow]:
+    def predict_batch(self, mixes: Iterable[AnyMix] | Given, **options: Unpack[PredictOptions]) -> Predictions:
         """A result for each mix, in order. A bad mix gives a `RefusedRow`, and the rest are answered."""
-        chunks = predict_batch(self.predictor, {"mixes": list(mixes), **options})
-        shared = {"model": ModelTag(**self.predictor.tag)}  # a copy for each row would take half as long again
-        batches = (Batch.model_validate({"results": [result | shared for result in chunk]}) for chunk in chunks)
-        return [result for batch in batches for result in batch.results]
+        return self.answer_batch({"mixes": mixes, **options})
 
     def predict_table(self, frame: _Frame, **options: Any) -> _Frame:
         """A copy of a pandas or polars DataFrame with result columns added. `plant_tests` may be a frame too."""
-        from mixstrength.tables import predict_frame  # loads polars
+        from mixstrength.tables import predict_frame
 
-        return predict_frame(self.predictor, frame, options)
+        return predict_frame(self.context, self.predictor.family, frame, options)
 
-    def calibrate(self, plant_tests: Iterable[Mix], *, specimen: Specimen) -> Calibration:
-        """What the plant's tests say: its bias, the error with and without them, and suspect results."""
-        return calibrate(self.predictor, {"plant_tests": list(plant_tests), "specimen": specimen})
+    def calibrate(self, plant_tests: Any = None, **options: Unpack[PlantOptions]) -> Calibration:  # type: ignore[misc]
+        """What the plant's tests say: its bias and scatter, the error with and without them, and suspect results."""
+        tests = {} if plant_tests is None else {"plant_tests": plant_tests}
+        return cast(Calibration, self.answer("calibrate", tests | options))
 
-    def sweep(self, mix: Mix, vary: str, **options: Unpack[SweepOptions]) -> Sweep:
+    def plan(
+        self,
+        mixes: Iterable[AnyMix] | None = None,
+        *,
+        reference_mix: AnyMix | None = None,
+        **options: Unpack[PlanOptions],
+    ) -> Plan:
+        """Which of `mixes` to test next, or which mixes about a `reference_mix`."""
+        among = {"mixes": mixes, "reference_mix": reference_mix}
+        among = {name: given for name, given in among.items() if given is not None}
+        return cast(Plan, self.answer("plan", {**among, **options}))
+
+    def sweep(self, mix: AnyMix, vary: str, **options: Unpack[SweepOptions]) -> Sweep:
         """Strength, interval and carbon as one of `info.sweep_fields` varies."""
-        return sweep(self.predictor, {"mix": mix, "vary": vary, **options})
+        return cast(Sweep, self.answer("sweep", {"mix": mix, "vary": vary, **options}))
 
-    def check(self, mix: Mix, **options: Unpack[CheckOptions]) -> Check:
+    def check(self, mix: AnyMix, **options: Unpack[CheckOptions]) -> Check:
         """Whether the mix is likely to meet `target_mean_mpa` or a `specification`."""
-        return check(self.predictor, {"mix": mix, **options})
+        return cast(Check, self.answer("check", {"mix": mix, **options}))
 
-    def design(self, reference_mix: Mix, **options: Unpack[DesignOptions]) -> Design:
+    def design(self, reference_mix: AnyMix, **options: Unpack[DesignOptions]) -> Design:
         """Trial mixes, made from the reference, that meet `target_mean_mpa` or a `specification`."""
-        return design(self.predictor, {"reference_mix": reference_mix, **options})
+        return cast(Design, self.answer("design", {"reference_mix": reference_mix, **options}))
+
+    # The same operations, for callers that hold a request's body.
+
+    def answer(self, analysis: Analysis, body: object) -> Result:
+        request = parse(analysis, body)
+        operation = getattr(import_module(f"mixstrength.operations.{analysis}"), analysis)
+        return cast(Result, operation(self._context(request), request))
+
+    def answer_batch(self, body: object) -> Predictions:
+        request = parse("batch", body)
+        mixes = request["mixes"]
+        given = mixes if isinstance(mixes, Given) else Records(listed(mixes, "mixes", MAX_BATCH_ROWS), "mix").given()
+        return Predictions(self._context(request), given)
+
+    def answer_each(self, bodies: Sequence[object]) -> list[Answer | InvalidInputError]:
+        """Independent `/predict` requests. Those with the same options, and no tests of their own, are one batch."""
+        results: dict[int, Answer | InvalidInputError] = {}
+        batches: dict[object, dict[int, Request]] = defaultdict(dict)
+        for position, body in enumerate(bodies):
+            try:
+                request = parse("predict", body)
+            except InvalidInputError as error:
+                results[position] = error
+            else:
+                key = position if "plant_tests" in request else tuple(map(request.get, _SHARED_OPTIONS))
+                batches[key][position] = request
+        for batch in batches.values():
+            requests = list(batch.values())
+            try:
+                predictions = Predictions(self._context(requests[0]), given_of(requests))
+                results.update(zip(batch, predictions.answers(), strict=True))
+            except InvalidInputError as error:
+                results.update(dict.fromkeys(batch, error))
+        return [results[position] for position in range(len(bodies))]
+
+    def context(self, options: object) -> Context:
+        """The model, plant and specimen that a batch's options name."""
+        return self._context(parse("options", options))
+
+    def is_ready(self, request: Request) -> bool:
+        """Whether the plant that a request names, if any, is already conditioned on its present table."""
+        contexts = self._with_recipe(request.get("recipe"))._contexts
+        return "plant" not in request or contexts.is_ready(request["plant"], request.get("specimen"))
+
+    def _context(self, request: Request) -> Context:
+        return self._with_recipe(request.get("recipe"))._contexts.of(request)
+
+    def _with_recipe(self, recipe: Recipe | None) -> "Model":
+        if recipe is None or recipe == self._tag["recipe"]:
+            return self
+        if not self._of_recipe:
+            message = f"the models here are of the {self._tag['recipe']} recipe only"
+            raise InvalidInputError.at("recipe", message, "not_in_model")
+        return self._of_recipe(recipe)
 
 
-def load(family: str, *, recipe: Recipe | None = None, models: str | PathLike[str] | None = None) -> Model:
+def load(
+    family: str,
+    *,
+    recipe: Recipe | None = None,
+    models: str | PathLike[str] | None = None,
+    plants: NamedPlants | None = None,
+) -> Model:
     """A shipped model, `anchored` by default, or the one that `fit --out models` wrote."""
-    name = family_named(family).name
+    name = family_name(family)
     if recipe and models is not None:
-        raise InvalidInputError.at("recipe", "give a recipe or a models folder, not both")
+        raise InvalidInputError.at("recipe", "give a recipe or a models folder, not both", "conflict")
     if recipe and recipe not in get_args(Recipe):
-        raise InvalidInputError.at("recipe", f"unknown recipe {recipe!r}: use {' or '.join(get_args(Recipe))}")
-    folder = (_SHIPPED / (recipe or "anchored") if models is None else Path(models)) / name
-    model = Model(folder)
-    if model.info.family != name:
-        raise ModelFileError(f"{folder / modelfile.MODEL_FILE} holds a {model.info.family} model, not a {name} model")
+        known = " or ".join(get_args(Recipe))
+        raise InvalidInputError.at("recipe", f"unknown recipe {recipe!r}: use {known}", "unknown_choice")
+
+    @cache
+    def shipped(recipe: Recipe) -> Model:
+        return Model(_SHIPPED / recipe / name, plants, shipped)
+
+    if models is None:
+        return shipped(recipe or "anchored")
+    model = Model(Path(models) / name, plants)
+    if (held := model.predictor.family.name) != name:
+        raise ModelFileError(f"{Path(models) / name / modelfile.MODEL_FILE} holds a {held} model, not a {name} model")
     return model

@@ -7,7 +7,8 @@ from typing import Any
 
 import polars as pl
 
-from mixstrength.concrete.families import AGE, FAMILIES
+from mixstrength.concrete.fields import AGE
+from mixstrength.strength.families import FAMILIES
 
 RHA = dict(FAMILIES["rha"].example)
 

@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from mixstrength.app.commands.cli import main
 
 import mixstrength
-from mixstrength.concrete.families import FAMILIES, RHA
+from mixstrength.strength.families import FAMILIES, RHA
 from mixstrength.tables import read_plant_tests
 
 ROOT = Path(__file__).parents[1]

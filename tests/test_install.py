@@ -17,7 +17,7 @@ import pytest
 from uv import find_uv_bin
 
 import mixstrength
-from mixstrength.concrete.families import FAMILIES
+from mixstrength.strength.families import FAMILIES
 from tests.servers import free_port, own_environment, running, serving
 
 ROOT = Path(__file__).parents[1]

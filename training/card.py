@@ -1,6 +1,6 @@
 """The model card: what a model is, what it was trained on, and how far to trust it."""
 
-from mixstrength.concrete.families import TEMPERATURE
+from mixstrength.concrete.fields import TEMPERATURE
 from mixstrength.schemas.results import HeldOutMetrics, Range
 from mixstrength.strength.learners import Learner
 from mixstrength.strength.modelfile import ModelFile
@@ -29,7 +29,7 @@ def model_card(model: ModelFile, dataset: Dataset) -> str:
     parameters, held_out = model.parameters, model.metrics
     ranges, curve = parameters.ranges, parameters.curve
     sections = [
-        f"# {dataset.family.material} concrete: `{parameters.recipe}` model",
+        f"# {dataset.family.addition.label} concrete: `{parameters.recipe}` model",
         f"Version `{model.files()[0]}`, {model.algorithm}, seed {model.seed}. {model.summary}",
         _RECIPES[parameters.recipe],
         "A prediction chooses trial mixes. It never replaces testing.",
@@ -63,7 +63,7 @@ def model_card(model: ModelFile, dataset: Dataset) -> str:
         )
     learners = {"Learner": curve.learner, "Learner of a laboratory's level": curve.level_learner}
     sections += [_learner(role, learner) for role, learner in learners.items() if learner]
-    if curve.law and TEMPERATURE in dataset.family.fields and not dataset.varies(TEMPERATURE):
+    if curve.law and not dataset.varies(TEMPERATURE):
         sections.append("The data have one curing temperature, so its effect comes from a maturity law.")
     return "\n\n".join(sections) + "\n"
 

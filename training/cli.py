@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from mixstrength.concrete.families import Recipe, Specimen
+from mixstrength.concrete.specimens import Specimen
 from mixstrength.errors import MixstrengthError
+from mixstrength.schemas.options import Recipe
 
 from .options import data_dir_option, data_options, seed_option
 from .reproduce.command import reproduce

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from mixstrength.concrete.families import AGE, TEMPERATURE, Recipe
+from mixstrength.concrete.fields import AGE, TEMPERATURE
 from mixstrength.errors import InvalidInputError
+from mixstrength.schemas.options import Recipe
+from mixstrength.schemas.records import given_of
 from mixstrength.schemas.results import HeldOutMetrics
 from mixstrength.strength import modelfile
 from mixstrength.strength.modelfile import CheckPrediction, ModelFile, Parameters
@@ -50,8 +52,8 @@ def fit(dataset: Dataset, recipe: Recipe, plan: Plan, out: Path) -> ModelFile:
 def _metrics(validation: CrossValidation, parameters: Parameters) -> HeldOutMetrics:
     dataset = validation.dataset
     rows, scope = headline_rows(dataset)
-    if AGE in parameters.fixed_inputs and np.ptp(dataset.mixes.column(AGE)[rows]):
-        rows, scope = rows & (dataset.mixes.column(AGE) == parameters.fixed_inputs[AGE]), "28-day results"
+    if AGE in parameters.answerable and np.ptp(dataset.mixes.column(AGE)[rows]):
+        rows, scope = rows & (dataset.mixes.column(AGE) == parameters.answerable[AGE][0]), "28-day results"
     measured = dataset.strength_mpa[rows]
     median, lower, upper = validation.strengths_mpa()[:, rows]
     return HeldOutMetrics(
@@ -67,14 +69,15 @@ def _metrics(validation: CrossValidation, parameters: Parameters) -> HeldOutMetr
 
 def _checks(parameters: Parameters) -> list[CheckPrediction]:
     """Variations on the family's example, so that no row of the training data is stored."""
-    predictor = Predictor(parameters, {})
+    predictor = Predictor(parameters)
     family, varied = predictor.family, ("water_kg_m3", "fine_aggregate_kg_m3", AGE, TEMPERATURE)
     changes = (
-        dict(zip(varied, values, strict=True)) | parameters.fixed_inputs
+        dict(zip(varied, values, strict=True))
+        | {name: low for name, (low, _) in parameters.answerable.items() if name in varied}
         for values in ((150, 850, 3, 45), (170, 750, 28, 20), (205, 600, 90, 8))
     )
-    mixes = [{**family.example, **{k: v for k, v in change.items() if k in family.fields}} for change in changes]
-    strengths = predictor.estimate(predictor.mixes(mixes, ""), predictor.unknown_plant()).strengths_mpa
+    mixes = [{**family.example, **change} for change in changes]
+    strengths = predictor.estimate(predictor.check(given_of(mixes)).all_or_raise("")).strengths_mpa
     return [
         CheckPrediction(mix=mix, strength_mpa=median, lower_mpa=lower, upper_mpa=upper)
         for mix, (median, lower, upper) in zip(mixes, strengths.T.tolist(), strict=True)

@@ -31,15 +31,13 @@ class CrossValidation:
 
     @classmethod
     def of(cls, dataset: Dataset, folds: Sequence[Fold], fitted: Sequence[Parameters]) -> "CrossValidation":
-        return cls(dataset, [(Predictor(fit, {}), held) for fit, (_, held) in zip(fitted, folds, strict=True)])
+        return cls(dataset, [(Predictor(fit), held) for fit, (_, held) in zip(fitted, folds, strict=True)])
 
     def strengths_mpa(self) -> Floats:
         """Each row's median and interval, as `Estimates.strengths_mpa` gives them."""
         strengths = np.zeros((3, len(self.dataset)))
         for predictor, held in self.models:
-            strengths[:, held] = predictor.estimate(
-                self.dataset.mixes.take(held), predictor.unknown_plant()
-            ).strengths_mpa
+            strengths[:, held] = predictor.estimate(self.dataset.mixes.take(held)).strengths_mpa
         return strengths
 
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from mixstrength.concrete.families import FAMILIES
+from mixstrength.strength.families import FAMILIES
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 

@@ -10,7 +10,8 @@ from .inputs import load, read_mix, with_plant
 from .printing import print_table, probability, say, say_model, say_per_kg, say_warnings, span
 
 if TYPE_CHECKING:
-    from mixstrength.schemas.results import Design, InputInfo, TrialMix
+    from mixstrength.schemas.designs import Design, TrialMix
+    from mixstrength.schemas.results import InputInfo
 
 _BOUNDED = ("binder_kg_m3", "cement_kg_m3", "water_binder_ratio", "replacement_percent")
 _ENDS = ("min", "max")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 if TYPE_CHECKING:
-    from mixstrength.concrete.families import Recipe
+    from mixstrength.schemas.options import Recipe
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -37,16 +37,15 @@ def predict(family: str, table: Path, output: Path, **options: Any) -> None:
     TABLE is CSV, TSV, Excel or Arrow, or - for standard input. It comes back with predicted_strength_mpa, lower_mpa,
     upper_mpa, warnings and error added. If a row is refused, the others are answered and the exit status is 1.
     """
-    from mixstrength.operations.calibrate import context_of
     from mixstrength.tables import predict_file
 
     to_file = str(output) != "-"
     if to_file:
         _check_output(output, table, options["plant_tests"])
     model = load(family, options)
-    context = context_of(model.predictor, given(with_plant(model, options)))
+    context = model.context(given(with_plant(model, options)))
     with reading(table) as content:
-        result = predict_file(model.predictor, content, context, output=_FORMATS.get(output.suffix.lower(), "csv"))
+        result = predict_file(content, context, output=_FORMATS.get(output.suffix.lower(), "csv"))
     tell(table, result.notes)
     if to_file:
         _save(output.resolve(), result.content)

@@ -13,7 +13,7 @@ import click
 from .options import Command, chosen_model, model_options
 
 if TYPE_CHECKING:
-    from mixstrength.concrete.families import Recipe
+    from mixstrength.schemas.options import Recipe
 
 _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "POLARS_MAX_THREADS")
 

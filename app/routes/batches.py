@@ -10,12 +10,12 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from mixstrength.concrete.families import Family, Specimen
+from mixstrength.concrete.specimens import Specimen
 from mixstrength.errors import InvalidInputError
-from mixstrength.operations.calibrate import context_of
+from mixstrength.model import Model
 from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_BATCH_ROWS
 from mixstrength.schemas.requests import parse
-from mixstrength.strength.predictor import Predictor
+from mixstrength.strength.families import Family
 
 from ..runtime.metrics import ModelMetrics
 from ..runtime.routing import JSON
@@ -39,7 +39,7 @@ _MOST_NOTE_BYTES = 3000  # proxies commonly allow 4 kB for all headers
 
 
 class PlantTests(BaseModel):
-    plant_tests: list[dict[str, float]] = Field(description="As any request takes them.")
+    plant_tests: list[dict[str, Any]] = Field(description="As any request takes them.")
     specimen: Specimen | None = Field(description="Null where the table does not say.")
     labels: list[str] = Field(description="For each test, its mix id or else its line.")
     lines: list[int]
@@ -53,12 +53,12 @@ def plant_tests(family: Family, content: bytes) -> PlantTests:
     )
 
 
-def answer(predictor: Predictor, metrics: ModelMetrics, request: Request, body: bytes) -> Response:
+def answer(model: Model, metrics: ModelMetrics, request: Request, body: bytes) -> Response:
     content_type = request.headers.get("content-type", "")
     media_type, query = _bare(content_type), request.query_params.multi_items()
     if media_type == JSON or (media_type not in FORMATS and looks_like_json(body)):
         each_once(query, known=())
-        return _json_answer(result_chunks(predictor, metrics, body))
+        return _json_answer(result_chunks(model, metrics, body))
 
     parts = {"file": body}
     if media_type == MULTIPART:
@@ -70,7 +70,7 @@ def answer(predictor: Predictor, metrics: ModelMetrics, request: Request, body: 
         raise InvalidInputError.at("table", "has no line breaks: curl's -d removes them, so use --data-binary")
     options = each_once(query, known=("specimen", "format"))
     output = _output_format(options.pop("format", None), request.headers.get("accept", ""))
-    return _table_answer(predictor, metrics, parts, options, output)
+    return _table_answer(model, metrics, parts, options, output)
 
 
 def _json_answer(chunks: Iterable[bytes]) -> Response:
@@ -85,7 +85,7 @@ def _json_answer(chunks: Iterable[bytes]) -> Response:
 
 
 def _table_answer(
-    predictor: Predictor,
+    model: Model,
     metrics: ModelMetrics,
     parts: Mapping[str, bytes],
     options: dict[str, Any],
@@ -93,8 +93,8 @@ def _table_answer(
 ) -> Response:
     from mixstrength.tables import predict_file
 
-    family, plant_notes = predictor.family, []
-    options = parse(family, "batch", options | {"mixes": []})
+    family, plant_notes = model.predictor.family, []
+    options = parse("options", options)
     if "plant_tests" in parts and looks_like_json(parts["plant_tests"]):
         options["plant_tests"] = parse_json(parts["plant_tests"], "plant_tests")
     elif "plant_tests" in parts:
@@ -104,16 +104,16 @@ def _table_answer(
             raise InvalidInputError(error.within("plant_tests") for error in refusal.errors) from None
         options |= {"plant_tests": plant.tests, "specimen": plant.specimen_given(options.get("specimen"))}
         plant_notes = [f"Plant tests: {note}" for note in plant.notes]
-    context = context_of(predictor, parse(family, "batch", options))
+    context = model.context(options)
     with _too_large_as_413():
-        table = predict_file(predictor, parts["file"], context, output=output, **_TABLE_LIMITS)
+        table = predict_file(parts["file"], context, output=output, **_TABLE_LIMITS)
     metrics.count_rows(table.row_count, table.refused_count, table.warning_counts)
     headers = {
         "Content-Disposition": f'attachment; filename="predicted{table.suffix}"',
         "X-Content-Type-Options": "nosniff",
         "X-Row-Count": str(table.row_count),
         "X-Refused-Count": str(table.refused_count),
-        "X-Model-Version": predictor.tag["version"],
+        "X-Model-Version": context.tag["version"],
         "X-Table-Notes": _notes_header([*table.notes, *plant_notes]),
     }
     return Response(table.content, headers=headers, media_type=table.media_type)

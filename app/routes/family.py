@@ -1,6 +1,5 @@
 """The routes that each family has."""
 
-from collections.abc import Callable
 from typing import Any
 
 import orjson
@@ -9,15 +8,11 @@ from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel
 
 from mixstrength.model import Model
-from mixstrength.operations.calibrate import calibrate
-from mixstrength.operations.check import check
-from mixstrength.operations.design import design
-from mixstrength.operations.predict import predict_each
-from mixstrength.operations.sweep import sweep
+from mixstrength.schemas.calibration import Calibration, Plan
+from mixstrength.schemas.designs import Check, Design
 from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_BODY_BYTES
-from mixstrength.schemas.requests import Operation
-from mixstrength.schemas.results import Batch, Calibration, Check, Design, ModelInfo, Prediction, Sweep
-from mixstrength.strength.predictor import Predictor
+from mixstrength.schemas.requests import Analysis
+from mixstrength.schemas.results import Batch, ModelInfo, Prediction, Sweep
 
 from ..runtime.lanes import Merger, Threads
 from ..runtime.metrics import ModelMetrics
@@ -25,14 +20,13 @@ from ..runtime.routing import JSON, Endpoint
 from . import batches, openapi
 from .bodies import BodyReader, each_once, parse_json
 
-_Analysis = Callable[[Predictor, object], BaseModel]
-
 _ONE_MIX_BYTES = 1024
-_ANALYSES: dict[Operation, tuple[_Analysis, type[BaseModel], str]] = {
-    "calibrate": (calibrate, Calibration, "See what a plant's own tests say"),
-    "sweep": (sweep, Sweep, "Vary one input of a mix"),
-    "check": (check, Check, "Check a mix against a specification"),
-    "design": (design, Design, "Propose trial mixes with the least carbon or cost"),
+_ANALYSES: dict[Analysis, tuple[type[BaseModel], str]] = {
+    "calibrate": (Calibration, "See what a plant's own tests say"),
+    "plan": (Plan, "Say which mixes to test next"),
+    "sweep": (Sweep, "Vary one input of a mix"),
+    "check": (Check, "Check a mix against a specification"),
+    "design": (Design, "Propose trial mixes with the least carbon or cost"),
 }
 
 
@@ -40,7 +34,7 @@ class FamilyRoutes:
     def __init__(self, model: Model, bodies: BodyReader, threads: Threads) -> None:
         self._model, self._predictor, self._bodies, self._threads = model, model.predictor, bodies, threads
         self._metrics = ModelMetrics(model.info)
-        self._merger = Merger(model.predictor, self._metrics.merged_calls)
+        self._merger = Merger(model, self._metrics.merged_calls)
 
     def add_predict(self, app: FastAPI) -> None:
         declared = openapi.json_operation(self._model, "predict")
@@ -50,9 +44,9 @@ class FamilyRoutes:
         model, family = self._model, self._model.info.family
         summary = "Predict many mixes, from JSON or a table"
         self._post(app, "/predict/{}/batch", self._batch, summary, Batch, openapi.batch_operation(model))
-        for name, (analysis, result, summary) in _ANALYSES.items():
+        for name, (result, summary) in _ANALYSES.items():
             declared = openapi.json_operation(model, name)
-            self._post(app, f"/{name}/{{}}", self._endpoint(analysis), summary, result, declared)
+            self._post(app, f"/{name}/{{}}", self._endpoint(name), summary, result, declared)
         summary, declared = "Read plant tests from a table", openapi.plant_tests_operation(model)
         self._post(app, "/plant-tests/{}", self._plant_tests, summary, batches.PlantTests, declared)
 
@@ -91,23 +85,25 @@ class FamilyRoutes:
         if len(body) <= _ONE_MIX_BYTES and b"plant_tests" not in body:
             answer = await self._merger.submit(parse_json(body))
         else:
-            (answer,) = await self._threads.run(len(body), lambda: predict_each(self._predictor, [parse_json(body)]))
+            (answer,) = await self._threads.run(len(body), lambda: self._model.answer_each([parse_json(body)]))
         if isinstance(answer, Exception):
             raise answer
         self._metrics.count_answer(answer)
         return Response(orjson.dumps(answer), media_type=JSON)
 
-    def _endpoint(self, analysis: _Analysis) -> Endpoint:
+    def _endpoint(self, analysis: Analysis) -> Endpoint:
         async def endpoint(request: Request) -> Response:
-            body, predictor = await self._small_body(request), self._predictor
-            answer = await self._threads.run(len(body), lambda: analysis(predictor, parse_json(body)).model_dump_json())
+            body, model = await self._small_body(request), self._model
+            answer = await self._threads.run(
+                len(body), lambda: model.answer(analysis, parse_json(body)).model_dump_json()
+            )
             return Response(answer, media_type=JSON)
 
         return endpoint
 
     async def _batch(self, request: Request) -> Response:
         body = await self._bodies.read(request, MAX_BATCH_BYTES)
-        return await self._threads.run(len(body), lambda: batches.answer(self._predictor, self._metrics, request, body))
+        return await self._threads.run(len(body), lambda: batches.answer(self._model, self._metrics, request, body))
 
     async def _plant_tests(self, request: Request) -> Response:
         body, family = await self._small_body(request), self._predictor.family

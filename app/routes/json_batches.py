@@ -16,14 +16,13 @@ import msgspec
 import numpy as np
 import orjson
 
-from mixstrength.concrete.arrays import Floats
-from mixstrength.concrete.families import Family
-from mixstrength.concrete.mixes import Mixes
-from mixstrength.operations.calibrate import context_of
-from mixstrength.operations.predict import Answer, answers, predict_batch
+from mixstrength.concrete.arrays import Floats, Ints
+from mixstrength.concrete.fields import FIELDS
+from mixstrength.concrete.validation import Given
+from mixstrength.model import Model
+from mixstrength.operations.context import Context
+from mixstrength.operations.predict import Answer, Predictions
 from mixstrength.schemas.limits import MAX_BATCH_ROWS, MAX_PLANT_TESTS
-from mixstrength.schemas.requests import parse
-from mixstrength.strength.predictor import Context, Predictor
 from mixstrength.strength.scatter import LEVEL
 
 from ..runtime.metrics import ModelMetrics
@@ -33,40 +32,32 @@ _CHUNK_ROWS = 4096  # the event loop gets the interpreter between chunks
 _OPTIONS = ("specimen", "plant_tests")
 
 
-def result_chunks(predictor: Predictor, metrics: ModelMetrics, content: bytes) -> Iterator[bytes]:
+def result_chunks(model: Model, metrics: ModelMetrics, content: bytes) -> Iterator[bytes]:
     """The results in order, a few thousand to a chunk, with commas between them and none at a chunk's ends."""
-    if read := _as_columns(predictor.family, content):
-        given, options = read
-        checked = predictor.check(given)
-        if not checked.errors:
-            context = context_of(predictor, parse(predictor.family, "batch", options | {"mixes": []}))
-            for at in range(0, len(checked.mixes), _CHUNK_ROWS):
-                yield _as_text(predictor, metrics, checked.mixes.take(slice(at, at + _CHUNK_ROWS)), context)
-            return
-    for results in predict_batch(predictor, parse_json(content)):
-        answered = [result for result in results if "errors" not in result]
-        metrics.count_rows(len(results), len(results) - len(answered), _warning_counts(answered))
-        yield orjson.dumps(results)[1:-1]
+    read = _as_columns(content)
+    predictions = model.answer_batch(read[1] | {"mixes": Given(read[0])} if read else parse_json(content))
+    for at in range(0, len(predictions), _CHUNK_ROWS):
+        yield _as_text(predictions, metrics, np.arange(at, min(at + _CHUNK_ROWS, len(predictions))))
 
 
 @cache
-def _decoder(family: Family) -> msgspec.json.Decoder[Any]:
-    numbers = [(field, float, np.nan) for field in family.fields]
+def _decoder() -> msgspec.json.Decoder[Any]:
+    numbers = [(field, float, np.nan) for field in FIELDS]
     mixes = cast(Any, list)[msgspec.defstruct("Mix", numbers, forbid_unknown_fields=True, gc=False)]
     options = [(name, msgspec.Raw, None) for name in _OPTIONS]
     return msgspec.json.Decoder(msgspec.defstruct("Batch", [("mixes", mixes), *options], forbid_unknown_fields=True))
 
 
-def _as_columns(family: Family, content: bytes) -> tuple[Floats, dict[str, object]] | None:
+def _as_columns(content: bytes) -> tuple[Floats, dict[str, object]] | None:
     """The table that `Predictor.check` takes, and the options. None unless every row is known fields with numbers."""
-    if _count(content, "{") > MAX_BATCH_ROWS + MAX_PLANT_TESTS + 1:
+    if b"cement_type" in content or _count(content, "{") > MAX_BATCH_ROWS + MAX_PLANT_TESTS + 1:
         return None
     try:
-        batch = _decoder(family).decode(content.removeprefix(BOM_UTF8))
+        batch = _decoder().decode(content.removeprefix(BOM_UTF8))
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         return None
-    rows = starmap(struct.Struct(f"{len(family.fields)}d").pack, map(msgspec.structs.astuple, batch.mixes))
-    given = np.frombuffer(b"".join(rows)).reshape(-1, len(family.fields)).T.copy()
+    rows = starmap(struct.Struct(f"{len(FIELDS)}d").pack, map(msgspec.structs.astuple, batch.mixes))
+    given = np.frombuffer(b"".join(rows)).reshape(-1, len(FIELDS)).T.copy()
     options = {name: bytes(text) for name in _OPTIONS if (text := getattr(batch, name)) is not None}
 
     # msgspec lets a repeated key overwrite the first. No known key has a colon in it, so each colon is one value.
@@ -80,22 +71,24 @@ def _count(content: bytes, character: str) -> int:
     return int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord(character)))
 
 
-def _as_text(predictor: Predictor, metrics: ModelMetrics, mixes: Mixes, context: Context) -> bytes:
+def _as_text(predictions: Predictions, metrics: ModelMetrics, rows: Ints) -> bytes:
     """Answers without warnings differ only in three numbers, which are filled into one template."""
-    estimates = predictor.estimate(mixes, context)
-    warned = np.logical_or(estimates.broken.any(axis=0), bool(context.suspect_warning))
-    lines, unusual = [_template(predictor, context)] * len(mixes), []
-    if warned.any():
-        with_warnings = mixes.take(warned)
-        unusual = answers(predictor, with_warnings, predictor.estimate(with_warnings, context), context)
-        for row, answer in zip(np.flatnonzero(warned).tolist(), unusual, strict=True):
-            lines[row] = orjson.dumps(answer).replace(b"%", b"%%")
-    metrics.count_rows(len(mixes), 0, _warning_counts(unusual))
-    numbers = orjson.dumps(estimates.strengths_mpa.T[~warned].ravel(), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
+    context, valid = predictions.context, predictions.checked.valid
+    estimates = predictions.estimates.take((np.cumsum(valid) - 1)[rows[valid[rows]]])
+    plain = valid[rows] & (not (context.suspect_warning or context.explain or predictions.ids))
+    usual = plain[valid[rows]] & ~estimates.broken.any(axis=0)
+    plain[valid[rows]] = usual
+    lines, unusual = [_template(context)] * len(rows), predictions.answers(rows[~plain].tolist())
+    for at, answer in zip(np.flatnonzero(~plain).tolist(), unusual, strict=True):
+        line = answer if isinstance(answer, dict) else predictions[int(rows[at])].model_dump()
+        lines[at] = orjson.dumps(line).replace(b"%", b"%%")
+    answered = [answer for answer in unusual if isinstance(answer, dict)]
+    metrics.count_rows(len(rows), len(unusual) - len(answered), _warning_counts(answered))
+    numbers = orjson.dumps(estimates.strengths_mpa.T[usual].ravel(), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]
     return b",".join(lines) % tuple(numbers.split(b",") if numbers else ())
 
 
-def _template(predictor: Predictor, context: Context) -> bytes:
+def _template(context: Context) -> bytes:
     gap = orjson.Fragment(b"\0")
     answer: Answer = {
         "strength_mpa": gap,
@@ -103,7 +96,7 @@ def _template(predictor: Predictor, context: Context) -> bytes:
         "interval": {"level": LEVEL, "lower_mpa": gap, "upper_mpa": gap},
         "in_range": True,
         "warnings": [],
-        "model": predictor.tag,
+        "model": context.tag,
     }
     return orjson.dumps(answer).replace(b"%", b"%%").replace(b"\0", b"%b")
 

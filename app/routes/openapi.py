@@ -11,7 +11,8 @@ from fastapi.openapi.utils import get_openapi
 from pydantic import TypeAdapter
 from starlette.concurrency import run_in_threadpool
 
-from mixstrength.concrete.families import AGE, Family, Specimen
+from mixstrength.concrete.fields import AGE
+from mixstrength.concrete.specimens import Specimen
 from mixstrength.model import Model
 from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_BATCH_ROWS, MAX_BODY_BYTES, MAX_PLANT_TESTS
 from mixstrength.schemas.requests import Operation, request_type
@@ -88,7 +89,7 @@ def _table_content(row: Mapping[str, float]) -> dict[str, Any]:
 
 
 def _json_content(model: Model, operation: Operation) -> dict[str, Any]:
-    schema = {"$ref": _SCHEMAS + request_type(model.predictor.family, operation).__name__}
+    schema = {"$ref": _SCHEMAS + request_type(operation).__name__}
     examples = {name: {"value": body} for name, body in _examples(model)[operation].items()}
     return {JSON: {"schema": schema, "examples": examples}}
 
@@ -106,9 +107,10 @@ def _examples(model: Model) -> dict[Operation, dict[str, Any]]:
         sweeps["The age at which it reaches 25 MPa"] = {"mix": mix, "vary": AGE, "target_mpa": 25}
     aci = {"code": "aci", "specified_strength_mpa": 28, "exposure_classes": ["S1"]}
     return {
-        "predict": {f"{family.material} concrete": mix, "With made-up plant tests": mix | plant},
+        "predict": {f"{family.addition.label} concrete": mix, "With made-up plant tests": mix | plant},
         "batch": {"Two mixes": {"mixes": [mix, mix | {"water_kg_m3": 180}]}},
         "calibrate": {"Three made-up tests": plant},
+        "plan": {"About a reference mix": {"reference_mix": mix, "count": 3}},
         "sweep": sweeps,
         "check": {
             "EN 206": {"mix": mix, "specification": {"code": "en206", "strength_class": "C25/30"}},
@@ -121,13 +123,13 @@ def _examples(model: Model) -> dict[Operation, dict[str, Any]]:
     }
 
 
-def add_documentation(app: FastAPI, families: list[Family]) -> None:
+def add_documentation(app: FastAPI) -> None:
     @cache
     def document() -> dict[str, Any]:
         found = get_openapi(
             title=app.title, version=app.version, summary=app.summary, description=DESCRIPTION, routes=app.routes
         )
-        types = [request_type(family, operation) for family in families for operation in get_args(Operation)]
+        types = [request_type(operation) for operation in get_args(Operation)]
         _, schemas = TypeAdapter.json_schemas(
             [(kind, "validation", TypeAdapter(kind)) for kind in (*types, problems.Problem)],
             ref_template=_SCHEMAS + "{model}",

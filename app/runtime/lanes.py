@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from prometheus_client import Counter
 
-from mixstrength.operations.predict import Answer, predict_each
-from mixstrength.strength.predictor import Predictor
+from mixstrength.model import Model
+from mixstrength.operations.predict import Answer
 
 from .problems import busy
 
@@ -27,8 +27,8 @@ class Merger:
     There is no timer, so a lone request waits for nothing.
     """
 
-    def __init__(self, predictor: Predictor, calls: Counter) -> None:
-        self._predictor, self._calls = predictor, calls
+    def __init__(self, model: Model, calls: Counter) -> None:
+        self._model, self._calls = model, calls
         self._waiting: _Waiting = []
 
     def submit(self, body: object) -> "asyncio.Future[Answer | Exception]":
@@ -48,7 +48,7 @@ class Merger:
 
     def _results(self, bodies: list[object]) -> list[Answer | Exception]:
         try:
-            return [*predict_each(self._predictor, bodies)]
+            return [*self._model.answer_each(bodies)]
         except Exception as error:  # a fault of ours must fail only the request that sets it off
             return [error] if len(bodies) == 1 else [self._results([body])[0] for body in bodies]
 

@@ -1,125 +1,173 @@
-"""The one internal table that every input form becomes: masses per m³, age and temperature."""
+"""The one internal table that every input form becomes: masses per m³, curing, air and cement."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
-from mixstrength.concrete.families import (
+from mixstrength.concrete.cements import CEMENTS
+from mixstrength.concrete.fields import (
     AGE,
-    STANDARD_AGE_DAYS,
-    STANDARD_TEMPERATURE_C,
+    AIR,
+    BINDER,
+    CEMENT_CLASS,
+    CEMENT_TYPE,
+    FIELDS,
+    HELD,
+    INPUT_NAMED,
+    REPLACEMENT,
+    SAND_SHARE,
     TEMPERATURE,
+    VOLUME,
     WATER_BINDER,
-    Family,
     Form,
+    form_fields,
 )
-from mixstrength.concrete.physics import ENTRAPPED_AIR_M3, SPECIFIC_GRAVITY
+from mixstrength.concrete.materials import (
+    ADDITIONS,
+    BINDERS,
+    CEMENT,
+    COARSE_AGGREGATE,
+    FINE_AGGREGATE,
+    MATERIALS,
+    SUPERPLASTICIZER,
+    WATER,
+)
 
-MATERIALS = ("cement", "addition", "water", "fine_aggregate", "coarse_aggregate", "superplasticizer")
-_DERIVED = ("binder_kg_m3", WATER_BINDER, "replacement_percent", "superplasticizer_percent", "sand_share", "volume_m3")
-_COLUMNS = (*(f"{material}_kg_m3" for material in MATERIALS), AGE, TEMPERATURE, *_DERIVED)
+ROW = {name: number for number, name in enumerate((*FIELDS, BINDER, REPLACEMENT, SAND_SHARE, VOLUME, HELD))}
+GIVEN_ROWS = slice(ROW[WATER_BINDER])  # the rest follow from these
+ADDITION_ROWS = slice(1, len(BINDERS))
+PERCENT_ROWS = slice(ROW[ADDITIONS[0].percent_field], ROW[SUPERPLASTICIZER.percent_field])
 
-
-@cache
-def column_numbers(family: Family) -> dict[str, int]:
-    """Where each column lies in `Mixes.values`. The addition also goes by its family's names."""
-    numbers = {name: number for number, name in enumerate(_COLUMNS)}
-    numbers[family.addition_field] = numbers["addition_kg_m3"]
-    numbers[family.replacement_field] = numbers["replacement_percent"]
-    return numbers
-
-
-@cache
-def _m3_per_kg(family: Family) -> Floats:
-    gravity = SPECIFIC_GRAVITY | {"addition": family.specific_gravity}
-    return np.array([1 / (1000 * gravity[material]) for material in MATERIALS])
+_AGGREGATES = slice(ROW[FINE_AGGREGATE.mass_field], ROW[COARSE_AGGREGATE.mass_field] + 1)
+_DOSED = np.array([ROW[material.mass_field] for material in (*ADDITIONS, SUPERPLASTICIZER)])
+_DOSES = slice(PERCENT_ROWS.start, PERCENT_ROWS.stop + 1)
+_M3_PER_KG = np.array([1 / (1000 * material.specific_gravity) for material in MATERIALS])
+_HELD_PERCENT = np.array([[cement.typical_percent(addition) for cement in CEMENTS] for addition in ADDITIONS])
+_ALL_HELD_PERCENT = _HELD_PERCENT.sum(axis=0)
 
 
 @dataclass(frozen=True)
 class Mixes:
-    """Mixes of one family. `values` holds a column of the table in each row, so that columns are contiguous."""
+    """`values` holds a column of the table in each row, as `ROW` numbers them, so that columns are contiguous.
 
-    family: Family
+    The cement's class is NaN where it is unknown, and its type is its place in `CEMENTS`.
+    """
+
     values: Floats
 
     @classmethod
-    def from_weights(
-        cls,
-        family: Family,
-        *,
-        cement_kg_m3: Floats,
-        addition_kg_m3: ArrayLike,
-        water_kg_m3: ArrayLike,
-        fine_aggregate_kg_m3: ArrayLike,
-        coarse_aggregate_kg_m3: ArrayLike,
-        superplasticizer_kg_m3: ArrayLike = 0.0,
-        age_days: ArrayLike = STANDARD_AGE_DAYS,
-        curing_temperature_c: ArrayLike = STANDARD_TEMPERATURE_C,
-    ) -> "Mixes":
-        """Build the table, unchecked. Users' numbers come through `mixstrength.concrete.validation`."""
-        values = np.empty((len(_COLUMNS), len(cement_kg_m3)))
-        values[0], values[1], values[2] = cement_kg_m3, addition_kg_m3, water_kg_m3
-        values[3], values[4], values[5] = fine_aggregate_kg_m3, coarse_aggregate_kg_m3, superplasticizer_kg_m3
-        values[6], values[7] = age_days, curing_temperature_c
-        binder = np.add(values[0], values[1], out=values[8])
-        values[9] = values[2] / binder
-        values[10] = 100 * values[1] / binder
-        values[11] = 100 * values[5] / binder
-        values[12] = values[3] / (values[3] + values[4])
-        values[13] = _m3_per_kg(family) @ values[: len(MATERIALS)] + ENTRAPPED_AIR_M3
-        return cls(family, values)
+    def of(cls, **columns: ArrayLike) -> "Mixes":
+        """Build the table from batch weights, unchecked. Users' numbers come through `check_mixes`."""
+        values = np.empty((len(ROW), np.broadcast(*columns.values()).size))
+        for name in FIELDS[GIVEN_ROWS]:
+            spec = INPUT_NAMED[name]
+            values[ROW[name]] = columns.pop(name) if spec.required else columns.pop(name, spec.default)
+        if columns:
+            raise TypeError(f"not batch weights: {', '.join(columns)}")
+        return cls.completed(values)
+
+    @classmethod
+    def completed(cls, values: Floats) -> "Mixes":
+        """Work out, in place, the rows of `values` that follow from its `GIVEN_ROWS`."""
+        binder = np.add.reduce(values[: len(BINDERS)], out=values[ROW[BINDER]])
+        np.divide(values[ROW[WATER.mass_field]], binder, out=values[ROW[WATER_BINDER]])
+        np.divide(100 * values.take(_DOSED, axis=0), binder, out=values[_DOSES])
+        np.add.reduce(values[PERCENT_ROWS], out=values[ROW[REPLACEMENT]])
+        fine, coarse = values[_AGGREGATES]
+        np.divide(fine, fine + coarse, out=values[ROW[SAND_SHARE]])
+        np.add(_M3_PER_KG @ values[: len(MATERIALS)], values[ROW[AIR]] / 100, out=values[ROW[VOLUME]])
+        _ALL_HELD_PERCENT.take(values[ROW[CEMENT_TYPE]].astype(np.intp), out=values[ROW[HELD]], mode="clip")
+        return cls(values)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Mixes"]) -> "Mixes":
+        return cls(np.hstack([part.values for part in parts]))
 
     def __len__(self) -> int:
         return int(self.values.shape[1])
 
     def column(self, name: str) -> Floats:
-        """One column, given or derived: any input of the family, `binder_kg_m3`, `sand_share` or `volume_m3`."""
-        column: Floats = self.values[column_numbers(self.family)[name]]
+        """One column, given or derived: any name in `ROW`."""
+        column: Floats = self.values[ROW[name]]
         return column
 
     def matrix(self, names: Sequence[str]) -> Floats:
         """The named columns, a mix to a row."""
-        numbers = column_numbers(self.family)
-        return self.values.take([numbers[name] for name in names], axis=0).T
+        return self.values.take([ROW[name] for name in names], axis=0).T
 
     @property
     def masses_kg_m3(self) -> Floats:
         """A row for each of `MATERIALS`."""
         return self.values[: len(MATERIALS)]
 
+    @property
+    def addition_percents(self) -> Floats:
+        """A row for each of `ADDITIONS`: what is added at the mixer, as a share of the binder."""
+        return self.values[PERCENT_ROWS]
+
+    @property
+    def held_percents(self) -> Floats:
+        """A row for each of `ADDITIONS`: what such a cement typically holds, as a share of the cement."""
+        return _HELD_PERCENT.take(self.column(CEMENT_TYPE).astype(np.intp), axis=1)
+
     def take(self, rows: Ints | Bools | slice) -> "Mixes":
-        return Mixes(self.family, self.values[:, rows])
+        return Mixes(self.values[:, rows])
 
     def repeat(self, times: int) -> "Mixes":
-        return Mixes(self.family, np.repeat(self.values, times, axis=1))
+        return Mixes(np.repeat(self.values, times, axis=1))
 
     def replace(self, **columns: ArrayLike) -> "Mixes":
-        """A copy with other masses, ages or temperatures."""
-        given = dict(zip(_COLUMNS[: -len(_DERIVED)], self.values, strict=False)) | columns
-        return Mixes.from_weights(self.family, cement_kg_m3=np.asarray(given.pop("cement_kg_m3")), **given)
+        """A copy with other masses, curing, air or cement."""
+        return Mixes.of(**dict(zip(FIELDS[GIVEN_ROWS], self.values, strict=False)) | columns)
 
-    def reproportion(self, binder_kg_m3: Floats, replacement_percent: Floats, volume_m3: float) -> "Mixes":
-        """Other binders with the same water, sand share and dosage by binder. The aggregates fill `volume_m3`."""
-        addition = binder_kg_m3 * replacement_percent / 100
+    def reproportion(self, binder_kg_m3: Floats, addition_percents: Floats, volume_m3: float) -> "Mixes":
+        """Other binders with the same water, air, sand share and dosage by binder. The aggregates fill `volume_m3`."""
+        additions = binder_kg_m3 * addition_percents / 100
         paste = self.replace(
-            cement_kg_m3=binder_kg_m3 - addition,
-            addition_kg_m3=addition,
-            superplasticizer_kg_m3=binder_kg_m3 * self.column("superplasticizer_percent") / 100,
+            **{addition.mass_field: mass for addition, mass in zip(ADDITIONS, additions, strict=True)},
+            **{CEMENT.mass_field: binder_kg_m3 - additions.sum(axis=0)},
+            superplasticizer_kg_m3=binder_kg_m3 * self.column(SUPERPLASTICIZER.percent_field) / 100,
         )
-        aggregates = self.masses_kg_m3[3:5]
-        scale = 1 + (volume_m3 - paste.column("volume_m3")) / (_m3_per_kg(self.family)[3:5] @ aggregates)
-        return paste.replace(fine_aggregate_kg_m3=aggregates[0] * scale, coarse_aggregate_kg_m3=aggregates[1] * scale)
+        return paste.filled_to(volume_m3)
 
-    def records(self, form: Form) -> list[dict[str, float]]:
-        """The mixes as `/predict` takes them."""
-        fields = self.family.form_fields(form)
-        return [dict(zip(fields, row, strict=True)) for row in self.matrix(fields).round(6).tolist()]
+    def filled_to(self, volume_m3: float) -> "Mixes":
+        """The same paste, with both aggregates scaled to make this volume."""
+        fine, coarse = aggregates = self.values[_AGGREGATES]
+        scale = 1 + (volume_m3 - self.column(VOLUME)) / (_M3_PER_KG[_AGGREGATES] @ aggregates)
+        return self.replace(fine_aggregate_kg_m3=fine * scale, coarse_aggregate_kg_m3=coarse * scale)
+
+    def records(self, form: Form, *, naming: Collection[str] = ()) -> list[dict[str, Any]]:
+        """The mixes as `/predict` takes them.
+
+        Air and cement are left out where they are the defaults, as is an addition that none holds, but for `naming`.
+        """
+        used = [each.name in naming or row.any() for each, row in zip(ADDITIONS, self.addition_percents, strict=True)]
+        used[0] = used[0] or not any(used)
+        unused = [each for each, is_used in zip(ADDITIONS, used, strict=True) if not is_used]
+        left_out = {field for each in unused for field in (each.mass_field, each.percent_field)}
+        left_out |= {AIR} if (self.column(AIR) == INPUT_NAMED[AIR].default).all() else set()
+        fields = [field for field in form_fields(form) if field not in {*left_out, CEMENT_TYPE, CEMENT_CLASS}]
+        found = [dict(zip(fields, row, strict=True)) for row in self.matrix(fields).round(6).tolist()]
+        for row in np.flatnonzero(self.column(CEMENT_TYPE)).tolist():
+            found[row][CEMENT_TYPE] = CEMENTS[int(self.column(CEMENT_TYPE)[row])].name
+        for row in np.flatnonzero(self.column(CEMENT_CLASS) > 0).tolist():
+            found[row][CEMENT_CLASS] = float(self.column(CEMENT_CLASS)[row])
+        return found
 
     def mix_ids(self) -> Ints:
-        """A number for each distinct set of masses, whatever the age or curing. Kilogram fractions do not count."""
-        ids: Ints = np.unique(self.masses_kg_m3.round().T, axis=0, return_inverse=True)[1].ravel()
-        return ids
+        """A number for each distinct mix, whatever its age or curing. Fractions of a kilogram do not count."""
+        names = [name for name in FIELDS[GIVEN_ROWS] if name not in (AGE, TEMPERATURE)]
+        return distinct(np.nan_to_num(self.matrix(names).T).round())
+
+
+def distinct(columns: Floats) -> Ints:
+    """Number the distinct entries of a table that has a column in each row, in sorted order."""
+    order = np.lexsort(columns[::-1])
+    ordered = columns[:, order]
+    ids = np.zeros(len(order), np.intp)
+    ids[order[1:]] = np.cumsum((ordered[:, 1:] != ordered[:, :-1]).any(axis=0))
+    return ids

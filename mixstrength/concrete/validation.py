@@ -1,153 +1,266 @@
 """Refuse impossible or ambiguous mixes, a whole table at a time."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats
-from mixstrength.concrete.families import AGE, STANDARD_TEMPERATURE_C, TEMPERATURE, WATER_BINDER, Family, Form, Input
-from mixstrength.concrete.mixes import Mixes
-from mixstrength.errors import FieldError
+from mixstrength.concrete.cements import CEMENTS, STRENGTH_CLASSES
+from mixstrength.concrete.faults import Fault, RowErrors
+from mixstrength.concrete.fields import (
+    AIR,
+    BINDER,
+    CEMENT_CLASS,
+    CEMENT_TYPE,
+    FIELDS,
+    INPUT_NAMED,
+    INPUTS,
+    SAND_SHARE,
+    VOLUME,
+    WATER_BINDER,
+    Form,
+    Input,
+)
+from mixstrength.concrete.materials import ADDITIONS, CEMENT, FINE_AGGREGATE, GGBFS, SUPERPLASTICIZER, WATER, Material
+from mixstrength.concrete.mixes import ADDITION_ROWS, GIVEN_ROWS, PERCENT_ROWS, ROW, Mixes
+from mixstrength.errors import InvalidInputError
 
 POSSIBLE_VOLUME_M3 = (0.5, 1.6)
-POSSIBLE_STRENGTH_MPA = (0.1, 2000.0)  # a result typed ten times too large is flagged, not refused
+_MOST_ERRORS = 100
+# Slag sets once a little cement starts it. The other additions only react with the lime that cement frees.
+_LEAST_CEMENT_WITH_SLAG, _LEAST_CEMENT_WITH_OTHERS = 0.05, 0.10
+_ROUNDING = 1e-9  # a ratio worked out from weights must not miss the end of its own range
+
+_LOWEST, _HIGHEST, _DEFAULTS = (
+    np.array([[getattr(spec, name)] for spec in INPUTS], dtype=float) for name in ("lowest", "highest", "default")
+)
+_OTHER_FORM = {form: np.array([[spec.form not in (form, None)] for spec in INPUTS]) for form in ("weights", "ratios")}
+_RATIO_ROWS = slice(ROW[WATER_BINDER], PERCENT_ROWS.stop)  # any of these marks the form with ratios
+_NAMED_CLASS = np.array([np.nan, *STRENGTH_CLASSES])
+_FORMS = (
+    "give either batch weights (cement_kg_m3, and the additions and superplasticizer in kg/m³) or "
+    f"ratios ({WATER_BINDER}, and the additions and superplasticizer in percent)"
+)
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A column of `Mixes` that must lie within `min` and `max`, and the fault of a mix in which it does not."""
+
+    column: str
+    min: float
+    max: float
+    code: str
+    message: str  # with one %g, for the column's value
+    field: str
+    ratios_field: str = ""  # where the form with ratios has another
+
+
+_RATIO = INPUT_NAMED[WATER_BINDER]
+_POSSIBLE = (
+    Limit(
+        VOLUME,
+        *POSSIBLE_VOLUME_M3,
+        "impossible_yield",
+        "the weights make %.2f m³, outside {}–{}: give kg for 1 m³ of concrete".format(*POSSIBLE_VOLUME_M3),
+        VOLUME,
+    ),
+    Limit(
+        WATER_BINDER,
+        _RATIO.lowest,
+        _RATIO.highest,
+        "impossible_water_binder_ratio",
+        f"water/binder comes to %.3g, outside {_RATIO.lowest:g}–{_RATIO.highest:g}: check the binder and the water",
+        CEMENT.mass_field,
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Given:
+    """Mixes as a user sent them. `values` has a row for each of `FIELDS`, and NaN where a mix leaves that field out.
+
+    `faults` are those that were found in reading them. Such a row gets no others.
+    """
+
+    values: Floats
+    ids: Sequence[str | int | None] | None = None
+    faults: Sequence[Fault] = ()
+
+    @classmethod
+    def of(cls, mixes: Mixes, form: Form) -> "Given":
+        """What a user would have sent for these mixes."""
+        return cls(np.where(_OTHER_FORM[form], np.nan, mixes.values[: len(FIELDS)]))
+
+    def __len__(self) -> int:
+        return int(self.values.shape[1])
 
 
 @dataclass(frozen=True)
 class Checked:
-    """`mixes` holds the rows that `valid` marks, in order. `errors` holds the others, by row number."""
+    """`mixes` holds the rows that `valid` marks, in order. `faults` say what is wrong with the others."""
 
     mixes: Mixes
     valid: Bools
-    errors: dict[int, list[FieldError]]
+    faults: Sequence[Fault] = ()
+
+    @cached_property
+    def errors(self) -> RowErrors:
+        return RowErrors(self.faults)
+
+    def all_or_raise(self, path: str) -> Mixes:
+        """The mixes, which must all be possible. `path` leads each error's field, with `{}` for the row."""
+        if self.faults:
+            errors = (error.within(path.format(row)) for row in self.errors for error in self.errors[row])
+            raise InvalidInputError(islice(errors, _MOST_ERRORS))
+        return self.mixes
 
 
-def given_table(family: Family, records: Sequence[Mapping[str, object]]) -> Floats:
-    """Records whose types pydantic has checked, as the table that `check_mixes` takes."""
-    return np.array([[record.get(field, np.nan) for record in records] for field in family.fields], dtype=float)
+class Checker:
+    """Checks tables of mixes. `limits` are a model's own, and `addition` is the one to ask for if a mix names none."""
+
+    def __init__(self, limits: Sequence[Limit] = (), addition: Material = GGBFS) -> None:
+        self._limits, self._addition = (*_POSSIBLE, *limits), addition
+        self._rows = np.array([ROW[limit.column] for limit in self._limits])
+        self._lowest = np.array([[limit.min - _ROUNDING] for limit in self._limits])
+        self._highest = np.array([[limit.max + _ROUNDING] for limit in self._limits])
+
+    def __call__(self, given: Given) -> Checked:
+        present = given.values == given.values
+        in_ratios = np.logical_or.reduce(present[_RATIO_ROWS])
+        values = np.empty((len(ROW), len(given)))
+        filled = values[: len(FIELDS)]
+        filled[:] = _DEFAULTS
+        np.copyto(filled, given.values, where=present)
+        faulty = _faulty_fields(filled, present, in_ratios)
+        unnamed = ~np.logical_or.reduce(present[ADDITION_ROWS] | present[PERCENT_ROWS])
+        with np.errstate(all="ignore"):  # faulty rows are worked out too, then dropped
+            mixes = _as_mixes(values, in_ratios)
+            limited = values.take(self._rows, axis=0)
+            beyond = ~((limited >= self._lowest) & (limited <= self._highest))
+            unset = _cannot_set(mixes)
+        no_aggregate = np.isnan(mixes.column(SAND_SHARE))
+        bad = np.logical_or.reduce(faulty) | np.logical_or.reduce(beyond) | unnamed | unset | no_aggregate
+        if not given.faults and not bad.any():
+            return Checked(mixes, ~bad)
+
+        unread = np.zeros(len(given), bool)
+        for fault in given.faults:
+            unread[fault.rows] = True
+        faults = [*given.faults]
+        for number in np.flatnonzero(faulty.any(axis=1)).tolist():
+            faults += _field_faults(INPUTS[number], given.values[number], faulty[number] & ~unread, in_ratios)
+        message = "is required: name at least one addition, with 0 for plain concrete"
+        faults.append(_fault(unnamed & ~unread & ~in_ratios, "required", self._addition.mass_field, message))
+        faults.append(_fault(unnamed & ~unread & in_ratios, "required", self._addition.percent_field, message))
+        whole = ~(unread | unnamed | faulty.any(axis=0))
+        faults += self._whole_mix_faults(mixes, whole, in_ratios, beyond, unset)
+        valid = ~(bad | unread)
+        return Checked(mixes.take(valid), valid, [fault for fault in faults if len(fault.rows)])
+
+    def answerable(self, mixes: Mixes) -> Checked:
+        """Mixes that are known to be possible, against the model's own limits."""
+        limited = mixes.values.take(self._rows, axis=0)
+        beyond = (limited < self._lowest) | (limited > self._highest)
+        found = zip(self._limits, beyond, strict=True)
+        faults = [_limit_fault(limit, limit.field, mixes, past) for limit, past in found if past.any()]
+        valid = ~np.logical_or.reduce(beyond)
+        return Checked(mixes.take(valid) if faults else mixes, valid, faults)
+
+    def _whole_mix_faults(
+        self, mixes: Mixes, rows: Bools, in_ratios: Bools, beyond: Bools, unset: Bools
+    ) -> Iterator[Fault]:
+        """An impossible mix has one fault, since the others would follow from it."""
+        for limit, past in zip(_POSSIBLE, beyond, strict=False):
+            yield _limit_fault(limit, limit.field, mixes, rows & past)
+            rows = rows & ~past
+        bare = rows & np.isnan(mixes.column(SAND_SHARE))
+        yield _fault(bare, "no_aggregate", FINE_AGGREGATE.mass_field, "the mix has no aggregate, so it is not concrete")
+        message = "cement is %.3g %% of the binder, which is too little to make the additions set"
+        with np.errstate(all="ignore"):
+            percent = 100 * mixes.column(CEMENT.mass_field) / mixes.column(BINDER)
+        yield _fault(rows & unset & ~bare, "binder_cannot_set", CEMENT.mass_field, message, percent.clip(0))
+        rows = rows & ~(unset | bare)
+        for limit, past in islice(zip(self._limits, beyond, strict=True), len(_POSSIBLE), None):
+            yield _limit_fault(limit, limit.field, mixes, rows & past & ~in_ratios)
+            yield _limit_fault(limit, limit.ratios_field or limit.field, mixes, rows & past & in_ratios)
 
 
-def table_of(mixes: Mixes, form: Form) -> Floats:
-    """The table that `check_mixes` would turn into these mixes, had they been sent in `form`."""
-    table = mixes.matrix(mixes.family.fields).T
-    table[[spec.form not in (form, None) for spec in mixes.family.inputs]] = np.nan
-    return table
+check_mixes = Checker()
 
 
-def check_mixes(family: Family, given: Floats, fixed: Mapping[str, float]) -> Checked:
-    """Check `given`, which has a row for each of `family.fields` and NaN where a mix leaves that field out.
-
-    `fixed` holds the inputs that the model can answer at one value only.
-    """
-    limits = _limits(family)
-    present = given == given
-    in_ratios = present[limits.ratios].any(axis=0)
-    filled = np.where(present, given, limits.defaults)
+def _faulty_fields(filled: Floats, present: Bools, in_ratios: Bools) -> Bools:
     # NaN compares false, so a required field that is absent fails here too.
-    faulty = ~((filled >= limits.lowest) & (filled <= limits.highest))
-    faulty = np.where(np.where(in_ratios, limits.weights_only, limits.ratios_only), present, faulty)
-    column = dict(zip(family.fields, filled, strict=True))
-    percent = column[family.replacement_field]
-    faulty[limits.replacement] |= (percent > 0) & (percent < 1)
-    for field, value in fixed.items():
-        if field in column:
-            faulty[family.fields.index(field)] |= np.abs(column[field] - value) > 1e-6
-
-    with np.errstate(all="ignore"):  # faulty rows are computed too, then dropped
-        mixes = _as_mixes(family, column, in_ratios)
-    volume, ratio = mixes.column("volume_m3"), mixes.column(WATER_BINDER)
-    possible = (volume >= POSSIBLE_VOLUME_M3[0]) & (volume <= POSSIBLE_VOLUME_M3[1])
-    possible &= (ratio >= limits.ratio.lowest - 1e-9) & (ratio <= limits.ratio.highest + 1e-9)
-    possible &= mixes.column("sand_share") >= 0
-    valid = possible & ~faulty.any(axis=0)
-    if valid.all():
-        return Checked(mixes, valid, {})
-
-    errors: dict[int, list[FieldError]] = defaultdict(list)
-    for number, row in np.argwhere(faulty).tolist():
-        spec = family.inputs[number]
-        message = _field_message(family, spec, float(given[number, row]), bool(in_ratios[row]), fixed)
-        errors[row].append(FieldError(field=spec.name, message=message))
-    for row in np.flatnonzero(~valid).tolist():
-        if row not in errors:
-            errors[row].extend(_whole_mix_errors(mixes.take(slice(row, row + 1)), limits.ratio))
-    return Checked(mixes.take(valid), valid, dict(errors))
+    faulty: Bools = np.logical_not((filled >= _LOWEST) & (filled <= _HIGHEST))
+    other_form = (in_ratios & _OTHER_FORM["ratios"]) | (~in_ratios & _OTHER_FORM["weights"])
+    np.copyto(faulty, present, where=other_form)
+    percents, air = filled[PERCENT_ROWS], filled[ROW[AIR]]
+    faulty[PERCENT_ROWS] |= (percents > 0) & (percents < 1)
+    faulty[ROW[AIR]] |= (air > 0) & (air < 0.2)
+    faulty[ROW[CEMENT_CLASS]] = False
+    if present[ROW[CEMENT_TYPE] : ROW[CEMENT_CLASS] + 1].any():
+        # A cement's name may hold its class too, which moves to the column for it.
+        step, kind = np.divmod(filled[ROW[CEMENT_TYPE]].astype(np.intp), len(CEMENTS))
+        stated, named = filled[ROW[CEMENT_CLASS]], _NAMED_CLASS.take(step, mode="clip")
+        listed = np.logical_or.reduce(stated == _NAMED_CLASS[:, None])
+        faulty[ROW[CEMENT_CLASS]] = present[ROW[CEMENT_CLASS]] & (~listed | (np.abs(stated - named) > 0))
+        filled[ROW[CEMENT_TYPE]], filled[ROW[CEMENT_CLASS]] = kind, np.fmax(stated, named)
+    return faulty
 
 
-class _Limits:
-    """A family's inputs as arrays that line up with a table."""
-
-    def __init__(self, family: Family) -> None:
-        inputs = family.inputs
-        self.lowest = np.array([[spec.lowest] for spec in inputs], dtype=float)
-        self.highest = np.array([[spec.highest] for spec in inputs], dtype=float)
-        self.defaults = np.array([[spec.default] for spec in inputs], dtype=float)
-        self.weights_only = np.array([[spec.form == "weights"] for spec in inputs])
-        self.ratios_only = np.array([[spec.form == "ratios"] for spec in inputs])
-        self.replacement = family.fields.index(family.replacement_field)
-        ratio = family.fields.index(WATER_BINDER)
-        self.ratio = inputs[ratio]
-        self.ratios = slice(ratio, self.replacement + 1)  # either of these two marks the ratio form
+def _as_mixes(values: Floats, in_ratios: Bools) -> Mixes:
+    if in_ratios.any():
+        weights, percents = values[GIVEN_ROWS], values[PERCENT_ROWS]
+        one_percent = weights[ROW[WATER.mass_field]] / values[ROW[WATER_BINDER]] / 100
+        np.multiply(one_percent, 100 - np.add.reduce(percents), out=weights[0], where=in_ratios)
+        np.multiply(one_percent, percents, out=weights[ADDITION_ROWS], where=in_ratios)
+        dose, dose_percent = values[ROW[SUPERPLASTICIZER.mass_field]], values[ROW[SUPERPLASTICIZER.percent_field]]
+        np.multiply(one_percent, dose_percent, out=dose, where=in_ratios)
+    return Mixes.completed(values)
 
 
-_limits = cache(_Limits)
+_CEMENT_NEEDED = np.array(
+    [1 - 1 / (1 - (_LEAST_CEMENT_WITH_SLAG if each is GGBFS else _LEAST_CEMENT_WITH_OTHERS)) for each in ADDITIONS]
+)
 
 
-def _as_mixes(family: Family, column: Mapping[str, Floats], in_ratios: Bools) -> Mixes:
-    one_percent = column["water_kg_m3"] / column[WATER_BINDER] / 100
-    percent = column[family.replacement_field]
-    return Mixes.from_weights(
-        family,
-        cement_kg_m3=np.where(in_ratios, one_percent * (100 - percent), column["cement_kg_m3"]),
-        addition_kg_m3=np.where(in_ratios, one_percent * percent, column[family.addition_field]),
-        water_kg_m3=column["water_kg_m3"],
-        fine_aggregate_kg_m3=column["fine_aggregate_kg_m3"],
-        coarse_aggregate_kg_m3=column["coarse_aggregate_kg_m3"],
-        superplasticizer_kg_m3=np.where(
-            in_ratios, one_percent * column["superplasticizer_percent"], column["superplasticizer_kg_m3"]
-        ),
-        age_days=column[AGE],
-        curing_temperature_c=column.get(TEMPERATURE, STANDARD_TEMPERATURE_C),
-    )
+def _cannot_set(mixes: Mixes) -> Bools:
+    """The cement falls short of what its additions need between them."""
+    short: Bools = mixes.values[0] + _CEMENT_NEEDED @ mixes.values[ADDITION_ROWS] < -_ROUNDING
+    return short
 
 
-def _field_message(family: Family, spec: Input, value: float, in_ratios: bool, fixed: Mapping[str, float]) -> str:
-    forms = (
-        f"give either batch weights (cement_kg_m3, {family.addition_field}, superplasticizer_kg_m3) or "
-        f"ratios ({WATER_BINDER}, {family.replacement_field}, superplasticizer_percent)"
-    )
-    if spec.form == ("weights" if in_ratios else "ratios"):
-        return f"belongs to the other form: {forms}, not both"
-    if spec.name in fixed and (np.isnan(value) or spec.lowest <= value <= spec.highest):
-        return (
-            f"this model was trained at {fixed[spec.name]:g} {spec.unit} only and cannot answer for another value: "
-            "use the anchored recipe"
-        )
-    if np.isnan(value):
-        return f"is required: {forms}" if spec.form else "is required"
-    if spec.name == WATER_BINDER and spec.lowest <= value / 100 <= spec.highest:
-        return f"{value:g} looks like a percentage: send {value / 100:g}"
-    if spec.name == family.replacement_field and 0 < value < 1:
-        return f"{value:g} looks like a fraction: send {value * 100:g} for {value * 100:g} %"
-    return f"must be between {spec.lowest:g} and {spec.highest:g} {spec.unit}".rstrip() + f", not {value:g}"
+def _fault(rows: Bools, code: str, field: str, message: str, *numbers: Floats, **ends: float) -> Fault:
+    at = np.flatnonzero(rows)
+    return Fault(code, field, message, at, tuple(column[at] for column in numbers), **ends)
 
 
-def _whole_mix_errors(mix: Mixes, ratio: Input) -> Iterator[FieldError]:
-    volume_m3, water_binder, sand_share = mix.matrix(["volume_m3", WATER_BINDER, "sand_share"])[0]
-    least_m3, most_m3 = POSSIBLE_VOLUME_M3
-    if not least_m3 <= volume_m3 <= most_m3:
-        yield FieldError(
-            field="volume_m3",
-            message=f"the weights make {volume_m3:.2f} m³, outside {least_m3}–{most_m3}: give kg for 1 m³ of concrete",
-        )
-    elif np.isnan(sand_share):
-        yield FieldError(field="fine_aggregate_kg_m3", message="the mix has no aggregate, so it is not concrete")
-    else:
-        yield FieldError(
-            field="cement_kg_m3",
-            message=f"water/binder comes to {water_binder:.3g}, outside {ratio.lowest:g}–{ratio.highest:g}: "
-            "check the binder and the water",
-        )
+def _limit_fault(limit: Limit, field: str, mixes: Mixes, rows: Bools) -> Fault:
+    values = np.nan_to_num(mixes.column(limit.column))  # no binder at all makes w/b infinite
+    return _fault(rows, limit.code, field, limit.message, values, min=limit.min, max=limit.max)
+
+
+def _field_faults(spec: Input, value: Floats, rows: Bools, in_ratios: Bools) -> Iterator[Fault]:
+    """Each row gets the first of these faults that fits it."""
+    is_share = spec.name == AIR or any(spec.name == addition.percent_field for addition in ADDITIONS)
+    between = f"must be between {spec.lowest:g} and {spec.highest:g} {spec.unit}".rstrip().replace("%", "%%")
+    classes = ", ".join(map(str, STRENGTH_CLASSES))
+    kinds: list[tuple[Bools | bool, str, str, tuple[Floats, ...]]] = [
+        (in_ratios == (spec.form == "weights") if spec.form else False, "mixed_forms",
+         f"belongs to the other form: {_FORMS}, not both", ()),
+        (np.isnan(value), "required", f"is required: {_FORMS}" if spec.form else "is required", ()),
+        (spec.name == CEMENT_CLASS, "unknown_class",
+         f"must be one of {classes}, and agree with any class in {CEMENT_TYPE}, not %g", (value,)),
+        (spec.name == WATER_BINDER and (value >= 100 * spec.lowest) & (value <= 100 * spec.highest),
+         "looks_like_percentage", "%g looks like a percentage: send %g", (value, value / 100)),
+        (is_share and (value > 0) & (value < 1), "looks_like_fraction",
+         "%g looks like a fraction: send %g, as it is a percentage", (value, value.clip(0, 1) * 100)),
+        (True, "out_of_bounds", f"{between}, not %g", (value,)),
+    ]  # fmt: skip
+    for fits, code, message, numbers in kinds:
+        ends = {"min": spec.lowest, "max": spec.highest} if numbers else {}
+        yield _fault(rows & fits, code, spec.name, message, *numbers, **ends)
+        rows = rows & ~np.asarray(fits)

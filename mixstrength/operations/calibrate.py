@@ -1,104 +1,119 @@
-"""Read a request's plant tests, and report what they say."""
+"""Report what a plant's tests say."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from mixstrength.concrete.arrays import Floats
-from mixstrength.concrete.families import AGE, WATER_BINDER, Specimen
-from mixstrength.concrete.mixes import Mixes
+from mixstrength.concrete.arrays import Bools, Floats, Ints
+from mixstrength.concrete.fields import AGE, REPLACEMENT, TEMPERATURE, WATER_BINDER
+from mixstrength.concrete.mixes import distinct
 from mixstrength.errors import InvalidInputError
-from mixstrength.schemas.requests import parse
-from mixstrength.schemas.results import Calibration, TestReview
-from mixstrength.strength.plant import SUSPECT_Z, Update
-from mixstrength.strength.predictor import Context, Predictor
+from mixstrength.operations.context import Context
+from mixstrength.schemas.calibration import Calibration
+from mixstrength.schemas.history import History
+from mixstrength.schemas.requests import Request
+from mixstrength.strength.plant.observations import first_of_each
 
-_CREDIBLE_RATIO = 5.0  # no study lies this far from the curve
-
-
-@dataclass(frozen=True)
-class _Tests:
-    mixes: Mixes
-    strength_mpa: Floats
-    ln_uncalibrated: Floats
-    update: Update
-    specimen: Specimen
-
-    @classmethod
-    def of(cls, predictor: Predictor, request: Mapping[str, Any]) -> "_Tests":
-        tests, specimen = request["plant_tests"], request["specimen"]
-        mixes = predictor.mixes(tests, "plant_tests.{}")
-        strength_mpa = np.array([test["strength_mpa"] for test in tests])
-        ln_uncalibrated = predictor.estimate(mixes, predictor.unknown_plant(specimen)).ln_median
-        # Results that are all wrong agree with each other, so no outlier rule would catch them.
-        ratios = strength_mpa / np.exp(ln_uncalibrated)
-        if max((ratios > _CREDIBLE_RATIO).sum(), (ratios < 1 / _CREDIBLE_RATIO).sum()) > max(1, len(ratios) / 2):
-            raise InvalidInputError.at(
-                "plant_tests",
-                f"most results are about {np.median(ratios):.2g} times what such mixes give: "
-                "check that strength_mpa is in MPa, and the ages",
-            )
-        return cls(mixes, strength_mpa, ln_uncalibrated, predictor.update(mixes, strength_mpa, specimen), specimen)
-
-    def context(self) -> Context:
-        suspects = np.flatnonzero(self.update.suspect).tolist()
-        trusted = self.mixes.take(~self.update.suspect)
-        if not suspects:
-            return Context(self.update.plant, self.specimen, None, trusted)
-        first = suspects[0]
-        expected, margin = np.log(self.strength_mpa) - self.update.miss, SUSPECT_Z * self.update.tolerance
-        others = f", as are {len(suspects) - 1} more" if len(suspects) > 1 else ""
-        warning = {
-            "code": "suspect_plant_test",
-            "field": f"plant_tests.{first}.strength_mpa",
-            "value": float(self.strength_mpa[first]),
-            "min": round(float(np.exp(expected[first] - margin[first])), 2),
-            "max": round(float(np.exp(expected[first] + margin[first])), 2),
-            "message": f"the plant test of {self.strength_mpa[first]:g} MPa is far from what the model and the other "
-            f"tests give{others}; such results count for little, so check them",
-        }
-        return Context(self.update.plant, self.specimen, warning, trusted)
+# Each held-out score repeats the whole conditioning, so a long history is scored on fewer, larger folds.
+_MOST_CELLS_ONE_BY_ONE, _FOLDS, _CELLS_TO_REFIT = 150, 10, 4000
 
 
-def context_of(predictor: Predictor, request: Mapping[str, Any]) -> Context:
-    """The context of a parsed request: its specimen, and its plant where it has tests."""
-    if request.get("plant_tests"):
-        return _Tests.of(predictor, request).context()
-    return predictor.unknown_plant(request.get("specimen", "cylinder"))
-
-
-def calibrate(predictor: Predictor, body: object) -> Calibration:
-    tests = _Tests.of(predictor, parse(predictor.family, "calibrate", body))
-    mixes, update = tests.mixes, tests.update
-    calibrated = predictor.estimate(mixes, tests.context())
-    from_other_mixes = np.log(tests.strength_mpa) - update.leave_mix_out()
-    mix_count = int(mixes.mix_ids().max()) + 1
+def calibrate(context: Context, request: Request) -> Calibration:
+    history, plant = context.history, context.predictor.plant
+    if not history or not plant:
+        raise InvalidInputError.at("plant_tests", "is required, with at least one test, or else plant", "required")
+    mixes, mix_id = history.mixes, history.mixes.mix_ids()
+    cell = distinct(np.array([mix_id, mixes.column(AGE), mixes.column(TEMPERATURE)]))
+    first = first_of_each(cell)
+    calibrated = context.estimate(mixes.take(first))
+    calibrated_mpa = calibrated.strengths_mpa[0][cell]
+    uncalibrated_mpa = context.untested.estimate(mixes.take(first), context.specimen).strengths_mpa[0][cell]
     # One mistyped result would swamp both errors, and hide what the tests are worth.
-    trusted = ~update.suspect if not update.suspect.all() else update.suspect
+    trusted = ~plant.suspect if not plant.suspect.all() else plant.suspect
+    from_others_mpa = _from_other_mixes(context, history, mix_id, cell)
+    scored = trusted & ~np.isnan(from_others_mpa)
 
-    def rmse_mpa(ln_predicted: Floats) -> float:
-        return round(float(np.sqrt(np.mean((np.exp(ln_predicted) - tests.strength_mpa)[trusted] ** 2))), 2)
+    def rmse_mpa(predicted_mpa: Floats, rows: Bools) -> float:
+        return round(float(np.sqrt(np.mean((predicted_mpa - history.strength_mpa)[rows] ** 2))), 2)
 
-    columns = {
-        "strength_mpa": tests.strength_mpa.tolist(),
-        "uncalibrated_mpa": np.exp(tests.ln_uncalibrated).round(2).tolist(),
-        "calibrated_mpa": calibrated.strengths_mpa[0].tolist(),
-        "suspect": update.suspect.tolist(),
-        "warnings": predictor.rules.warnings(mixes, calibrated.broken),
-    } | {name: mixes.column(name).round(4).tolist() for name in (AGE, WATER_BINDER, "replacement_percent")}
+    described = {name: mixes.column(name).round(4) for name in (AGE, WATER_BINDER, REPLACEMENT)}
+    warnings = context.predictor.rules.warnings(mixes.take(first), calibrated.broken)
+    tests = {
+        "index": range(len(history)),
+        "id": history.ids,
+        "line": history.lines,
+        "cast_on": None if history.cast_on is None else [day and day.isoformat() for day in history.cast_on.tolist()],
+        "strength_mpa": history.strength_mpa,
+        "uncalibrated_mpa": uncalibrated_mpa,
+        "calibrated_mpa": calibrated_mpa,
+        "suspect": plant.suspect,
+        "warnings": [warnings[number] for number in cell.tolist()],
+    }
+    described_cells = described | {TEMPERATURE: mixes.column(TEMPERATURE), "calibrated_mpa": calibrated_mpa}
     return Calibration(
-        specimen=tests.specimen,
-        test_count=len(mixes),
-        mix_count=mix_count,
-        bias_percent=round(100 * float(np.expm1(np.mean(calibrated.ln_median - tests.ln_uncalibrated))), 1),
-        rmse_without_tests_mpa=rmse_mpa(tests.ln_uncalibrated),
-        rmse_with_tests_mpa=rmse_mpa(from_other_mixes) if mix_count > 1 else None,
-        suspect_tests=np.flatnonzero(update.suspect).tolist(),
-        tests=[
-            TestReview(index=index, **dict(zip(columns, row, strict=True)))
-            for index, row in enumerate(zip(*columns.values(), strict=True))
+        specimen=context.specimen,
+        test_count=len(history),
+        mix_count=int(mix_id.max()) + 1,
+        bias_percent=round(100 * float(np.expm1(np.mean(np.log(calibrated_mpa / uncalibrated_mpa)))), 1),
+        scatter_percent=round(100 * plant.process.standard_result_sd, 1),
+        rmse_without_tests_mpa=rmse_mpa(uncalibrated_mpa, scored if scored.any() else trusted),
+        rmse_with_tests_mpa=rmse_mpa(from_others_mpa, scored) if scored.any() else None,
+        suspect_tests=context.suspects.tolist(),
+        suspects=[
+            {"index": row, "strength_mpa": history.strength_mpa[row], "expected_mpa": calibrated_mpa[row]}
+            | history.names_of(row)
+            for row in context.suspects.tolist()
         ],
-        model=predictor.tag,
+        shifts=[
+            {"began_on": str(np.datetime64(int(step.day), "D")), "change_percent": round(100 * step.change, 1)}
+            for step in plant.steps
+        ],
+        mixes=_mix_reviews(history, np.flatnonzero(~plant.suspect), cell, described_cells),
+        tests=_rows(tests | described),
+        model=context.tag,
     )
+
+
+def _from_other_mixes(context: Context, history: History, mix_id: Ints, cell: Ints) -> Floats:
+    """Each result as predicted by a plant that never saw its mix, in its scales or anywhere else. NaN if not scored."""
+    mix_count, cells = int(mix_id.max()) + 1, int(cell.max()) + 1
+    folds = mix_count if cells <= _MOST_CELLS_ONE_BY_ONE else min(mix_count, _FOLDS)
+    fold_of, day = np.random.default_rng(0).permutation(mix_count)[mix_id] % folds, history.day_numbers
+    predicted_mpa = np.full(len(history), np.nan)
+    for fold in range(min(folds, max(1, _CELLS_TO_REFIT // cells) if folds <= _FOLDS else folds) * (folds > 1)):
+        held, kept = np.flatnonzero(fold_of == fold), fold_of != fold
+        others = context.untested.at_plant(
+            history.mixes.take(kept), history.strength_mpa[kept], context.specimen, None if day is None else day[kept]
+        )
+        _, first, of_held = np.unique(cell[held], return_index=True, return_inverse=True)
+        estimates = others.estimate(history.mixes.take(held[first]), context.specimen)
+        predicted_mpa[held] = estimates.strengths_mpa[0][of_held]
+        if day is not None and others.plant:  # an old result is judged at the level of its time
+            for step in others.plant.steps:
+                predicted_mpa[held[day[held] < step.day]] /= 1 + step.change
+    return predicted_mpa
+
+
+def _mix_reviews(history: History, rows: Ints, cell: Ints, described: dict[str, Floats]) -> list[dict[str, Any]]:
+    _, first, number, count = np.unique(cell[rows], return_index=True, return_inverse=True, return_counts=True)
+    mean_mpa = np.bincount(number, history.strength_mpa[rows]) / count
+    squares = np.bincount(number, (history.strength_mpa[rows] - mean_mpa[number]) ** 2)
+    deviations_mpa = np.sqrt(squares / np.maximum(count - 1, 1)).round(2).tolist()
+    first = rows[first]
+    columns = {name: values[first] for name, values in described.items()} | {
+        "id": history.ids and [history.ids[row] for row in first.tolist()],
+        "first_test": first,
+        "count": count,
+        "mean_mpa": mean_mpa.round(2),
+        "standard_deviation_mpa": [each if n > 1 else None for each, n in zip(deviations_mpa, count, strict=True)],
+    }
+    return sorted(_rows(columns), key=lambda review: review["first_test"])
+
+
+def _rows(columns: dict[str, Any]) -> list[dict[str, Any]]:
+    lists = {
+        name: values.tolist() if isinstance(values, np.ndarray) else values
+        for name, values in columns.items()
+        if values is not None
+    }
+    return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]

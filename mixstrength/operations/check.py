@@ -1,21 +1,20 @@
 """Judge a mix against a specification."""
 
-from mixstrength.operations.calibrate import context_of
+from mixstrength.operations.context import Context
 from mixstrength.operations.predict import answers
 from mixstrength.operations.requirement import NOTE, Credit, requirement_of
-from mixstrength.schemas.requests import parse
-from mixstrength.schemas.results import Check, Prediction, RuleResult, Verdict
-from mixstrength.strength.predictor import Predictor
+from mixstrength.schemas.designs import Check, RuleResult, Verdict
+from mixstrength.schemas.requests import Request
+from mixstrength.schemas.results import Prediction
 
 LIKELY, UNLIKELY = 0.9, 0.1
 
 
-def check(predictor: Predictor, body: object) -> Check:
-    request = parse(predictor.family, "check", body)
-    mix, context = predictor.mixes([request["mix"]], "mix"), context_of(predictor, request)
+def check(context: Context, request: Request) -> Check:
+    mix = context.mixes([request["mix"]], "mix")
     needs = requirement_of(request, mix, context.specimen)
-    credit = Credit(predictor, mix, context)
-    prediction = Prediction.model_validate(answers(predictor, mix, credit.as_cured, context)[0])
+    credit = Credit(context, mix)
+    prediction = Prediction.model_validate(answers(context, mix, credit.as_cured)[0])
     probability = credit.probability_of_mean(needs.mean_mpa, 0)
 
     strength = RuleResult(
@@ -38,11 +37,13 @@ def check(predictor: Predictor, body: object) -> Check:
     if credit.withholds_heat:
         reasons.append("Heat earns no credit, since the training data do not cover this temperature.")
     doubtful = [
-        warning.field for warning in prediction.warnings if warning.code in ("out_of_range", "implausible_yield")
+        warning.field
+        for warning in prediction.warnings
+        if warning.source == "data" or warning.code == "implausible_yield"
     ]
     if doubtful:
         reasons.append(f"The mix is outside the model's data ({', '.join(doubtful)}), so it cannot be called likely.")
-    if strength.passed is None and not context.plant.tested:
+    if strength.passed is None and not context.history:
         reasons.append("Most of the doubt is about your plant's level. A few plant tests would narrow it.")
 
     verdict: Verdict = "uncertain"

@@ -6,17 +6,16 @@ from typing import Any
 import numpy as np
 
 from mixstrength.concrete.arrays import Floats, Ints
-from mixstrength.concrete.carbon import carbon_factors, per_m3
-from mixstrength.concrete.families import WATER_BINDER
+from mixstrength.concrete.carbon import Carbon, by_material, per_m3
+from mixstrength.concrete.fields import WATER_BINDER
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.errors import InvalidInputError
 from mixstrength.operations.assessment import assessed, form_of
-from mixstrength.operations.calibrate import context_of
+from mixstrength.operations.context import Context
 from mixstrength.operations.requirement import NOTE, Credit, requirement_of
 from mixstrength.operations.search import Box, Candidates, Search
-from mixstrength.schemas.requests import parse
-from mixstrength.schemas.results import Design
-from mixstrength.strength.predictor import Predictor
+from mixstrength.schemas.designs import Design
+from mixstrength.schemas.requests import Request
 
 _GRID = (110, 55)  # values of w/b and of replacement
 _CLOSE_GRID = (31, 31)
@@ -28,25 +27,25 @@ _DISTINCT_POINTS, _DISTINCT_BINDER = 5.0, 0.15
 Score = Callable[[Mixes], Floats]
 
 
-def design(predictor: Predictor, body: object) -> Design:
-    request = parse(predictor.family, "design", body)
-    reference = predictor.mixes([request["reference_mix"]], "reference_mix")
-    context = context_of(predictor, request)
+def design(context: Context, request: Request) -> Design:
+    reference = context.mixes([request["reference_mix"]], "reference_mix")
     needs = requirement_of(request, reference, context.specimen)
     confidence, bounds = request.get("confidence", 0.9), request.get("bounds", {})
     for name, bound in bounds.items():
         if bound.get("min", 0) > bound.get("max", np.inf):
             raise InvalidInputError.at(f"bounds.{name}", "min is above max")
-    search = Search(predictor, context, reference, form_of(request["reference_mix"]), needs, confidence, bounds)
-    factors, prices = carbon_factors(predictor.family, request.get("carbon_factors", {})), request.get("prices")
+    search = Search(context, reference, form_of(request["reference_mix"]), needs, confidence, bounds)
+    own = context.predictor.family.addition
+    factors = Carbon(request.get("carbon_factors", {}), own)
+    prices = by_material(request["prices"], own, "prices") if "prices" in request else None
     objective = request.get("objective", "carbon")
-    score = _score(objective, factors, prices)
+    score = _score(objective, factors, prices, own.name)
 
     candidates = _explore(search, score)
     admissible = np.flatnonzero(candidates.admissible)
     qualifying = admissible[candidates.assured_mean_mpa[admissible] >= needs.mean_mpa]
     chosen = _distinct(candidates.mixes, qualifying, score, request.get("count", 3))
-    frontier = _frontier(candidates, admissible, per_m3(candidates.mixes, factors))
+    frontier = _frontier(candidates, admissible, factors.per_m3(candidates.mixes))
     shown = _joined(reference, candidates.mixes.take(np.concatenate([chosen, frontier])))
     trials = _trials(search, shown, factors, prices)
 
@@ -56,7 +55,7 @@ def design(predictor: Predictor, body: object) -> Design:
     if not len(chosen):
         binding = _binding_limits(search)
         best = f" The most within the limits is {trials[-1]['assured_mean_mpa']:.1f} MPa." if len(frontier) else ""
-        tests = "More plant tests near such mixes" if context.plant.tested else "Plant tests"
+        tests = "More plant tests near such mixes" if context.history else "Plant tests"
         message = (
             f"No mix reaches {aim}.{best} What binds: {'; '.join(binding)}. "
             f"{tests} would help, by narrowing the doubt that must be allowed for."
@@ -70,23 +69,23 @@ def design(predictor: Predictor, body: object) -> Design:
         objective=objective,
         binding_limits=binding,
         message=" ".join([message, *(rule.message for rule in needs.unseen), *needs.remarks]),
-        carbon_factors=factors,
-        prices=prices,
+        carbon_factors=factors.factors(reference),
+        prices=request.get("prices"),
         note=NOTE,
     )
 
 
-def _score(objective: str, factors: Mapping[str, float], prices: Mapping[str, float] | None) -> Score:
+def _score(objective: str, factors: Carbon, prices: Mapping[str, float] | None, own: str) -> Score:
     """What to minimise."""
-    if (objective == "cost" or prices is not None) and not {"cement", "addition"} <= set(prices or ()):
+    if (objective == "cost" or prices is not None) and not {"cement", own} <= set(prices or ()):
         raise InvalidInputError.at("prices", "prices have no default: give at least cement and addition, per kg")
     if objective == "replacement":  # carbon only settles ties
-        return lambda mixes: 1e-4 * per_m3(mixes, factors) - mixes.column("replacement_percent").round(1)
-    return lambda mixes: per_m3(mixes, prices if objective == "cost" and prices else factors)
+        return lambda mixes: 1e-4 * factors.per_m3(mixes) - mixes.column("replacement_percent").round(1)
+    return lambda mixes: per_m3(mixes, prices) if objective == "cost" and prices else factors.per_m3(mixes)
 
 
 def _joined(*parts: Mixes) -> Mixes:
-    return Mixes(parts[0].family, np.hstack([part.values for part in parts]))
+    return Mixes.joined(parts)
 
 
 def _explore(search: Search, score: Score) -> Candidates:
@@ -132,12 +131,10 @@ def _frontier(candidates: Candidates, rows: Ints, carbon: Floats) -> Ints:
     return rows[np.unique(strongest_yet.searchsorted(steps_mpa))]
 
 
-def _trials(
-    search: Search, mixes: Mixes, factors: Mapping[str, float], prices: Mapping[str, float] | None
-) -> list[dict[str, Any]]:
+def _trials(search: Search, mixes: Mixes, factors: Carbon, prices: Mapping[str, float] | None) -> list[dict[str, Any]]:
     """Each mix in the shape of `TrialMix`. The first is the reference."""
-    credit = Credit(search.predictor, mixes, search.context)
-    carbon, cost = per_m3(mixes, factors), per_m3(mixes, prices or {})
+    credit = Credit(search.context, mixes)
+    carbon, cost = factors.per_m3(mixes), per_m3(mixes, prices or {})
 
     def saving_percent(amounts: Floats, row: int) -> float:
         return round(100 * float(1 - amounts[row] / amounts[0]), 1) if amounts[0] > 1e-9 else 0.0
@@ -152,7 +149,7 @@ def _trials(
             "cost_per_m3": round(float(cost[row]), 2) if prices else None,
             "cost_saving_percent": saving_percent(cost, row) if prices else None,
         }
-        for row, trial in enumerate(assessed(search.predictor, mixes, search.context, search.form, factors))
+        for row, trial in enumerate(assessed(search.context, mixes, mixes.records(search.form)[0], factors))
     ]
 
 

@@ -1,31 +1,95 @@
-"""Answer `/predict` requests and batches. The answers are plain dicts, since a batch may need 100,000."""
+"""Predict: the one way from mixes as they were sent to results."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
+from functools import cached_property
+from typing import Any, overload
 
+import numpy as np
+
+from mixstrength.concrete.arrays import Ints
 from mixstrength.concrete.mixes import Mixes
-from mixstrength.concrete.validation import given_table
+from mixstrength.concrete.validation import Given
 from mixstrength.errors import InvalidInputError
-from mixstrength.operations.calibrate import context_of
-from mixstrength.schemas.requests import Request, parse
-from mixstrength.strength.predictor import Context, Estimates, Predictor
+from mixstrength.operations.context import Context
+from mixstrength.schemas.results import Prediction, RefusedRow
+from mixstrength.strength.predictor import Estimates
 from mixstrength.strength.scatter import LEVEL
 
-Answer = dict[str, Any]
+Answer = dict[str, Any]  # in the shape of `Prediction`
 
-_CHUNK_ROWS = 2048
+_CHUNK_ROWS = 1024
 
 
-def answers(predictor: Predictor, mixes: Mixes, estimates: Estimates, context: Context) -> list[Answer]:
-    """One answer a mix, in the shape of `Prediction`."""
-    warnings = predictor.rules.warnings(mixes, estimates.broken)
+class Predictions(Sequence[Prediction | RefusedRow]):
+    """A result for each mix, in order. It holds columns, and makes a row's object when that row is read.
+
+    `estimates` line up with `checked.mixes`, the rows that were not refused.
+    """
+
+    def __init__(self, context: Context, given: Given) -> None:
+        self.context, self.ids = context, given.ids
+        self.checked = context.predictor.check(given)
+        self.estimates = context.estimate(self.checked.mixes)
+
+    def __len__(self) -> int:
+        return len(self.checked.valid)
+
+    @overload
+    def __getitem__(self, index: int) -> Prediction | RefusedRow: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Prediction | RefusedRow]: ...
+    def __getitem__(self, index: int | slice) -> Prediction | RefusedRow | list[Prediction | RefusedRow]:
+        rows = range(len(self))[index]
+        return list(self._results(rows)) if isinstance(rows, range) else next(self._results([rows]))
+
+    def __iter__(self) -> Iterator[Prediction | RefusedRow]:
+        for start in range(0, len(self), _CHUNK_ROWS):
+            yield from self[start : start + _CHUNK_ROWS]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, list | Predictions) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        return f"<Predictions: {len(self):,} mixes, {len(self) - len(self.checked.mixes):,} refused>"
+
+    def answers(self, rows: Sequence[int] | None = None) -> list[Answer | InvalidInputError]:
+        """These rows, or all, as plain dicts. A refused row is its error."""
+        mixes, estimates, valid = self.checked.mixes, self.estimates, self.checked.valid
+        if rows is not None:
+            places = self._places[rows][valid[rows]]
+            mixes, estimates = mixes.take(places), estimates.take(places)
+        rows = range(len(self)) if rows is None else rows
+        answered = iter(answers(self.context, mixes, estimates))
+        found: list[Answer | InvalidInputError] = []
+        for row in rows:
+            if self.checked.faults and not valid[row]:
+                found.append(InvalidInputError(self.checked.errors[row]))
+            else:
+                found.append(answer := next(answered))
+                if self.ids and self.ids[row] is not None:
+                    answer["id"] = self.ids[row]
+        return found
+
+    @cached_property
+    def _places(self) -> Ints:
+        return np.cumsum(self.checked.valid) - 1
+
+    def _results(self, rows: Sequence[int]) -> Iterator[Prediction | RefusedRow]:
+        for row, answer in zip(rows, self.answers(rows), strict=True):
+            if isinstance(answer, dict):
+                yield Prediction.model_validate(answer)
+            else:
+                yield RefusedRow(errors=answer.errors, id=self.ids[row] if self.ids else None)
+
+
+def answers(context: Context, mixes: Mixes, estimates: Estimates) -> list[Answer]:
+    """One answer for each of `mixes`, whose `estimates` these are."""
+    rules, specimen, tag = context.predictor.rules, context.specimen, context.tag
+    warnings = rules.warnings(mixes, estimates.broken)
     if context.suspect_warning:
         for found in warnings:
             found.append(context.suspect_warning)
-    in_range = predictor.rules.in_range(estimates.broken).tolist()
-    specimen, tag = context.specimen, predictor.tag
-    return [
+    answered = [
         {
             "strength_mpa": median,
             "specimen": specimen,
@@ -35,62 +99,10 @@ def answers(predictor: Predictor, mixes: Mixes, estimates: Estimates, context: C
             "model": tag,
         }
         for median, lower, upper, inside, found in zip(
-            *estimates.strengths_mpa.tolist(), in_range, warnings, strict=True
+            *estimates.strengths_mpa.tolist(), rules.in_range(estimates.broken).tolist(), warnings, strict=True
         )
     ]
-
-
-def predict_each(predictor: Predictor, bodies: Sequence[object]) -> list[Answer | InvalidInputError]:
-    """Answer independent `/predict` requests. Those without plant tests share one vectorised call."""
-    results: dict[int, Answer | InvalidInputError] = {}
-    groups: dict[object, dict[int, Request]] = defaultdict(dict)
-    for position, body in enumerate(bodies):
-        try:
-            request = parse(predictor.family, "predict", body)
-        except InvalidInputError as error:
-            results[position] = error
-        else:
-            groups[position if request.get("plant_tests") else request.get("specimen")][position] = request
-    for group in groups.values():
-        requests = list(group.values())
-        try:
-            results.update(zip(group, _predict(predictor, requests, context_of(predictor, requests[0])), strict=True))
-        except InvalidInputError as error:  # bad plant tests, which one request alone has
-            results.update(dict.fromkeys(group, error))
-    return [results[position] for position in range(len(bodies))]
-
-
-def predict_batch(predictor: Predictor, body: object) -> Iterator[list[Answer]]:
-    """A batch's results in order, a chunk at a time. A bad row gives a `RefusedRow`; a bad request raises at once."""
-    request = parse(predictor.family, "batch", body)
-    context, rows = context_of(predictor, request), request["mixes"]
-    return (_predict_rows(predictor, rows[at : at + _CHUNK_ROWS], context) for at in range(0, len(rows), _CHUNK_ROWS))
-
-
-def _predict_rows(predictor: Predictor, rows: Sequence[object], context: Context) -> list[Answer]:
-    parsed: list[Request] = []
-    refused: dict[int, InvalidInputError] = {}
-    for position, row in enumerate(rows):
-        try:
-            parsed.append(parse(predictor.family, "mix", row))
-        except InvalidInputError as error:
-            refused[position] = error
-    answered = iter(_predict(predictor, parsed, context))
-    results = (refused.get(position) or next(answered) for position in range(len(rows)))
-    return [
-        result if isinstance(result, dict) else {"errors": [error.model_dump() for error in result.errors]}
-        for result in results
-    ]
-
-
-def _predict(
-    predictor: Predictor, records: Sequence[Request], context: Context
-) -> Sequence[Answer | InvalidInputError]:
-    checked = predictor.check(given_table(predictor.family, records))
-    found = answers(predictor, checked.mixes, predictor.estimate(checked.mixes, context), context)
-    if not checked.errors:
-        return found
-    valid = iter(found)
-    return [
-        InvalidInputError(checked.errors[row]) if row in checked.errors else next(valid) for row in range(len(records))
-    ]
+    if context.explain:
+        for answer, (law_mpa, learner, plant) in zip(answered, estimates.parts.T.tolist(), strict=True):
+            answer["explanation"] = {"law_mpa": law_mpa, "learner_factor": learner, "plant_factor": plant}
+    return answered

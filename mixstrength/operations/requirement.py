@@ -8,20 +8,20 @@ import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats
 from mixstrength.concrete.codes import aci, en206
-from mixstrength.concrete.families import (
+from mixstrength.concrete.fields import (
     AGE,
     STANDARD_AGE_DAYS,
+    STANDARD_CURING_C,
     STANDARD_TEMPERATURE_C,
     TEMPERATURE,
     WATER_BINDER,
-    Specimen,
 )
 from mixstrength.concrete.mixes import Mixes
-from mixstrength.concrete.physics import SPECIMEN_FACTOR
+from mixstrength.concrete.specimens import SPECIMEN_FACTOR, Specimen
 from mixstrength.errors import InvalidInputError
-from mixstrength.schemas.options import AciSpecification, EnSpecification
-from mixstrength.schemas.results import RuleResult
-from mixstrength.strength.predictor import Context, Predictor
+from mixstrength.operations.context import Context
+from mixstrength.schemas.designs import RuleResult
+from mixstrength.schemas.specifications import AciSpecification, EnSpecification
 
 NOTE = "A prediction chooses trial mixes. It never replaces testing."
 
@@ -64,15 +64,15 @@ def requirement_of(request: Mapping[str, Any], mix: Mixes, specimen: Specimen) -
 class Credit:
     """The strength that counts toward a requirement: as cured or, where that is lower, without heat beyond the data."""
 
-    def __init__(self, predictor: Predictor, mixes: Mixes, context: Context) -> None:
-        trained = predictor.parameters.ranges.trained.get(TEMPERATURE)
-        hottest_c = max(trained.max if trained else 0, STANDARD_TEMPERATURE_C)
-        self.as_cured = predictor.estimate(mixes, context)
+    def __init__(self, context: Context, mixes: Mixes) -> None:
+        hottest_c = context.predictor.rules.covered_c[1]
+        hottest_c = STANDARD_TEMPERATURE_C if hottest_c == STANDARD_CURING_C[1] else hottest_c
+        self.as_cured = context.estimate(mixes)
         self.withholds_heat = bool((mixes.column(TEMPERATURE) > hottest_c).any())
         self._estimates = [self.as_cured]
         if self.withholds_heat:
             unheated = mixes.replace(curing_temperature_c=np.minimum(mixes.column(TEMPERATURE), hottest_c))
-            self._estimates.append(predictor.estimate(unheated, context))
+            self._estimates.append(context.estimate(unheated))
 
     def median_mpa(self, row: int) -> float:
         return min(float(each.strengths_mpa[0, row]) for each in self._estimates)
@@ -118,7 +118,7 @@ def _aci(specification: AciSpecification, mix: Mixes, specimen: Specimen) -> Req
     for exposure in classes:
         if ratio := aci.max_water_binder_ratio(exposure):
             needs.caps.append(Cap(WATER_BINDER, ratio, f"{exposure}: largest w/cm", aci.EXPOSURE_EDITION))
-        if percent := aci.max_replacement_percent(exposure, mix.family.name):
+        if percent := aci.max_replacement_percent(exposure, "rha" if mix.column("rha_kg_m3")[0] else "ggbfs"):
             needs.caps.append(
                 Cap("replacement_percent", percent, f"{exposure}: largest replacement, %", aci.EXPOSURE_EDITION)
             )

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats
-from mixstrength.concrete.families import WATER_BINDER, Form
+from mixstrength.concrete.fields import FIELDS, WATER_BINDER, Form
+from mixstrength.concrete.materials import ADDITIONS
 from mixstrength.concrete.mixes import Mixes
-from mixstrength.concrete.validation import table_of
+from mixstrength.concrete.validation import Given
+from mixstrength.operations.context import Context
 from mixstrength.operations.requirement import Credit, Requirement
-from mixstrength.strength.predictor import Context, Predictor
 
 NEAR_DATA = "near the data or the plant's tests"
 _NEAR_TEST = np.array([0.05, 10.0])  # of w/b, and of replacement in points
@@ -35,7 +36,6 @@ class Candidates:
 
 @dataclass(frozen=True)
 class Search:
-    predictor: Predictor
     context: Context
     reference: Mixes
     form: Form
@@ -45,9 +45,9 @@ class Search:
 
     def box(self) -> Box:
         """What the model's ranges, the code and the user's bounds leave of the plane. It may be empty."""
-        ranges, water = self.predictor.parameters.ranges.effective, self.reference.column("water_kg_m3")[0]
+        ranges, water = self.context.predictor.parameters.ranges.effective, self.reference.column("water_kg_m3")[0]
         ends = []
-        for column, field in zip(_PLANE, (WATER_BINDER, self.reference.family.replacement_field), strict=True):
+        for column, field in zip(_PLANE, (WATER_BINDER, self.context.predictor.family.replacement_field), strict=True):
             own, caps = self.bounds.get(column, {}), [cap.most for cap in self.needs.caps if cap.column == column]
             ends += [max(ranges[field].min, own.get("min", 0)), min(ranges[field].max, own.get("max", np.inf), *caps)]
         binder = self.bounds.get("binder_kg_m3", {})
@@ -58,21 +58,22 @@ class Search:
         """Mixes of 1 m³ with the reference's water, sand share and dosage, exactly as `/predict` would read them."""
         ratio, percent = np.meshgrid(np.geomspace(box[0], box[1], ratios), np.linspace(box[2], box[3], levels))
         base = self.reference.repeat(ratio.size)
-        exact = base.reproportion(base.column("water_kg_m3") / ratio.ravel(), percent.ravel(), 1.0)
-        table, family = table_of(exact, self.form), exact.family
+        own = np.array([[each is self.context.predictor.family.addition] for each in ADDITIONS])
+        exact = base.reproportion(base.column("water_kg_m3") / ratio.ravel(), own * percent.ravel(), 1.0)
+        given, family = Given.of(exact, self.form), self.context.predictor.family
         decimals = _DECIMALS | dict.fromkeys(("cement_kg_m3", family.addition_field, family.replacement_field), 1)
-        for row, field in zip(table, family.fields, strict=True):
+        for row, field in zip(given.values, FIELDS, strict=True):
             row[:] = row.round(decimals.get(field, 6))
-        return self.predictor.check(table).mixes
+        return self.context.predictor.check(given).mixes
 
     def judge(self, mixes: Mixes) -> Candidates:
-        credit = Credit(self.predictor, mixes, self.context)
+        credit = Credit(self.context, mixes)
         within = {
-            f"the model's range of {rule.field}": ~broken
-            for rule, broken in zip(self.predictor.rules.rules, credit.as_cured.broken, strict=True)
+            f"the {'model' if rule.source == 'data' else 'paper'}'s range of {rule.field}": ~broken
+            for rule, broken in zip(self.context.predictor.rules.rules, credit.as_cured.broken, strict=True)
             if rule.code == "out_of_range"
         }
-        within["standard curing"] = ~credit.as_cured.broken[len(within) :].any(axis=0)
+        within["standard curing"] = ~credit.as_cured.broken[-2:].any(axis=0)
         within[NEAR_DATA] = self._near_data(mixes)
         within |= {f"{cap.edition}, {cap.rule}": cap.met(mixes) for cap in self.needs.caps}
         for column, bound in self.bounds.items():
@@ -86,7 +87,7 @@ class Search:
     def _near_data(self, mixes: Mixes) -> Bools:
         """A search seeks out a model's overestimates, which lie in the corners of its ranges where data are thin."""
         points = mixes.matrix(_PLANE)
-        near = self.predictor.parameters.dense_region.contains(points)
+        near = self.context.predictor.parameters.dense_region.contains(points)
         if self.context.tested is not None:
             tested = np.unique((self.context.tested.matrix(_PLANE) / _NEAR_TEST).round(1), axis=0)
             remote = np.flatnonzero(~near)

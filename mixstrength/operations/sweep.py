@@ -3,78 +3,92 @@
 import numpy as np
 
 from mixstrength.concrete.arrays import Floats
-from mixstrength.concrete.carbon import carbon_factors
-from mixstrength.concrete.families import AGE, WATER_BINDER
-from mixstrength.concrete.mixes import Mixes
-from mixstrength.concrete.validation import table_of
+from mixstrength.concrete.carbon import Carbon
+from mixstrength.concrete.fields import AGE, AIR, BINDER, TEMPERATURE, VOLUME, WATER_BINDER
+from mixstrength.concrete.materials import WATER
+from mixstrength.concrete.mixes import PERCENT_ROWS, ROW, Mixes
+from mixstrength.concrete.validation import Given
 from mixstrength.errors import FieldError, InvalidInputError
-from mixstrength.operations.assessment import assessed, form_of
-from mixstrength.operations.calibrate import context_of
-from mixstrength.schemas.requests import parse
-from mixstrength.schemas.results import AgeToStrength, Sweep
-from mixstrength.strength.predictor import Context, Predictor
+from mixstrength.operations.assessment import assessed
+from mixstrength.operations.context import Context
+from mixstrength.schemas.requests import SWEEP_FIELDS, Request
+from mixstrength.schemas.results import AgeToStrength, Range, Sweep
+from mixstrength.strength.modelfile import Parameters
 
 _DEFAULT_POINTS = 41
 _AGE_SEARCH_POINTS = 1200  # steps of half a percent over a year
+_MATURITY_LAW_C = Range(min=5, max=60)  # what its sources cover
 
 
-def sweep(predictor: Predictor, body: object) -> Sweep:
-    family = predictor.family
-    request = parse(family, "sweep", body)
-    mix, context = predictor.mixes([request["mix"]], "mix"), context_of(predictor, request)
-    vary, form = request["vary"], form_of(request["mix"])
-    if vary in predictor.parameters.fixed_inputs:
-        raise InvalidInputError.at("vary", f"this model's data have one {vary} only: use the anchored recipe")
+def sweep_fields(parameters: Parameters) -> list[str]:
+    """The inputs that this model can vary, with its family's own addition first."""
+    free = [name for name in SWEEP_FIELDS if name not in parameters.answerable]
+    return sorted(free, key=lambda name: not name.startswith(parameters.family))
 
-    values = np.array(request["values"]) if "values" in request else _across_range(predictor, vary, _DEFAULT_POINTS)
-    faults = _faults(predictor, mix, vary, values)
+
+def sweep(context: Context, request: Request) -> Sweep:
+    sent, vary = request["mix"], request["vary"]
+    mix = context.mixes([sent], "mix")
+    if vary not in sweep_fields(context.predictor.parameters):
+        message = f"this model's data do not vary {vary}: use a shipped anchored model"
+        raise InvalidInputError.at("vary", message, "not_in_model")
+
+    values = np.array(request["values"]) if "values" in request else _across_range(context, vary, _DEFAULT_POINTS)
+    faults = _faults(context, mix, vary, values)
     if faults and "values" in request:
-        raise InvalidInputError(FieldError(field=f"values.{row}", message=str(faults[row])) for row in sorted(faults))
+        raise InvalidInputError(
+            error.model_copy(update={"field": f"values.{row}", "message": str(error)})
+            for row, error in sorted(faults.items())
+        )
     values = np.delete(values, list(faults))
 
-    factors = carbon_factors(family, request.get("carbon_factors", {}))
-    points = assessed(predictor, _varied(mix, vary, values), context, form, factors)
+    carbon = Carbon(request.get("carbon_factors", {}), context.predictor.family.addition)
+    points = assessed(context, _varied(mix, vary, values), {**sent, **({vary: 0} if "percent" in vary else {})}, carbon)
     return Sweep(
         vary=vary,
-        reference=assessed(predictor, mix, context, form, factors)[0],
+        reference=assessed(context, mix, sent, carbon)[0],
         points=[point | {"value": value} for point, value in zip(points, values.tolist(), strict=True)],
-        age_to_strength=_age_to(predictor, mix, context, request["target_mpa"]) if "target_mpa" in request else None,
-        carbon_factors=factors,
+        age_to_strength=_age_to(context, mix, request["target_mpa"]) if "target_mpa" in request else None,
+        carbon_factors=carbon.factors(mix),
     )
 
 
-def _across_range(predictor: Predictor, field: str, count: int) -> Floats:
-    limits = predictor.parameters.ranges.effective[field]
+def _across_range(context: Context, field: str, count: int) -> Floats:
+    ranges = {TEMPERATURE: _MATURITY_LAW_C} | context.predictor.parameters.ranges.effective
+    # Past the paper's ages, and down to any that the plant has tested, the data still speak.
+    limits = context.predictor.rules.data.get(AGE, ranges[AGE]) if field == AGE else ranges[field]
     spaced = np.geomspace if field == AGE else np.linspace
     return np.unique(spaced(limits.min, limits.max, count).round(3))
 
 
 def _varied(mix: Mixes, vary: str, values: Floats) -> Mixes:
-    """A change of w/b keeps the water, and a change of replacement keeps the binder."""
-    mixes, volume_m3 = mix.repeat(len(values)), float(mix.column("volume_m3")[0])
+    """A change of w/b keeps the water, and a change of one addition keeps the binder and the other additions."""
+    mixes, volume_m3 = mix.repeat(len(values)), float(mix.column(VOLUME)[0])
+    if vary in (AGE, TEMPERATURE):
+        return mixes.replace(**{vary: values})
+    if vary == AIR:
+        return mixes.replace(air_percent=values).filled_to(volume_m3)
     if vary == WATER_BINDER:
-        return mixes.reproportion(mixes.column("water_kg_m3") / values, mixes.column("replacement_percent"), volume_m3)
-    if vary == mix.family.replacement_field:
-        return mixes.reproportion(mixes.column("binder_kg_m3"), values, volume_m3)
-    return mixes.replace(**{vary: values})
+        return mixes.reproportion(mixes.column(WATER.mass_field) / values, mixes.addition_percents, volume_m3)
+    percents = mixes.addition_percents.copy()
+    percents[ROW[vary] - PERCENT_ROWS.start] = values
+    return mixes.reproportion(mixes.column(BINDER), percents, volume_m3)
 
 
-def _faults(predictor: Predictor, mix: Mixes, vary: str, values: Floats) -> dict[int, FieldError]:
+def _faults(context: Context, mix: Mixes, vary: str, values: Floats) -> dict[int, FieldError]:
     """Why each impossible value is so: in itself, or else by the mix that it leads to."""
     with np.errstate(all="ignore"):
-        faults = {
-            row: errors[0]
-            for row, errors in predictor.check(table_of(_varied(mix, vary, values), "weights")).errors.items()
-        }
-    alone = table_of(mix.repeat(len(values)), "ratios")
-    alone[mix.family.fields.index(vary)] = values
-    by_row = predictor.check(alone).errors
-    return faults | {row: error for row, errors in by_row.items() for error in errors if error.field == vary}
+        led_to = context.predictor.check(Given.of(_varied(mix, vary, values), "weights")).errors
+    alone = Given.of(mix.repeat(len(values)), "ratios")
+    alone.values[ROW[vary]] = values
+    in_itself = context.predictor.check(alone).errors
+    faults = {row: errors[0] for row, errors in led_to.items()}
+    return faults | {row: error for row, errors in in_itself.items() for error in errors if error.field == vary}
 
 
-def _age_to(predictor: Predictor, mix: Mixes, context: Context, target_mpa: float) -> AgeToStrength:
-    ages_days = _across_range(predictor, AGE, _AGE_SEARCH_POINTS)
-    median, lower, _ = predictor.estimate(_varied(mix, AGE, ages_days), context).strengths_mpa
+def _age_to(context: Context, mix: Mixes, target_mpa: float) -> AgeToStrength:
+    ages_days = _across_range(context, AGE, _AGE_SEARCH_POINTS)
+    median, lower, _ = context.estimate(_varied(mix, AGE, ages_days)).strengths_mpa
 
     def first_age_days(strength_mpa: Floats) -> float | None:
         reached = ages_days[strength_mpa >= target_mpa]

@@ -1,108 +1,171 @@
-"""The shape of each request, per family, and its check by pydantic."""
+"""The shape of each request, and its check by pydantic."""
 
 from collections.abc import Mapping
-from difflib import get_close_matches
+from datetime import date, datetime
 from functools import cache
 from typing import Annotated, Any, Literal, NotRequired, Required, cast, get_type_hints
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import (
+    AfterValidator,
+    Field,
+    PlainValidator,
+    SkipValidation,
+    TypeAdapter,
+    ValidationError,
+    WithJsonSchema,
+)
 from typing_extensions import TypedDict
 
-from mixstrength.concrete.families import AGE, TEMPERATURE, WATER_BINDER, Family, Input, Specimen
-from mixstrength.concrete.validation import POSSIBLE_STRENGTH_MPA
+from mixstrength.concrete.cements import STRENGTH_CLASSES, cement_number
+from mixstrength.concrete.fields import AGE, AIR, CEMENT_CLASS, CEMENT_TYPE, INPUTS, TEMPERATURE, WATER_BINDER, Input
+from mixstrength.concrete.materials import ADDITIONS
+from mixstrength.concrete.specimens import POSSIBLE_STRENGTH_MPA
 from mixstrength.errors import FieldError, InvalidInputError
-from mixstrength.schemas.limits import MAX_BATCH_ROWS, MAX_PLANT_TESTS
-from mixstrength.schemas.options import CheckOptions, DesignOptions, Number, PlantOptions, SweepOptions, closed
+from mixstrength.schemas.base import Number, closed
+from mixstrength.schemas.limits import MAX_BATCH_ROWS, MAX_ID_CHARACTERS, MAX_PLAN_MIXES, MAX_PLANT_TESTS
+from mixstrength.schemas.misspellings import unknown_field
+from mixstrength.schemas.options import PlanOptions, PlantOptions, PredictOptions, SweepOptions
+from mixstrength.schemas.specifications import CheckOptions, DesignOptions
 
-Operation = Literal["predict", "batch", "calibrate", "sweep", "check", "design"]
-Shape = Operation | Literal["mix", "plant_test"]
+Analysis = Literal["calibrate", "plan", "sweep", "check", "design"]
+Operation = Literal["predict", "batch", Analysis]
+Shape = Operation | Literal["mix", "plant_test", "options"]
 Request = dict[str, Any]
 
+SWEEP_FIELDS = (*(addition.percent_field for addition in ADDITIONS), WATER_BINDER, AGE, TEMPERATURE, AIR)
+
 _MOST_ERRORS = 100
+_CODES = {
+    "missing": "required",
+    "finite_number": "not_a_number",
+    "float_type": "not_a_number",
+    "literal_error": "unknown_choice",
+    "union_tag_invalid": "unknown_choice",
+    "value_error": "invalid",
+    "too_long": "too_many",
+    "too_short": "too_few",
+} | dict.fromkeys(("greater_than", "greater_than_equal", "less_than", "less_than_equal"), "out_of_bounds")
+_ENDS = {"ge": "min", "gt": "min", "min_length": "min", "le": "max", "lt": "max", "max_length": "max"}
 
 
-def sweep_fields(family: Family) -> tuple[str, ...]:
-    """The inputs that a sweep may vary."""
-    return tuple(name for name in (family.replacement_field, WATER_BINDER, AGE, TEMPERATURE) if name in family.fields)
+def _label(value: object) -> object:
+    if (isinstance(value, str) and len(value) <= MAX_ID_CHARACTERS) or (type(value) is int and abs(value) < 2**63):
+        return value
+    raise ValueError(f"must be a whole number, or text of up to {MAX_ID_CHARACTERS} characters")
 
 
-@cache
-def request_type(family: Family, shape: Shape) -> Any:
-    """The request as a TypedDict, which pydantic checks several times faster than a model."""
-    name = f"{family.name}_{shape}".title().replace("_", "")
-    fields = _fields(family, shape)
-    return closed(
-        cast(Any, TypedDict)(name if shape in ("mix", "plant_test") else f"{name}Request", fields, total=False)
-    )
-
-
-def parse(family: Family, shape: Shape, body: object) -> Request:
-    """Check the names and types in `body`. Its mixes' numbers are left to `mixstrength.concrete.validation`."""
+def _day(value: object) -> date:
+    if isinstance(value, date):
+        return date(value.year, value.month, value.day)
     try:
-        request = _adapter(family, shape).validate_python(body)
-    except ValidationError as error:
-        details = error.errors(include_url=False, include_input=False, include_context=False)[:_MOST_ERRORS]
-        raise InvalidInputError(_field_error(family, shape, detail) for detail in details) from None
-    if "plant_tests" in request and "specimen" not in request:
-        raise InvalidInputError.at(
-            "specimen", "is required with plant_tests: say whether they are of a 'cylinder' or a 'cube'"
-        )
-    return request
+        return datetime.fromisoformat(cast(str, value)).date()
+    except (TypeError, ValueError):
+        raise ValueError("must be an ISO date, such as 2026-03-31") from None
+
+
+_ID = Annotated[
+    Any,
+    PlainValidator(_label),
+    WithJsonSchema({"type": ["string", "integer"], "description": "Your own label, returned unchanged."}),
+]
+_DAY = Annotated[Any, PlainValidator(_day), WithJsonSchema({"type": "string", "format": "date"})]
+_CEMENT = Annotated[
+    str,
+    Field(strict=True, description="As it is sold; Portland by default.", examples=["CEM II/A-LL", "Type IL"]),
+    AfterValidator(cement_number),
+]
 
 
 @cache
-def _adapter(family: Family, shape: Shape) -> TypeAdapter[Request]:
-    return TypeAdapter(request_type(family, shape))
+def request_type(shape: Shape) -> Any:
+    """The request as a TypedDict, which pydantic checks several times faster than a model."""
+    name = shape.title().replace("_", "") + ("" if shape in ("mix", "plant_test") else "Request")
+    return closed(cast(Any, TypedDict)(name, _fields(shape), total=False))
 
 
-def _fields(family: Family, shape: Shape) -> dict[str, Any]:
-    numbers = {spec.name: _number(spec) for spec in family.inputs}
+def parse(shape: Shape, body: object) -> Request:
+    """Check the names and types in `body`. Its lists of mixes, and the rules of concrete, are checked afterwards."""
+    try:
+        return _adapter(shape).validate_python(body)
+    except ValidationError as error:
+        details = error.errors(include_url=False)[:_MOST_ERRORS]
+        raise InvalidInputError(_field_error(shape, detail) for detail in details) from None
+
+
+def parse_field(shape: Shape, name: str, value: object) -> object:
+    """One field's value, or its `FieldError`."""
+    try:
+        return _field_adapter(shape, name).validate_python(value)
+    except ValidationError as error:
+        return _field_error(shape, error.errors(include_url=False)[0]).within(name)
+
+
+@cache
+def _adapter(shape: Shape) -> TypeAdapter[Request]:
+    return TypeAdapter(request_type(shape))
+
+
+@cache
+def _field_adapter(shape: Shape, name: str) -> TypeAdapter[object]:
+    kind = _fields(shape)[name]
+    return TypeAdapter(kind.__args__[0] if kind.__origin__ in (Required, NotRequired) else kind)
+
+
+def _fields(shape: Shape) -> dict[str, Any]:
+    of_mix = {spec.name: _number(spec) for spec in INPUTS} | {CEMENT_TYPE: _CEMENT, "id": _ID}
     if shape == "mix":
-        return numbers
+        return of_mix
     if shape == "plant_test":
         least, most = POSSIBLE_STRENGTH_MPA
         strength = Annotated[Number, Field(ge=least, le=most, description="The measured strength, MPa.")]
-        return numbers | {"strength_mpa": Required[strength]}
+        return of_mix | {"strength_mpa": Required[strength], "cast_on": _DAY}
 
-    mix = Required[request_type(family, "mix")]
-    test_list = cast(Any, list)[request_type(family, "plant_test")]
-    tests = Field(max_length=MAX_PLANT_TESTS, description="The user's own results, which correct the prediction.")
-    # A batch's rows are checked one by one, so that a bad row cannot fail the others.
-    rows = Annotated[list[Any], Field(max_length=MAX_BATCH_ROWS, strict=True, description="Mixes, as /predict takes.")]
+    mix = request_type("mix")
+    tests = _rows(request_type("plant_test"), MAX_PLANT_TESTS, "The user's own results, which correct the prediction.")
+    # A bad row does not fail a batch, so its schema admits anything.
+    any_rows = _rows(Any, MAX_BATCH_ROWS, "Mixes, as /predict takes.")
     own: dict[str, tuple[type, dict[str, Any]]] = {
-        "predict": (PlantOptions, numbers),
-        "batch": (PlantOptions, {"mixes": Required[rows]}),
+        "predict": (PredictOptions, of_mix),
+        "batch": (PredictOptions, {"mixes": Required[any_rows]}),
+        "options": (PredictOptions, {}),
         "calibrate": (PlantOptions, {}),
-        "sweep": (SweepOptions, {"mix": mix, "vary": Required[cast(Any, Literal)[sweep_fields(family)]]}),
-        "check": (CheckOptions, {"mix": mix}),
-        "design": (DesignOptions, {"reference_mix": mix}),
+        "plan": (PlanOptions, {"mixes": _rows(mix, MAX_PLAN_MIXES, "To choose among."), "reference_mix": mix}),
+        "sweep": (SweepOptions, {"mix": Required[mix], "vary": Required[cast(Any, Literal)[SWEEP_FIELDS]]}),
+        "check": (CheckOptions, {"mix": Required[mix]}),
+        "design": (DesignOptions, {"reference_mix": Required[mix]}),
     }
     options, fields = own[shape]
-    fields |= get_type_hints(options, include_extras=True) | {"plant_tests": Annotated[test_list, tests]}
-    if shape == "calibrate":
-        fields["specimen"] = Required[Specimen]
-        fields["plant_tests"] = Required[Annotated[test_list, tests, Field(min_length=1)]]
-    return fields
+    return fields | get_type_hints(options, include_extras=True) | {"plant_tests": tests}
+
+
+def _rows(row: Any, most: int, description: str) -> Any:
+    """A list that may be long. It is documented here, and read a column at a time by `schemas.records`."""
+    rows = cast(Any, list)[row]
+    return Annotated[rows, SkipValidation, Field(description=description, json_schema_extra={"maxItems": most})]
 
 
 def _number(spec: Input) -> Any:
     # The limits are documented here and enforced with the rules that span fields, which word them better.
     schema: dict[str, Any] = {"minimum": spec.lowest, "maximum": spec.highest}
-    description = f"{spec.label}, {spec.unit}." if spec.unit else f"{spec.label}, as a fraction."
+    description = f"{spec.label}, {spec.unit or 'as a fraction'}."
+    if spec.name == CEMENT_CLASS:
+        schema, description = {"enum": list(STRENGTH_CLASSES)}, "That of the cement as it is sold, if it is known."
     if spec.form:
         description += f" Only in the form with {spec.form}."
     if spec.default is not None:
         description += f" {spec.default:g} by default."
     number = Annotated[Number, Field(title=spec.label, description=description, json_schema_extra=schema)]
-    return Required[number] if spec.form is None and spec.default is None else NotRequired[number]
+    return Required[number] if spec.form is None and spec.required else NotRequired[number]
 
 
-def _field_error(family: Family, shape: Shape, detail: Mapping[str, Any]) -> FieldError:
-    path = [str(part) for part in detail["loc"]]
-    message = detail["msg"].replace("Input should be", "must be").replace("Field required", "is required")
+def _field_error(shape: Shape, detail: Mapping[str, Any]) -> FieldError:
+    path = [str(part)[:100] for part in detail["loc"] if part != "[key]"]
+    field, code = ".".join(path), _CODES.get(detail["type"], "wrong_type")
     if detail["type"] == "extra_forbidden":
-        known = {*family.fields, *request_type(family, shape).__annotations__} - {path[-1]}
-        typed = path[-1][:100].lower()
-        close = sorted(name for name in known if typed and typed in name) or get_close_matches(typed, known, n=1)
-        message = "is not a known field" + (f": did you mean {close[0]}?" if close else "")
-    return FieldError(field=".".join(path), message=message)
+        code, message = unknown_field(path[-1], request_type(shape if len(path) == 1 else "mix").__annotations__)
+        return FieldError(field=field, code=code, message=message)
+    message = detail["msg"].replace("Input should be", "must be").replace("Field required", "is required")
+    numbers = {_ENDS[name]: end for name, end in detail.get("ctx", {}).items() if name in _ENDS}
+    if code == "out_of_bounds" and abs(detail["input"]) < 1e300:
+        numbers["value"] = detail["input"]
+    return FieldError(field=field, code=code, message=message.removeprefix("Value error, "), **numbers)

@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import BaseModel, model_validator
 
 from mixstrength.concrete.arrays import Floats
-from mixstrength.concrete.families import AGE, STANDARD_TEMPERATURE_C, TEMPERATURE, WATER_BINDER
+from mixstrength.concrete.fields import AGE, STANDARD_TEMPERATURE_C, TEMPERATURE, WATER_BINDER
+from mixstrength.concrete.maturity import equivalent_age_days, heat_retention, strength_gain
 from mixstrength.concrete.mixes import Mixes
-from mixstrength.concrete.physics import equivalent_age_days, heat_retention, strength_gain
 
 _REFERENCE_WATER_BINDER = 0.45
 LEAST_LAG = 0.3 / _REFERENCE_WATER_BINDER  # below a w/b of 0.3, concrete gains no faster
@@ -23,17 +23,21 @@ class Drivers:
 
     richness: Floats  # 1 − w/b ÷ 0.45, since Abrams' law makes ln strength linear in w/b
     share: Floats  # replacement level, 0–1
-    gain: Floats  # EN 1992's age term at the equivalent age
+    equivalent_age_days: Floats
     temperature_c: Floats
+
+    @cached_property
+    def gain(self) -> Floats:
+        return strength_gain(self.equivalent_age_days)
 
     @classmethod
     def of(cls, mixes: Mixes, oldest_days: float) -> "Drivers":
         share = mixes.column("replacement_percent") / 100
         age_days, temperature_c = mixes.column(AGE), mixes.column(TEMPERATURE)
         if (temperature_c != STANDARD_TEMPERATURE_C).any():
-            age_days = equivalent_age_days(age_days, temperature_c, share, oldest_days)
+            age_days = equivalent_age_days(age_days, temperature_c, mixes.column("ggbfs_percent") / 100, oldest_days)
         richness = 1 - mixes.column(WATER_BINDER) / _REFERENCE_WATER_BINDER
-        return cls(richness, share, strength_gain(age_days), temperature_c)
+        return cls(richness, share, age_days, temperature_c)
 
 
 TERMS = (

@@ -7,15 +7,17 @@ from typing import Any
 import orjson
 from pydantic import BaseModel, ValidationError
 
-from mixstrength.concrete.families import Recipe
 from mixstrength.errors import ModelFileError
+from mixstrength.schemas.options import Recipe
 from mixstrength.schemas.results import HeldOutMetrics, Ranges, Source
+from mixstrength.strength import format1
 from mixstrength.strength.curve import Curve
+from mixstrength.strength.plant.kernel import Priors
 from mixstrength.strength.ranges import DenseRegion
 from mixstrength.strength.scatter import Scatter
 from mixstrength.strength.writing import write_whole
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MODEL_FILE = "model.json"
 CARD_FILE = "MODEL_CARD.md"
 
@@ -27,19 +29,21 @@ class Parameters(BaseModel, frozen=True):
     recipe: Recipe
     curve: Curve
     scatter: Scatter
+    plant_priors: Priors
     ranges: Ranges
     dense_region: DenseRegion
-    fixed_inputs: dict[str, float]  # the model can answer at these values only
+    # Columns of `Mixes` that the model can answer within these values only, such as an addition that it never saw.
+    answerable: dict[str, tuple[float, float]]
     unused_inputs: list[str]
 
 
 class CheckPrediction(BaseModel, frozen=True):
     """What the model answered when it was trained. Loading it must give the same."""
 
-    mix: dict[str, float]
+    mix: dict[str, float | str]
     strength_mpa: float
-    lower_mpa: float
-    upper_mpa: float
+    lower_mpa: float | None = None
+    upper_mpa: float | None = None
 
 
 class ModelFile(BaseModel, frozen=True):
@@ -54,7 +58,7 @@ class ModelFile(BaseModel, frozen=True):
 
     def files(self) -> tuple[str, dict[str, bytes]]:
         """The version, which is derived from the content, and the files, with `model.json` last."""
-        content = self.model_dump(mode="json")
+        content = self.model_dump(mode="json") | {"format_version": FORMAT_VERSION}
         files = {}
         for learner in _boosters(content):
             trees = orjson.dumps(learner.pop("xgboost_json"))
@@ -97,6 +101,8 @@ def read(folder: Path) -> tuple[str, ModelFile]:
             if trees_path.name != _trees_name(trees):
                 raise ModelFileError(f"{trees_path} is damaged: its content does not match its name")
             learner["xgboost_json"] = orjson.loads(trees)
+        if content["format_version"] == 1:
+            content = format1.migrated(content)
         return version, ModelFile.model_validate(content)
     except (orjson.JSONDecodeError, ValidationError, KeyError, TypeError) as error:
         raise ModelFileError(f"{path} is damaged: {type(error).__name__}: {error}") from error

@@ -1,45 +1,43 @@
 """The one vectorised prediction, which serves a mix, a batch, a sweep, the design search and evaluation alike."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import dataclass, fields
 from functools import cached_property
+from math import log
 from statistics import NormalDist
-from typing import Any
 
 import numpy as np
 
-from mixstrength.concrete.arrays import Bools, Floats
-from mixstrength.concrete.families import FAMILIES, Specimen
+from mixstrength.concrete.arrays import Bools, Floats, Ints
+from mixstrength.concrete.fields import AIR, CEMENT_TYPE, HELD, INPUT_NAMED, TEMPERATURE
+from mixstrength.concrete.materials import ADDITIONS
 from mixstrength.concrete.mixes import Mixes
-from mixstrength.concrete.physics import SPECIMEN_FACTOR
-from mixstrength.concrete.validation import Checked, check_mixes, given_table
-from mixstrength.errors import InvalidInputError
-from mixstrength.strength import plant
+from mixstrength.concrete.specimens import SPECIMEN_FACTOR, Specimen
+from mixstrength.concrete.validation import Checker, Limit
+from mixstrength.strength.families import FAMILIES
 from mixstrength.strength.modelfile import Parameters
+from mixstrength.strength.plant.kernel import Points
+from mixstrength.strength.plant.planning import most_telling
+from mixstrength.strength.plant.process import Plant, Process
 from mixstrength.strength.ranges import Rules
-from mixstrength.strength.scatter import Z_AT_LEVEL, Plant, Tails
+from mixstrength.strength.scatter import Z_AT_LEVEL, Tails
 
-# Assumed: no held-out result says how wrong a model is outside all of its data.
-_SD_PER_RANGE_WIDTH = 0.3
 _LEAST_MPA = 0.01  # the smallest strength that two decimals can show
-_CHUNK_ROWS = 4096  # keeps a large table's intermediate arrays small
-
-
-@dataclass(frozen=True)
-class Context:
-    """Whose concrete is being predicted, and on what specimen."""
-
-    plant: Plant
-    specimen: Specimen
-    suspect_warning: dict[str, Any] | None = None
-    tested: Mixes | None = None  # the mixes of the plant's trusted tests
+_CHUNK_ROWS, _PLANT_CHUNK_ROWS = 4096, 512  # keep a large table's intermediate arrays small
+# Cold may slow a mix less than the maturity law says, so the upper limit falls by only this share of the median's fall.
+_SURE_SHARE_OF_COLD = 0.6
+_EVEN_TAILS = Tails()
 
 
 @dataclass(frozen=True)
 class Estimates:
-    """Predictions for a table of mixes. Strengths are on the context's specimen."""
+    """Predictions for a table of mixes, on one specimen."""
 
     ln_median: Floats
+    ln_upper: Floats
+    ln_law: Floats
+    ln_learned: Floats
     mean_variance: Floats  # of the mix's mean strength: the model's uncertainty, without test scatter
     test_variance: Floats
     broken: Bools  # a row for each of the predictor's `rules.rules`
@@ -48,10 +46,20 @@ class Estimates:
     @cached_property
     def strengths_mpa(self) -> Floats:
         """Three rows, rounded as users see them: the median, and the interval's lower and upper ends."""
-        steps = np.array([[0], [-Z_AT_LEVEL * self.tails.lower], [Z_AT_LEVEL * self.tails.upper]])
-        strengths = np.exp(self.ln_median + steps * np.sqrt(self.mean_variance + self.test_variance))
-        shown: Floats = np.maximum(strengths.round(2), _LEAST_MPA)
+        ln_lower = self.ln_median - Z_AT_LEVEL * self.tails.lower * np.sqrt(self.mean_variance + self.test_variance)
+        shown: Floats = np.maximum(np.exp([self.ln_median, ln_lower, self.ln_upper]).round(2), _LEAST_MPA)
         return shown
+
+    @property
+    def parts(self) -> Floats:
+        """Three rows, whose product is the median: the law in MPa, the learner's factor and the plant's."""
+        ln_plant = self.ln_median - self.ln_law - self.ln_learned
+        parts: Floats = np.exp([self.ln_law, self.ln_learned, ln_plant]).round(5)
+        return parts
+
+    def take(self, rows: Ints) -> "Estimates":
+        columns = {name: value[..., rows] for name, value in vars(self).items() if name in _COLUMNS}
+        return Estimates(**columns, tails=self.tails)
 
     def assured_mean_mpa(self, confidence: float) -> Floats:
         """The mean strength reached with this probability, one half or more. The median stands in for the mean."""
@@ -64,52 +72,89 @@ class Estimates:
         return NormalDist().cdf(margin / (self.tails.lower if margin > 0 else self.tails.upper))
 
 
+_COLUMNS = {field.name for field in fields(Estimates)} - {"tails"}
+
+
 class Predictor:
-    """`tag` is the `model` part of each answer."""
+    """A model's arithmetic: at an unknown plant or, from `at_plant`, at a tested one."""
 
-    def __init__(self, parameters: Parameters, tag: Mapping[str, Any]) -> None:
-        self.parameters = parameters
-        self.tag = dict(tag)
-        self.family = FAMILIES[parameters.family]
-        self.rules = Rules(self.family, parameters.ranges.effective, parameters.scatter.covered_temperature_c)
-        self._curve, self._scatter = parameters.curve, parameters.scatter
+    def __init__(self, parameters: Parameters) -> None:
+        self.parameters, self.family = parameters, FAMILIES[parameters.family]
+        self.plant: Plant | None = None
+        ranges = parameters.ranges
+        self.rules = Rules(ranges.trained, ranges.published, parameters.scatter.covered_temperature_c)
+        self.check = Checker(list(_limits(parameters)), self.family.addition)
 
-    def check(self, given: Floats) -> Checked:
-        """Sort a table's rows into possible and refused: see `check_mixes`."""
-        return check_mixes(self.family, given, self.parameters.fixed_inputs)
+    def at_plant(
+        self, tested: Mixes, strength_mpa: Floats, specimen: Specimen = "cylinder", day: Floats | None = None
+    ) -> "Predictor":
+        """This predictor, conditioned on a plant's tests. `day` numbers their casting dates, with NaN for none."""
+        curve, priors = self.parameters.curve, self.parameters.plant_priors
+        conditioned = copy(self)
+        conditioned.plant = Plant.of(curve, priors, tested, strength_mpa / SPECIMEN_FACTOR[specimen], day)
+        suspect = conditioned.plant.suspect
+        conditioned.rules = self.rules.spanning(tested.take(~suspect) if suspect.any() else tested)
+        return conditioned
 
-    def mixes(self, records: Sequence[Mapping[str, Any]], path: str) -> Mixes:
-        """Parsed mixes that must all be possible. `path` leads each error's field, with `{}` for the row."""
-        checked = self.check(given_table(self.family, records))
-        if checked.errors:
-            raise InvalidInputError(
-                error.within(path.format(row)) for row, errors in sorted(checked.errors.items()) for error in errors
-            )
-        return checked.mixes
+    def estimate(self, mixes: Mixes, specimen: Specimen = "cylinder") -> Estimates:
+        tails, step = (_EVEN_TAILS, _PLANT_CHUNK_ROWS) if self.plant else (self.parameters.scatter.tails, _CHUNK_ROWS)
+        ln_factor = log(SPECIMEN_FACTOR[specimen])
+        if len(mixes) <= step:
+            return Estimates(*self._estimate(mixes, ln_factor, tails), tails)
+        starts = range(0, len(mixes), step)
+        chunks = (self._estimate(mixes.take(slice(at, at + step)), ln_factor, tails) for at in starts)
+        *numbers, broken = (np.concatenate(part, axis=-1) for part in zip(*chunks, strict=True))
+        ln_median, ln_upper, ln_law, ln_learned, mean_variance, test_variance = numbers
+        return Estimates(ln_median, ln_upper, ln_law, ln_learned, mean_variance, test_variance, broken, tails)
 
-    def update(self, tested: Mixes, strength_mpa: Floats, specimen: Specimen) -> plant.Update:
-        """What a plant's tests say about it."""
-        return plant.update(self._curve, self._scatter, tested, strength_mpa / SPECIMEN_FACTOR[specimen])
+    def most_telling(self, candidates: Mixes, count: int) -> tuple[list[int], list[float]]:
+        """Which candidates to test, best first; and the doubt about ln strength over all, now and after each."""
+        reading = self.parameters.curve.read(candidates)
+        points = Points.of(candidates, reading)
+        process = self.plant.process if self.plant else Process.untested(self.parameters.plant_priors, points)
+        # An error counts in MPa, so doubt about a strong mix weighs more.
+        care = np.exp(2 * reading.ln_strength)
+        return most_telling(process.covariance(points), process.result_variance(points), care, count)
 
-    def unknown_plant(self, specimen: Specimen = "cylinder") -> Context:
-        return Context(self._scatter.unknown_plant, specimen)
+    def _estimate(
+        self, mixes: Mixes, ln_factor: float, tails: Tails
+    ) -> tuple[Floats, Floats, Floats, Floats, Floats, Floats, Bools]:
+        reading = self.parameters.curve.read(mixes)
+        ln_law = reading.ln_law + ln_factor
+        ln_median = ln_law + reading.ln_learned
+        if self.plant:
+            shift, mean_variance, test_variance = self.plant.adjust(self.parameters.curve, mixes, reading)
+            ln_median += shift
+        else:
+            mean_variance, test_variance = self.parameters.scatter.variances(mixes, reading.equivalent_age_days)
+        broken, beyond_data = self.rules.judge(mixes)
+        mean_variance += beyond_data
+        ln_upper = ln_median + Z_AT_LEVEL * tails.upper * np.sqrt(mean_variance + test_variance)
 
-    def estimate(self, mixes: Mixes, context: Context) -> Estimates:
-        if len(mixes) <= _CHUNK_ROWS:
-            return Estimates(*self._estimate(mixes, context), context.plant.tails)
-        chunks = [mixes.take(slice(start, start + _CHUNK_ROWS)) for start in range(0, len(mixes), _CHUNK_ROWS)]
-        parts = zip(*(self._estimate(chunk, context) for chunk in chunks), strict=True)
-        ln_median, mean_variance, test_variance, broken = (np.concatenate(part, axis=-1) for part in parts)
-        return Estimates(ln_median, mean_variance, test_variance, broken, context.plant.tails)
+        if broken[-1].any() and (cold := broken[-1] & (mixes.column(TEMPERATURE) < self.rules.covered_c[0])).any():
+            # More doubt must not pass for more strength: cooling a mix never raises its upper limit.
+            warm = mixes.take(cold).replace(curing_temperature_c=self.rules.covered_c[0])
+            warm_median, warm_upper, *_ = self._estimate(warm, ln_factor, tails)
+            change = ln_median[cold] - warm_median
+            ln_upper[cold] = warm_upper + np.maximum(change, _SURE_SHARE_OF_COLD * change)
+        return ln_median, ln_upper, ln_law, reading.ln_learned, mean_variance, test_variance, broken
 
-    def _estimate(self, mixes: Mixes, context: Context) -> tuple[Floats, Floats, Floats, Bools]:
-        known, drivers = context.plant, self._curve.drivers(mixes)
-        basis = self._scatter.basis(drivers)
-        ln_median = self._curve.ln_strength(mixes, drivers)
-        ln_median += known.effects @ basis if known.tested else self._curve.guessed_level(mixes, drivers)
-        ln_median += np.log(SPECIMEN_FACTOR[context.specimen])
 
-        excess = self.rules.excess(mixes)
-        extrapolation_sd = _SD_PER_RANGE_WIDTH * np.minimum(excess.sum(axis=0), 2)
-        mean_variance = self._scatter.mean_variance(known, basis) + extrapolation_sd**2
-        return ln_median, mean_variance, self._scatter.test_variance(drivers) * known.own_scale**2, excess > 0
+def _limits(parameters: Parameters) -> Iterator[Limit]:
+    """What the model refuses, in words."""
+    remedy = "use the anchored recipe" if parameters.recipe == "published" else "use a shipped anchored model"
+    additions = {addition.percent_field: addition for addition in ADDITIONS}
+    for column, (low, high) in parameters.answerable.items():
+        if addition := additions.get(column):
+            message = f"this model never saw {addition.name}, which is %.3g %% of this binder: {remedy}"
+            yield Limit(column, low, high, "material_not_in_model", message, addition.mass_field, column)
+        elif column == HELD:
+            message = f"this model never saw a blended cement, and this one holds about %g %% of additions: {remedy}"
+            yield Limit(column, low, high, "material_not_in_model", message, CEMENT_TYPE)
+        elif column == AIR:
+            message = f"this model never saw entrained air, and takes up to {high:g} %%, not %g: {remedy}"
+            yield Limit(column, low, high, "not_in_model", message, column)
+        else:
+            span = f"{low:g}" if low == high else f"{low:g}–{high:g}"
+            message = f"this model was trained at {span} {INPUT_NAMED[column].unit} only, not %g: {remedy}"
+            yield Limit(column, low, high, "not_in_model", message, column)

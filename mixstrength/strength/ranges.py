@@ -2,26 +2,28 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import BaseModel
 
 from mixstrength.concrete.arrays import Bools, Floats
-from mixstrength.concrete.families import TEMPERATURE, Family
-from mixstrength.concrete.mixes import Mixes, column_numbers
-from mixstrength.concrete.physics import YIELD_TOLERANCE_M3
+from mixstrength.concrete.fields import TEMPERATURE, VOLUME, YIELD_TOLERANCE_M3
+from mixstrength.concrete.mixes import ROW, Mixes
 from mixstrength.schemas.results import Range
 
-OUT_OF_RANGE = "out_of_range"
+OUT_OF_RANGE, IMPLAUSIBLE_YIELD, BY_MATURITY_LAW = "out_of_range", "implausible_yield", "temperature_from_maturity_law"
 _MESSAGES = {
-    OUT_OF_RANGE: "{field} is outside {min:g}–{max:g}, the range of this model's data, so this is an extrapolation",
-    "implausible_yield": "the weights miss 1 m³ by over 10 %: check that they are kg for 1 m³ of concrete",
-    "temperature_from_maturity_law": (
-        "the training data cover only {min:g}–{max:g} °C, so the effect of curing temperature comes from a maturity law"
+    "data": "{field} is outside {min:g}–{max:g}, the range of this model's data, so this is an extrapolation",
+    "paper": "{field} is outside {min:g}–{max:g}, the range of the paper's database",
+    IMPLAUSIBLE_YIELD: "the weights miss 1 m³ by over 10 %: check that they are kg for 1 m³ of concrete",
+    BY_MATURITY_LAW: (
+        "the data cover only {min:g}–{max:g} °C, so the effect of curing temperature comes from a maturity law"
     ),
 }
 _ROUNDING = 1e-6  # a ratio worked out from weights must not miss the end of its own range
+# Assumed: no held-out result says how wrong a model is outside all of its data.
+_SD_PER_RANGE_WIDTH, _MOST_WIDTHS = 0.3, 2.0
 
 
 class DenseRegion(BaseModel, frozen=True):
@@ -46,37 +48,68 @@ class Rule:
     field: str
     min: float
     max: float
+    source: Literal["paper", "data"] | None = None
+
+    @property
+    def message(self) -> str:
+        return _MESSAGES[self.source or self.code].format(**vars(self))
+
+    @property
+    def casts_doubt(self) -> bool:
+        """Whether a mix that breaks it is held back from a `likely` verdict and from designs."""
+        return self.source == "data" or self.code == IMPLAUSIBLE_YIELD
 
 
 class Rules:
-    """Every warning that one model can give about a mix. The `out_of_range` rules come first."""
+    """Every warning that one model can give about a mix. The data's ranges come first, then the paper's."""
 
-    def __init__(self, family: Family, ranges: Mapping[str, Range], covered_c: tuple[float, float]) -> None:
-        self.rules = [Rule(OUT_OF_RANGE, field, limits.min, limits.max) for field, limits in ranges.items()]
-        self._ranged = len(self.rules)
-        self.rules.append(Rule("implausible_yield", "volume_m3", 1 - YIELD_TOLERANCE_M3, 1 + YIELD_TOLERANCE_M3))
-        if TEMPERATURE in family.fields:
-            self.rules.append(Rule("temperature_from_maturity_law", TEMPERATURE, *covered_c))
-
-        self._columns = np.array([column_numbers(family)[rule.field] for rule in self.rules])
+    def __init__(self, data: Mapping[str, Range], paper: Mapping[str, Range], covered_c: tuple[float, float]) -> None:
+        self.data, self._paper, self.covered_c = data, paper, covered_c
+        self.rules = [
+            *(Rule(OUT_OF_RANGE, field, span.min, span.max, "data") for field, span in data.items()),
+            *(Rule(OUT_OF_RANGE, field, span.min, span.max, "paper") for field, span in paper.items()),
+            Rule(IMPLAUSIBLE_YIELD, VOLUME, 1 - YIELD_TOLERANCE_M3, 1 + YIELD_TOLERANCE_M3),
+            Rule(BY_MATURITY_LAW, TEMPERATURE, *covered_c),
+        ]
+        self._columns = np.array([ROW[rule.field] for rule in self.rules])
         self._lowest = np.array([[rule.min - _ROUNDING] for rule in self.rules])
         self._highest = np.array([[rule.max + _ROUNDING] for rule in self.rules])
         # A range may be a single value, as in a table of 28-day results.
-        self._width = np.maximum(self._highest - self._lowest, np.maximum(self._highest / 4, 0.1))
+        self._width = np.maximum(self._highest - self._lowest, np.maximum(self._highest / 4, 0.1))[: len(data)]
         self._warnings = [
             {"code": rule.code, "field": rule.field, "value": None, "min": rule.min, "max": rule.max}
-            | {"message": _MESSAGES[rule.code].format(**vars(rule))}
+            | {"message": rule.message}
+            | ({"source": rule.source} if rule.source else {})
             for rule in self.rules
         ]
 
-    def excess(self, mixes: Mixes) -> Floats:
-        """How far each mix is past each rule, in widths of its range: a row for each rule, zero inside."""
+    def spanning(self, tested: Mixes) -> "Rules":
+        """These rules at a plant whose own tests count as data."""
+        if not len(tested):
+            return self
+        least = np.floor(np.fmin.reduce(tested.values, axis=1) * 1e3 + _ROUNDING) / 1e3
+        most = np.ceil(np.fmax.reduce(tested.values, axis=1) * 1e3 - _ROUNDING) / 1e3
+
+        def widened(field: str, low: float, high: float) -> tuple[float, float]:
+            return min(low, float(least[ROW[field]])), max(high, float(most[ROW[field]]))
+
+        spans = {field: widened(field, span.min, span.max) for field, span in self.data.items()}
+        data = {field: Range(min=low, max=high) for field, (low, high) in spans.items()}
+        return Rules(data, self._paper, widened(TEMPERATURE, *self.covered_c))
+
+    def judge(self, mixes: Mixes) -> tuple[Bools, Floats | float]:
+        """Which mixes break each rule, a row for each; and the variance that lying outside the data adds."""
         values = mixes.values.take(self._columns, axis=0)
-        past: Floats = np.maximum(np.maximum(self._lowest - values, values - self._highest), 0) / self._width
-        return past
+        broken: Bools = (values < self._lowest) | (values > self._highest)
+        data = slice(len(self.data))
+        if not broken[data].any():
+            return broken, 0.0
+        past = np.maximum(self._lowest[data] - values[data], values[data] - self._highest[data])
+        widths = (np.fmax(past, 0) / self._width).sum(axis=0)
+        return broken, (_SD_PER_RANGE_WIDTH * np.minimum(widths, _MOST_WIDTHS)) ** 2
 
     def in_range(self, broken: Bools) -> Bools:
-        inside: Bools = np.logical_not(broken[: self._ranged].any(axis=0))
+        inside: Bools = ~np.logical_or.reduce(broken[: len(self.data) + len(self._paper)])
         return inside
 
     def warnings(self, mixes: Mixes, broken: Bools) -> list[list[dict[str, Any]]]:

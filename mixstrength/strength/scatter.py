@@ -1,6 +1,5 @@
-"""How results scatter about the curve, in ln strength: between plants, between mixes and between tests."""
+"""How results scatter about the curve, in ln strength, at a plant of which nothing is known."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
 
@@ -8,68 +7,76 @@ import numpy as np
 from pydantic import BaseModel
 
 from mixstrength.concrete.arrays import Floats
-from mixstrength.strength.law import Drivers
+from mixstrength.concrete.fields import CEMENT_CLASS, REPLACEMENT, STANDARD_AGE_DAYS, TEMPERATURE
+from mixstrength.concrete.materials import ADDITIONS
+from mixstrength.concrete.mixes import Mixes
 
 LEVEL = 0.9
 Z_AT_LEVEL = NormalDist().inv_cdf((1 + LEVEL) / 2)
+# What makes one laboratory's level harder or easier to guess than another's.
+LEVEL_TERMS = (*(addition.name for addition in ADDITIONS), "known_class")
 
-EFFECTS = ("level", "water_binder_slope", "replacement_slope", "rate_of_gain", "heat", "cold")
-SLOPE = EFFECTS.index("water_binder_slope")
+_YOUNGEST_DAYS = 0.25
+_HALF_PRESENT_PERCENT = 3.0
+
+
+def _gain(age_days: Floats) -> Floats:
+    """The age term of EN 1992-1-1:2004, eq. 3.2: 0 at 28 days, −1 at 7, and toward 1 in the end."""
+    return 1 - np.sqrt(STANDARD_AGE_DAYS / np.maximum(age_days, _YOUNGEST_DAYS))
+
+
+def earliness(age_days: Floats) -> Floats:
+    return np.maximum(-_gain(age_days), 0)
+
+
+def lateness(age_days: Floats) -> Floats:
+    return np.maximum(_gain(age_days), 0)
+
+
+def level_terms(mixes: Mixes) -> Floats:
+    """A row for each of `LEVEL_TERMS`, from 0 to 1."""
+    terms, percents = np.empty((len(LEVEL_TERMS), len(mixes))), mixes.addition_percents
+    np.divide(percents, percents + _HALF_PRESENT_PERCENT, out=terms[:-1])
+    np.greater(mixes.column(CEMENT_CLASS), 0, out=terms[-1])
+    return terms
 
 
 class Tails(BaseModel, frozen=True):
     """Held-out errors are skewed, so each side of the median is a normal with its own scale."""
 
-    lower: float
-    upper: float
-
-
-@dataclass(frozen=True)
-class Plant:
-    """What is believed of one plant's `EFFECTS`, before or after its tests."""
-
-    effects: Floats
-    covariance: Floats
-    own_scale: float  # how the plant's mixes and tests scatter, against the studies'
-    tails: Tails
-    tested: bool
+    lower: float = 1.0
+    upper: float = 1.0
 
 
 class Scatter(BaseModel, frozen=True):
-    effect_sds: list[float]  # between plants, for each of `EFFECTS`
-    # No plant's w/b slope or rate of gain may fall so far as to reverse the curve's.
-    effect_floors: dict[str, float]
+    """Standard deviations, which add as variances."""
+
+    level_sd: float
+    ln_level_factors: dict[str, float] = {}  # on that variance, for each of `LEVEL_TERMS`
+    replacement_sd: float  # at a replacement of 100 %
+    early_sd: float  # per unit of `earliness`, and the next of `lateness`
+    late_sd: float
     covered_temperature_c: tuple[float, float]
-    mix_sd: float
+    # Assumed, per °C beyond the data: the loss from heat may be anywhere from 0 to 1 %, and the maturity law errs too.
+    heat_sd: float = 0.005
+    cold_sd: float = 0.008
     test_sd: float
-    early_age_sd: float  # per unit of the age term below 28 days
-    tails_without_tests: Tails
-    tails_with_tests: Tails
+    early_test_sd: float
+    tails: Tails = Tails()
 
     @cached_property
-    def unknown_plant(self) -> Plant:
-        # A plant's w/b slope turns about its own mixes. Without tests, the mix in hand is taken to be one of them.
-        sds = np.where(np.arange(len(EFFECTS)) == SLOPE, 0.0, self.effect_sds)
-        return Plant(np.zeros(len(EFFECTS)), np.diag(sds**2), 1.0, self.tails_without_tests, tested=False)
+    def _ln_factors(self) -> Floats:
+        return np.array([self.ln_level_factors.get(term, 0.0) for term in LEVEL_TERMS])
 
-    def basis(self, drivers: Drivers) -> Floats:
-        """What each of `EFFECTS` multiplies, a row for each."""
-        return effect_basis(drivers, self.covered_temperature_c)
-
-    def mean_variance(self, plant: Plant, basis: Floats) -> Floats:
-        """The doubt about each mix's mean at this plant. Its own error stays, however many other mixes are tested."""
-        variance: Floats = (basis * (plant.covariance @ basis)).sum(axis=0)
-        return variance + (self.mix_sd * plant.own_scale) ** 2
-
-    def test_variance(self, drivers: Drivers) -> Floats:
-        variance: Floats = self.test_sd**2 + (self.early_age_sd * np.minimum(drivers.gain, 0)) ** 2
-        return variance
-
-
-def effect_basis(drivers: Drivers, covered_temperature_c: tuple[float, float]) -> Floats:
-    coldest_c, hottest_c = covered_temperature_c
-    basis = np.empty((len(EFFECTS), len(drivers.share)))
-    basis[0], basis[1], basis[2], basis[3] = 1, drivers.richness, drivers.share, drivers.gain
-    basis[4] = np.maximum(drivers.temperature_c - hottest_c, 0)
-    basis[5] = np.maximum(coldest_c - drivers.temperature_c, 0)
-    return basis
+    def variances(self, mixes: Mixes, equivalent_age_days: Floats) -> tuple[Floats, Floats]:
+        """That of each mix's mean, and that of one result about the mean."""
+        gain = _gain(equivalent_age_days)
+        early, late = np.minimum(gain, 0) ** 2, np.maximum(gain, 0) ** 2
+        of_mean = self.level_sd**2 * np.exp(self._ln_factors @ level_terms(mixes))
+        of_mean += (self.replacement_sd / 100 * mixes.column(REPLACEMENT)) ** 2
+        of_mean += self.early_sd**2 * early + self.late_sd**2 * late
+        coldest_c, hottest_c = self.covered_temperature_c
+        temperature_c = mixes.column(TEMPERATURE)
+        beyond = np.maximum(self.heat_sd * (temperature_c - hottest_c), self.cold_sd * (coldest_c - temperature_c))
+        of_mean += np.maximum(beyond, 0) ** 2
+        return of_mean, self.test_sd**2 + self.early_test_sd**2 * early

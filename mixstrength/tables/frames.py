@@ -1,14 +1,13 @@
 """Predict for a pandas or polars DataFrame."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar, cast
 
 import polars as pl
 
 from mixstrength.errors import InvalidInputError
-from mixstrength.operations.calibrate import context_of
-from mixstrength.schemas.requests import parse
-from mixstrength.strength.predictor import Predictor
+from mixstrength.operations.context import Context
+from mixstrength.strength.families import Family
 from mixstrength.tables.measured import plant_tests_in
 from mixstrength.tables.predict import RESULT_COLUMNS, kept_columns, predict_sheet
 from mixstrength.tables.sheet import Sheet, typed_sheet
@@ -16,14 +15,16 @@ from mixstrength.tables.sheet import Sheet, typed_sheet
 Frame = TypeVar("Frame")
 
 
-def predict_frame(predictor: Predictor, frame: Frame, options: Mapping[str, Any]) -> Frame:
+def predict_frame(
+    context_of: Callable[[object], Context], family: Family, frame: Frame, options: Mapping[str, Any]
+) -> Frame:
     """A copy of `frame` with `RESULT_COLUMNS` added. The options' `plant_tests` may be a frame too."""
-    request = {**options, "mixes": []}
+    request = dict(options)
     if is_frame(options.get("plant_tests")):
-        plant = plant_tests_in(predictor.family, frame_sheet(options["plant_tests"]))
+        plant = plant_tests_in(family, frame_sheet(options["plant_tests"]))
         request |= {"plant_tests": plant.tests, "specimen": plant.specimen_given(options.get("specimen"))}
     sheet = frame_sheet(frame)
-    predicted = predict_sheet(predictor, sheet, context_of(predictor, parse(predictor.family, "batch", request)))
+    predicted = predict_sheet(sheet, context_of(request))
     return with_results(frame, predicted.results, predicted.notes)
 
 

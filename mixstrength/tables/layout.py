@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from mixstrength.concrete.arrays import Bools
-from mixstrength.concrete.families import Family, Specimen
+from mixstrength.concrete.specimens import Specimen
+from mixstrength.strength.families import Family
 from mixstrength.tables import units
 from mixstrength.tables.sheet import Sheet, refusal
 from mixstrength.tables.vocabulary import SHAPES, Kind, Meaning, meaning_of

@@ -6,11 +6,12 @@ from typing import cast
 import numpy as np
 
 from mixstrength.concrete.arrays import Floats, Ints
-from mixstrength.concrete.families import AGE, Family, Form, Specimen
+from mixstrength.concrete.fields import AGE, Form
 from mixstrength.concrete.mixes import Mixes
-from mixstrength.concrete.validation import POSSIBLE_STRENGTH_MPA
+from mixstrength.concrete.specimens import POSSIBLE_STRENGTH_MPA, Specimen
 from mixstrength.errors import InvalidInputError
 from mixstrength.schemas.limits import MAX_PLANT_TESTS
+from mixstrength.strength.families import Family
 from mixstrength.tables import units
 from mixstrength.tables.formats import read_sheet
 from mixstrength.tables.layout import Column, as_text, specimens
@@ -72,7 +73,10 @@ def plant_tests_in(family: Family, sheet: Sheet) -> PlantTests:
     if len(found.mixes) > MAX_PLANT_TESTS:
         raise TableTooLargeError(f"the table has {len(found.mixes):,} tests: keep the latest {MAX_PLANT_TESTS:,}")
     strengths = found.strength_mpa.round(6).tolist()
-    tests = [mix | {"strength_mpa": mpa} for mix, mpa in zip(found.mixes.records(found.form), strengths, strict=True)]
+    tests = [
+        mix | {"strength_mpa": mpa}
+        for mix, mpa in zip(found.mixes.records(found.form, naming=[family.name]), strengths, strict=True)
+    ]
     return PlantTests(tests, found.specimen, found.notes, found.lines, found.labels)
 
 

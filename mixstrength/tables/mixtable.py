@@ -5,11 +5,19 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats
-from mixstrength.concrete.families import AGE, TEMPERATURE, WATER_BINDER, Family, Form
+from mixstrength.concrete.fields import (
+    AGE,
+    FIELDS,
+    INPUTS,
+    TEMPERATURE,
+    WATER_BINDER,
+    Form,
+    form_fields,
+)
 from mixstrength.concrete.mixes import Mixes
-from mixstrength.concrete.physics import STANDARD_CURING_C
-from mixstrength.concrete.validation import Checked, check_mixes
+from mixstrength.concrete.validation import Checked, Given, check_mixes
 from mixstrength.errors import FieldError, InvalidInputError
+from mixstrength.strength.families import Family
 from mixstrength.tables.formats import read_sheet
 from mixstrength.tables.layout import as_text
 from mixstrength.tables.quantities import BINDER, Quantities
@@ -34,27 +42,25 @@ class MixTable(Quantities):
         self._refuse_other_materials()
         self._refuse_entrained_air()
         values = {field: quantity.values for field, quantity in self.fields.items()}
-        if TEMPERATURE in values and TEMPERATURE not in family.fields:
-            self._require_standard_curing(values.pop(TEMPERATURE))
-        self.form: Form = "ratios" if set(values) <= set(family.form_fields("ratios")) else "weights"
-        needed = {spec.name for spec in family.inputs if spec.default is None and spec.form in (None, self.form)}
-        if needed <= set(values) <= set(family.form_fields(self.form)):
+        self.form: Form = "ratios" if set(values) <= set(form_fields("ratios")) else "weights"
+        needed = {spec.name for spec in INPUTS if spec.required and spec.form in (None, self.form)}
+        if needed <= set(values) <= set(form_fields(self.form)):
             for field in values:
                 self._refuse_empty(np.isnan(values[field]), field)
         else:
             self.form = "weights"
             with np.errstate(all="ignore"):  # bad rows are worked out too, then dropped
                 values = self._as_weights(values)
-        self.given = np.empty((len(family.fields), len(sheet.lines)))
-        for number, field in enumerate(family.fields):
+        self.given = np.empty((len(FIELDS), len(sheet.lines)))
+        for number, field in enumerate(FIELDS):
             self.given[number] = values.get(field, np.nan)
 
-    def check(self, check: Callable[[Floats], Checked] | None = None) -> tuple[Mixes, Bools]:
+    def check(self, check: Callable[[Given], Checked] = check_mixes) -> tuple[Mixes, Bools]:
         """The possible mixes, and which rows they are. What is wrong with the others joins `faults`."""
         valid = np.ones(len(self.sheet.lines), dtype=bool)
         valid[list(self.faults)] = False
         given = self.given[:, valid] if self.faults else self.given
-        checked = check(given) if check else check_mixes(self.family, given, {})
+        checked = check(Given(given))
         rows = np.flatnonzero(valid)
         for row, errors in checked.errors.items():
             self.faults[int(rows[row])] += [f"{self._header(error.field)}: {error.message}" for error in errors]
@@ -77,7 +83,7 @@ class MixTable(Quantities):
             notes.append("No column gives a superplasticizer, so none was assumed.")
         notes += [
             f"No column gives the {spec.label.lower()}, so {spec.default:g} {spec.unit} was assumed."
-            for spec in self.family.inputs
+            for spec in INPUTS
             if spec.name in (AGE, TEMPERATURE) and spec.name not in given
         ]
         others = (Kind.LABEL, Kind.STUDY, Kind.SPECIMEN, Kind.STRENGTH, Kind.DESCRIPTION, Kind.UNKNOWN)
@@ -138,16 +144,6 @@ class MixTable(Quantities):
                 f"{column}: the model does not cover air-entrained concrete, which is weaker; it takes up to {most}",
             )
 
-    def _require_standard_curing(self, temperature_c: Floats) -> None:
-        coldest, hottest = STANDARD_CURING_C
-        self._refuse_empty(np.isnan(temperature_c), TEMPERATURE)
-        self.refuse(
-            (temperature_c < coldest) | (temperature_c > hottest),
-            f"{_escaped(self._header(TEMPERATURE))}: the {self.family.name} model covers standard curing only, "
-            f"{coldest:g}–{hottest:g} °C, not %.3g °C",
-            temperature_c,
-        )
-
     def _refuse_empty(self, empty: Bools, *fields: str) -> None:
         if empty.any():
             headers = " or ".join(self._header(field) for field in fields if field in self.fields)
@@ -203,7 +199,7 @@ def read_mix(family: Family, content: bytes) -> tuple[dict[str, float], list[str
         raise refusal(f"must hold one mix, not {len(table.sheet.lines)}")
     mixes, _ = table.check()
     table.raise_faults()
-    return mixes.records(table.form)[0], table.all_notes()
+    return mixes.records(table.form, naming=[family.name])[0], table.all_notes()
 
 
 def _first(values: Floats, *others: Floats) -> Floats:

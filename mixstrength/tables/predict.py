@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from mixstrength.concrete.arrays import Bools
-from mixstrength.strength.predictor import Context, Predictor
+from mixstrength.operations.context import Context
+from mixstrength.strength.predictor import Predictor
 from mixstrength.tables.formats import media_type_and_suffix, read_sheet
 from mixstrength.tables.layout import specimens
 from mixstrength.tables.mixtable import MixTable
@@ -42,7 +43,6 @@ class Predicted:
 
 
 def predict_file(
-    predictor: Predictor,
     content: bytes,
     context: Context,
     *,
@@ -52,7 +52,7 @@ def predict_file(
 ) -> PredictedFile:
     """A CSV, Excel or Arrow table with `RESULT_COLUMNS` added, in its own format unless `output` names another."""
     sheet = read_sheet(content, Limits(max_rows, max_unpacked_bytes))
-    predicted = predict_sheet(predictor, sheet, context)
+    predicted = predict_sheet(sheet, context)
     output = output or sheet.dialect.format
     refused = sorted(predicted.table.faults)
     return PredictedFile(
@@ -66,14 +66,15 @@ def predict_file(
     )
 
 
-def predict_sheet(predictor: Predictor, sheet: Sheet, context: Context) -> Predicted:
+def predict_sheet(sheet: Sheet, context: Context) -> Predicted:
+    predictor = context.predictor
     table = MixTable(predictor.family, sheet)
     for column in table.layout[Kind.SPECIMEN]:
         for shape, rows in specimens(column).items():
             if shape != context.specimen:
                 table.refuse(rows, f"{column}: is a {shape}, but strengths were asked for on a {context.specimen}")
     mixes, valid = table.check(predictor.check)
-    estimates = predictor.estimate(mixes, context)
+    estimates = context.estimate(mixes)
     strengths = estimates.strengths_mpa
     if table.faults:
         strengths = np.full((3, len(valid)), np.nan)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats
-from mixstrength.concrete.families import AGE, TEMPERATURE, WATER_BINDER, Family
+from mixstrength.concrete.fields import AGE, INPUT_NAMED, TEMPERATURE, WATER_BINDER
+from mixstrength.strength.families import Family
 from mixstrength.tables import units
 from mixstrength.tables.cells import Numbers, decimal_mark, read_numbers
 from mixstrength.tables.layout import Column, addition_kind, lay_out
@@ -207,5 +208,5 @@ def _scale(column: Column, numbers: Numbers, largest_fraction: float) -> str:
 
 def _label(family: Family, field: str) -> str:
     labels = {BINDER: "total binder", TEMPERATURE: "curing temperature"}
-    label = labels.get(field) or family.inputs[family.fields.index(field)].label
+    label = labels.get(field) or INPUT_NAMED[field].label
     return label[0].lower() + label[1:]

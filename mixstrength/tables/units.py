@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from mixstrength.concrete.physics import SPECIFIC_GRAVITY
+from mixstrength.concrete.materials import SUPERPLASTICIZER
 
 KG_M3 = "kg/m³"
 LB_YD3 = "lb/yd³"
@@ -12,7 +12,7 @@ FRACTION = "a fraction"
 
 _KG_M3_PER_LB_YD3 = 0.593276421
 _MPA_PER_PSI = 0.006894757293168
-_SP_KG_PER_LITRE = SPECIFIC_GRAVITY["superplasticizer"]
+_SP_KG_PER_LITRE = SUPERPLASTICIZER.specific_gravity
 
 # Each maps a unit to its worth in the first one.
 MASS = {KG_M3: 1.0, LB_YD3: _KG_M3_PER_LB_YD3}

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from enum import StrEnum
 from functools import lru_cache
 
-from mixstrength.concrete.families import Specimen
+from mixstrength.concrete.specimens import Specimen
 from mixstrength.tables import units
 
 

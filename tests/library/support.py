@@ -3,6 +3,8 @@
 from hypothesis import settings
 from hypothesis import strategies as st
 
+from mixstrength.concrete.fields import form_fields
+
 quick = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 
 
@@ -39,7 +41,7 @@ def width(prediction):
 def mixes_in_range(draw, model):
     """Any corner of the model's ranges, in the form with ratios."""
     ranges = model.info.ranges.effective
-    fields = [name for name in model.predictor.family.form_fields("ratios") if name in ranges]
+    fields = [name for name in form_fields("ratios") if name in ranges]
     mix = {name: draw(st.floats(ranges[name].min, ranges[name].max)) for name in fields}
     mix[f"{model.info.family}_percent"] = round(mix[f"{model.info.family}_percent"])
     return mix

@@ -113,7 +113,7 @@ def test_a_broken_limit_is_unlikely_however_strong_the_mix(model):
 
 
 def test_a_mix_out_of_range_is_never_likely(model):
-    result = model.check(mix_of(model, coarse_aggregate_kg_m3=700, fine_aggregate_kg_m3=940), target_mean_mpa=10)
+    result = model.check(mix_of(model, coarse_aggregate_kg_m3=300, fine_aggregate_kg_m3=1450), target_mean_mpa=10)
     assert (result.verdict, result.probability > 0.99) == ("uncertain", True)
 
 

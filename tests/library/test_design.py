@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from mixstrength import InvalidInputError
 from mixstrength.concrete.carbon import per_m3
 from mixstrength.concrete.mixes import Mixes
-from mixstrength.operations.calibrate import context_of
 from tests.library.support import generated_tests, mix_of, plant, quick, six_mixes
 
 PRICES = {"cement": 0.12, "addition": 0.09, "fine_aggregate": 0.012, "coarse_aggregate": 0.015}
@@ -63,24 +62,27 @@ def test_a_brute_force_grid_finds_nothing_over_one_percent_better(model, objecti
 
     binder, percent = (axis.ravel() for axis in np.meshgrid(np.arange(180, 900, 1.5), np.arange(0, 90, 0.5)))
     addition = binder * percent / 100
-    paste_m3 = (binder - addition) / 3150 + addition / (1000 * predictor.family.specific_gravity) + 0.175 + 0.02
+    paste_m3 = (
+        (binder - addition) / 3150 + addition / (1000 * predictor.family.addition.specific_gravity) + 0.175 + 0.02
+    )
     scale = (1 - paste_m3) / (740 / 2630 + 1030 / 2680)
-    grid = Mixes.from_weights(
-        predictor.family,
+    grid = Mixes.of(
         cement_kg_m3=binder - addition,
-        addition_kg_m3=addition,
+        **{predictor.family.addition.mass_field: addition},
         water_kg_m3=175,
         fine_aggregate_kg_m3=740 * scale,
         coarse_aggregate_kg_m3=1030 * scale,
     )
-    estimates = predictor.estimate(grid, context_of(predictor, tests))
+    estimates = model.context(tests).estimate(grid)
     near = predictor.parameters.dense_region.contains(np.column_stack([175 / binder, percent]))
     allowed = near & ~estimates.broken.any(axis=0) & (estimates.assured_mean_mpa(0.9) >= target_mpa)
     if objective == "replacement":
         assert percent[allowed].max() <= 1.01 * best.replacement_percent
     else:
         per_kg, found = (
-            (PRICES, best.cost_per_m3) if objective == "cost" else (design.carbon_factors, best.carbon_kg_co2e_m3)
+            (PRICES | {model.info.family: PRICES["addition"]}, best.cost_per_m3)
+            if objective == "cost"
+            else (design.carbon_factors, best.carbon_kg_co2e_m3)
         )
         assert per_m3(grid, per_kg)[allowed].min() >= 0.99 * found
 

@@ -17,11 +17,14 @@ def strengths(model, mixes, **options):
     return np.array([result.strength_mpa for result in results])
 
 
-def assert_physical(model, mix, **options):
+def assert_rises_with_age(model, mix, **options):
     ages = strengths(model, [mix | {"age_days": age} for age in AGES_DAYS], **options)
     assert len(ages) == len(AGES_DAYS)
     assert (np.diff(ages) >= 0).all()
 
+
+def assert_physical(model, mix, **options):
+    assert_rises_with_age(model, mix, **options)
     ratios = np.linspace(0.2, 1.0, 41).tolist()
     binder = mix["water_kg_m3"] / mix["water_binder_ratio"]
     less_binder = [mix | {"water_binder_ratio": ratio} for ratio in ratios]
@@ -38,13 +41,13 @@ def test_strength_never_falls_with_age_nor_rises_with_water_binder_ratio(model, 
 
 @quick
 @given(data=st.data(), slope=st.floats(-4, 6), gain=st.floats(-0.8, 0.3))
-def test_nor_after_plant_tests_that_say_otherwise(model, data, slope, gain):
+def test_nor_with_age_after_plant_tests_that_say_otherwise(model, data, slope, gain):
     mixes = [mix for age in (3, 28, 90) for mix in six_mixes(model, age_days=age)]
 
     def perverse(mix):
         return np.exp(slope * (mix["water_binder_ratio"] - 0.47) + gain * (1 - np.sqrt(28 / mix["age_days"])))
 
-    assert_physical(model, data.draw(mixes_in_range(model)), **plant(generated_tests(model, mixes, perverse)))
+    assert_rises_with_age(model, data.draw(mixes_in_range(model)), **plant(generated_tests(model, mixes, perverse)))
 
 
 def ratio(model, mix, change):

@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 import mixstrength
-from mixstrength.concrete.families import FAMILIES
+from mixstrength.strength.families import FAMILIES
 
 
 @pytest.fixture(scope="session")

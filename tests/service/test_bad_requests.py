@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_BATCH_ROWS, MAX_BODY_BYTES, MAX_PLANT_TESTS
-from tests.generated import RHA, generated_plant
+from tests.generated import RHA
 from tests.service.support import connect, refused_fields, send_all_but_last_byte
 
 JSON_ROUTES = ["/predict/rha", "/predict/rha/batch", "/calibrate/rha", "/sweep/rha", "/check/rha", "/design/rha"]
@@ -124,7 +124,7 @@ def test_too_many_rows_values_or_tests_are_refused(http):
     assert refused_fields(http.post("/predict/rha/batch", json={"mixes": [{}] * (MAX_BATCH_ROWS + 1)})) == ["mixes"]
     swarm = b'{"mixes": [[' + b"{}," * 5_000_000 + b"{}]]}"
     assert refused_fields(http.post("/predict/rha/batch", content=swarm), 413) == [""]
-    plant = generated_plant("rha", MAX_PLANT_TESTS + 1)
+    plant = {"specimen": "cube", "plant_tests": [{}] * (MAX_PLANT_TESTS + 1)}
     assert refused_fields(http.post("/predict/rha", json=RHA | plant)) == ["plant_tests"]
 
 

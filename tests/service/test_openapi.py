@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mixstrength
-from mixstrength.concrete.families import FAMILIES
+from mixstrength.concrete.fields import INPUTS
+from mixstrength.strength.families import FAMILIES
 from tests.service.support import refused_fields
 
 EXAMPLES = os.environ.get("FUZZ_EXAMPLES", "5")  # set it for a longer search
@@ -17,7 +18,7 @@ CHECKS = ["--checks", "all", "--exclude-checks", "positive_data_acceptance"]
 def test_every_example_works(http):
     paths = http.get("/openapi.json").json()["paths"]
     posts = {path: methods["post"] for path, methods in paths.items() if "post" in methods}
-    assert len(posts) == 7 * len(FAMILIES)
+    assert len(posts) == 8 * len(FAMILIES)
     for path, operation in posts.items():
         examples = [
             {"json" if media_type == "application/json" else "content": example["value"]}
@@ -34,9 +35,9 @@ def test_every_example_works(http):
 
 def test_every_input_states_its_unit(http, family):
     schemas = http.get("/openapi.json").json()["components"]["schemas"]
-    properties = schemas[f"{family.title()}PredictRequest"]["properties"]
-    for spec in FAMILIES[family].inputs:
-        assert (spec.unit or "fraction") in properties[spec.name]["description"]
+    properties = schemas["PredictRequest"]["properties"]
+    for spec in INPUTS:
+        assert spec.unit in properties[spec.name]["description"]
 
 
 def test_schemathesis_finds_no_fault_and_no_mismatch(server_url, tmp_path):
@@ -58,7 +59,7 @@ def possible_mixes(family: str) -> st.SearchStrategy[dict[str, float]]:
         "age_days": st.floats(0.1, 36_500),
         "curing_temperature_c": st.floats(0, 100),
     }
-    return st.fixed_dictionaries({name: numbers[name] for name in numbers if name in FAMILIES[family].fields})
+    return st.fixed_dictionaries(numbers)
 
 
 @settings(max_examples=int(EXAMPLES) * 6, derandomize=True, deadline=None)

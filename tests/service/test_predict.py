@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mixstrength
-from mixstrength.concrete.families import FAMILIES
+from mixstrength.strength.families import FAMILIES
 from tests.generated import RHA, generated_mixes, generated_plant
 from tests.service.support import connect, metric, refused_fields
 

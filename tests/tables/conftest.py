@@ -16,11 +16,11 @@ def slag() -> mixstrength.Model:
 @pytest.fixture(scope="session")
 def predicted(slag: mixstrength.Model) -> Callable[..., PredictedFile]:
     """Predicts a table, for slag unless `family` says otherwise."""
-    predictors = {"ggbfs": slag.predictor, "rha": mixstrength.load("rha").predictor}
+    models = {"ggbfs": slag, "rha": mixstrength.load("rha")}
 
     def predict(table: str | bytes, family: str = "ggbfs", **options: object) -> PredictedFile:
         content = table.encode() if isinstance(table, str) else table
-        return predict_file(predictors[family], content, predictors[family].unknown_plant(), **options)
+        return predict_file(content, models[family].context({}), **options)
 
     return predict
 

@@ -3,7 +3,7 @@
 import pytest
 
 from mixstrength import InvalidInputError
-from mixstrength.concrete.families import RHA
+from mixstrength.strength.families import RHA
 from mixstrength.tables import TableTooLargeError, read_plant_tests, read_results
 
 
@@ -78,8 +78,8 @@ def test_any_fault_refuses_the_table(content, reason):
 
 
 def test_only_plant_tests_have_a_limit():
-    content = table("Strength", *["40"] * 2001)
-    assert len(read_results(RHA, content).mixes) == 2001
+    content = table("Strength", *["40"] * 100_001)
+    assert len(read_results(RHA, content).mixes) == 100_001
     with pytest.raises(TableTooLargeError):
         read_plant_tests(RHA, content)
 

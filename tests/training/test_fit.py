@@ -118,8 +118,8 @@ def test_too_few_mixes_are_refused(train, tmp_path):
 def test_the_spread_between_studies_is_recovered(tmp_path):
     generated_results(500, studies=40).to_csv(tmp_path / "labs.csv", index=False)
     parameters = fit_parameters(load("ggbfs", tmp_path / "labs.csv"), "law", Plan())
-    assert parameters.scatter.effect_sds[0] == pytest.approx(0.2, abs=0.04)
-    assert np.hypot(parameters.scatter.mix_sd, parameters.scatter.test_sd) == pytest.approx(0.03, abs=0.012)
+    assert parameters.scatter.level_sd == pytest.approx(0.2, abs=0.04)
+    assert np.hypot(*parameters.plant_priors.own_sds[:2]) < 0.04
 
 
 def test_folds_hold_each_group_out_whole_and_once():

@@ -8,11 +8,14 @@ from numpy.typing import ArrayLike
 from scipy.sparse.csgraph import connected_components
 
 from mixstrength.concrete.arrays import Bools, Ints
-from mixstrength.concrete.families import AGE, Family
-from mixstrength.concrete.mixes import MATERIALS, Mixes
-from mixstrength.concrete.physics import YIELD_TOLERANCE_M3
+from mixstrength.concrete.fields import AGE, YIELD_TOLERANCE_M3
+from mixstrength.concrete.mixes import Mixes
+from mixstrength.strength.families import Family
 
-MASSES = [f"{material}_kg_m3" for material in MATERIALS]
+MASSES = [
+    f"{name}_kg_m3"
+    for name in ("cement", "addition", "water", "fine_aggregate", "coarse_aggregate", "superplasticizer")
+]
 _BASIS_FACTORS = (1.0, 0.8, 0.85)  # what compilers multiply cube strengths by
 
 
@@ -32,7 +35,7 @@ class Ledger:
 
 
 def as_mixes(family: Family, rows: pd.DataFrame) -> Mixes:
-    return Mixes.from_weights(family, **{name: rows[name].to_numpy(float) for name in (*MASSES, AGE)})
+    return Mixes.of(**{name.replace("addition", family.name): rows[name].to_numpy(float) for name in (*MASSES, AGE)})
 
 
 def misses_yield(family: Family, rows: pd.DataFrame) -> Bools:

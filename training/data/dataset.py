@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
-from mixstrength.concrete.families import AGE, FAMILIES, GGBFS, STANDARD_AGE_DAYS, Family, Specimen
+from mixstrength.concrete.fields import AGE, STANDARD_AGE_DAYS
 from mixstrength.concrete.mixes import Mixes
-from mixstrength.concrete.physics import SPECIMEN_FACTOR
+from mixstrength.concrete.specimens import SPECIMEN_FACTOR, Specimen
 from mixstrength.errors import InvalidInputError
 from mixstrength.schemas.results import Source
+from mixstrength.strength.families import FAMILIES, GGBFS, Family
 
 from . import catalogue, readers
 from .cleaning import Ledger, as_mixes, clean
@@ -34,6 +35,7 @@ _SOURCES = {
 
 @dataclass(frozen=True)
 class Dataset:
+    family: Family
     mixes: Mixes
     strength_mpa: Floats  # on cylinders
     study: Ints
@@ -50,8 +52,9 @@ class Dataset:
         return len(self.strength_mpa)
 
     @property
-    def family(self) -> Family:
-        return self.mixes.family
+    def pooled(self) -> Bools:
+        pooled: Bools = np.array([table == catalogue.YEH for table in self.tables])[self.source]
+        return pooled
 
     @cached_property
     def mix_id(self) -> Ints:
@@ -72,7 +75,7 @@ class Dataset:
     @property
     def blends_at_28_days(self) -> Bools:
         at_28_days: Bools = self.mixes.column(AGE) == STANDARD_AGE_DAYS
-        return at_28_days & (self.mixes.column("addition_kg_m3") > 0) & ~self.ratio_only
+        return at_28_days & (self.mixes.column("replacement_percent") > 0) & ~self.ratio_only
 
     @property
     def sources(self) -> list[Source]:
@@ -151,6 +154,7 @@ def _own(family: Family, table: Path, specimen: Specimen | None) -> Dataset:
     specimen = specimen or results.specimen or "cylinder"
     rows = len(results.mixes)
     return Dataset(
+        family=family,
         mixes=results.mixes,
         strength_mpa=results.strength_mpa / SPECIMEN_FACTOR[specimen],
         study=np.zeros(rows, np.intp) if results.study is None else pd.factorize(pd.Series(results.study))[0],
@@ -182,6 +186,7 @@ def _public(family: Family, data_dir: Path | None) -> Dataset:
             raise InvalidInputError.at(str(paths[table]), f"is not the table that was pinned: {error}") from error
     rows = clean(family, pd.concat(parts, join="inner", ignore_index=True), ledger)
     return Dataset(
+        family=family,
         mixes=as_mixes(family, rows),
         strength_mpa=rows["strength_mpa"].to_numpy(float),
         study=pd.factorize(rows["study"])[0],

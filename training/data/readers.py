@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mixstrength.concrete.families import AGE, GGBFS, STANDARD_AGE_DAYS, Family
-from mixstrength.concrete.physics import SPECIMEN_FACTOR
+from mixstrength.concrete.fields import AGE, STANDARD_AGE_DAYS
+from mixstrength.concrete.specimens import SPECIMEN_FACTOR
+from mixstrength.strength.families import GGBFS, Family
 
 from .catalogue import DS3, DS6, SCM, YEH, Table
 from .cleaning import MASSES, Ledger

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from mixstrength.concrete.arrays import Floats, Ints
-from mixstrength.concrete.families import STANDARD_AGE_DAYS, Family
+from mixstrength.concrete.fields import STANDARD_AGE_DAYS
+from mixstrength.strength.families import Family
 
 from .catalogue import RHA_COMPILATION
 from .cleaning import Ledger, alike, linked_groups, misses_yield

@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from mixstrength.concrete.families import AGE, STANDARD_AGE_DAYS
-from mixstrength.strength.predictor import Context
+from mixstrength.concrete.fields import AGE, STANDARD_AGE_DAYS
 
 from ..data import Dataset
 from ..held_out import CrossValidation
 from .scores import Scores
 
-_DRAWS = 80
+_DRAWS = 12
 _HARD_CASE_TESTS = 5
 
 # From one study's rows to its tests and the rows to predict. It yields nothing for a study that does not qualify.
@@ -55,12 +54,8 @@ def play(validation: CrossValidation, case: Case, test_count: int, seed: int) ->
         for study in np.unique(dataset.study[held]).tolist():
             # Seeded by the study, so that every model and every count meets the same draws.
             for tests, others in case(dataset.take(dataset.study == study), np.random.default_rng([seed, study])):
-                context = predictor.unknown_plant()
+                plant, first = predictor, slice(test_count)
                 if test_count:
-                    first = slice(test_count)
-                    update = predictor.update(tests.mixes.take(first), tests.strength_mpa[first], "cylinder")
-                    context = Context(update.plant, "cylinder")
-                parts.append(
-                    Scores(others.study, others.strength_mpa, predictor.estimate(others.mixes, context).strengths_mpa)
-                )
+                    plant = predictor.at_plant(tests.mixes.take(first), tests.strength_mpa[first])
+                parts.append(Scores(others.study, others.strength_mpa, plant.estimate(others.mixes).strengths_mpa))
     return Scores.joined(parts) if parts else None

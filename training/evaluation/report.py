@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools
-from mixstrength.concrete.families import AGE, STANDARD_AGE_DAYS
+from mixstrength.concrete.fields import AGE, STANDARD_AGE_DAYS
 
 from ..data import Dataset
 from ..folds import Fold, grouped_folds, random_folds

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from mixstrength.concrete.arrays import Floats
-from mixstrength.concrete.families import AGE, TEMPERATURE, WATER_BINDER
+from mixstrength.concrete.fields import AGE, TEMPERATURE, WATER_BINDER
 from mixstrength.strength.curve import Curve
 from mixstrength.strength.law import TERMS, Drivers, Law
 from mixstrength.strength.learners import AGE_TERM, Learner, input_matrix
@@ -43,8 +43,7 @@ def constant(dataset: Dataset, plan: Plan) -> Fitter:
 
 
 def law_alone(dataset: Dataset, plan: Plan) -> Fitter:
-    sds = fit_law(dataset).sds
-    return lambda rows: _curve(rows, fit_law(rows, sds).law)
+    return lambda rows: _curve(rows, fit_law(rows).law)
 
 
 def published(dataset: Dataset, plan: Plan) -> Fitter:
@@ -72,7 +71,7 @@ def anchored(dataset: Dataset, plan: Plan) -> Fitter:
         target = np.log(rows.strength_mpa) - law.ln_strength(fit.drivers)
         # Errors are judged in MPa, where strong mixes weigh more.
         weight = np.exp(fit.law.ln_strength(fit.drivers)) * rows.study_weights(0.5)
-        task = _task(of_mix | of_curing, rows, fit.drivers, target - fit.study_effects * dataset.has_studies, weight)
+        task = _task(of_mix | of_curing, rows, fit.drivers, target, weight)
         return law, replace(task, tree_parameters=_STEADY_TREES)
 
     def between_studies(rows: Dataset, curve: Curve) -> Task:
@@ -93,7 +92,7 @@ def anchored(dataset: Dataset, plan: Plan) -> Fitter:
         learn_level = tuned_learner(dataset.family, task, folds, plan, as_published=False)
 
     def fit(rows: Dataset) -> Curve:
-        law, task = within_studies(rows, fit_law(rows, whole.sds))
+        law, task = within_studies(rows, fit_law(rows))
         curve = _curve(rows, law, learn(task))
         return _curve(rows, law, curve.learner, learn_level(between_studies(rows, curve))) if learn_level else curve
 

@@ -6,11 +6,13 @@ import numpy as np
 from scipy.optimize import lsq_linear
 
 from mixstrength.concrete.arrays import Floats
-from mixstrength.concrete.families import AGE, STANDARD_AGE_DAYS, TEMPERATURE
+from mixstrength.concrete.fields import AGE, STANDARD_AGE_DAYS, TEMPERATURE
+from mixstrength.strength.curve import Reading
 from mixstrength.strength.law import MONOTONE_TERMS, TERMS, Drivers, Law, heat_offset, terms
+from mixstrength.strength.plant.kernel import Priors
 
 from ..data import Dataset
-from .mixed_model import TYPICAL_SDS, MixedModel
+from .studies import Studies, Whitener
 
 # Textbook values and how far to doubt them. They decide only what a table leaves open, such as the rate of gain
 # where every result is at 28 days.
@@ -36,42 +38,34 @@ class LawFit:
     law: Law
     drivers: Drivers
     residuals: Floats  # of ln strength
-    study_effects: Floats
-    sds: Floats
 
 
 def oldest_days(dataset: Dataset) -> float:
     return max(STANDARD_AGE_DAYS, float(dataset.mixes.column(AGE).max()))
 
 
-def fit_law(dataset: Dataset, sds: Floats | None = None) -> LawFit:
+def fit_law(dataset: Dataset) -> LawFit:
     """Generalised least squares, in which results far from the rest of their own study count for less.
 
     A large study counts for little more than a small one, since its results share their study's effects.
-    `sds` are spreads from an earlier fit, which saves estimating them.
     """
     drivers = Drivers.of(dataset.mixes, oldest_days(dataset))
     design, target = terms(drivers).T, np.log(dataset.strength_mpa) - heat_offset(drivers)
     if not dataset.varies(TEMPERATURE):
         design[:, ["warmth" in term for term in TERMS]] = 0
-    model = MixedModel(dataset, drivers, TYPICAL_SDS if sds is None else sds)
-
-    residuals = target - design @ _coefficients(model, design, target)
-    if sds is None:
-        model.fit_spreads(residuals)
-    model.discount_outliers(residuals)
-
-    coefficients = _coefficients(model, design, target)
+    studies = Studies(dataset, Reading(target, np.zeros(len(target)), drivers.equivalent_age_days))
+    residuals = target - design @ _coefficients(studies.whitener(Priors()), design, target)
+    coefficients = _coefficients(studies.whitener(Priors(), residuals), design, target)
     residuals = target - design @ coefficients
     law = Law(coefficients=dict(zip(TERMS, coefficients.tolist(), strict=True)))
-    return LawFit(law, drivers, residuals, model.study_effects(residuals[:, None])[:, 0], model.sds)
+    return LawFit(law, drivers, residuals)
 
 
-def _coefficients(model: MixedModel, design: Floats, target: Floats) -> Floats:
+def _coefficients(whiten: Whitener, design: Floats, target: Floats) -> Floats:
     mean, sd = np.array([_PRIORS[term] for term in TERMS]).T
-    weighted = model.solve(design)
-    root = np.linalg.cholesky(design.T @ weighted + np.diag(sd**-2))
+    design, target = whiten(design), whiten(target)
+    root = np.linalg.cholesky(design.T @ design + np.diag(sd**-2))
     lowest = [0.0 if term in MONOTONE_TERMS else -np.inf for term in TERMS]
-    reduced = np.linalg.solve(root, weighted.T @ target + mean / sd**2)
+    reduced = np.linalg.solve(root, design.T @ target + mean / sd**2)
     coefficients: Floats = lsq_linear(root.T, reduced, (lowest, np.inf), method="bvls").x
     return coefficients

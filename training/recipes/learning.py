@@ -8,7 +8,7 @@ import numpy as np
 import orjson
 
 from mixstrength.concrete.arrays import Floats, Ints
-from mixstrength.concrete.families import Family
+from mixstrength.strength.families import Family
 from mixstrength.strength.learners import Booster, Learner, Network
 
 from ..folds import Fold

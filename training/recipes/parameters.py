@@ -3,7 +3,17 @@
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from mixstrength.concrete.families import AGE, STANDARD_AGE_DAYS, TEMPERATURE, WATER_BINDER
+from mixstrength.concrete.fields import (
+    AGE,
+    AIR,
+    HELD,
+    MOST_ENTRAPPED_AIR_PERCENT,
+    STANDARD_AGE_DAYS,
+    STANDARD_CURING_C,
+    TEMPERATURE,
+    WATER_BINDER,
+)
+from mixstrength.concrete.materials import ADDITIONS
 from mixstrength.schemas.results import Range, Ranges
 from mixstrength.strength.modelfile import Parameters
 from mixstrength.strength.ranges import DenseRegion
@@ -12,7 +22,8 @@ from ..data import Dataset
 from ..data.dataset import FEWEST_MIXES
 from .curves import CURVES
 from .plan import Plan
-from .uncertainty import HeldOut, fit_scatter
+from .priors import fit_priors
+from .uncertainty import HeldOut, fit_scatter, held_out_reading
 
 _DENSE_SHARE = 0.95
 
@@ -40,13 +51,19 @@ def fit_parameters(dataset: Dataset, recipe: str, plan: Plan) -> Parameters:
         fit = CURVES[recipe](dataset, plan)
         curve = fit(dataset)
         folds = [HeldOut(fit(dataset.take(train)), held) for train, held in plan.inner_folds(dataset)]
-        scatter = fit_scatter(dataset, folds, curve, plan.seed)
+        reading = held_out_reading(dataset, folds)
+        scatter, priors = fit_scatter(dataset, reading), fit_priors(dataset, reading)
 
     family = dataset.family
     if recipe == "published":
         unused = [name for name in dict.fromkeys((*family.paper_inputs, AGE)) if not dataset.varies(name)]
     else:
         unused = [name for name in family.paper_inputs if "superplasticizer" in name and not dataset.varies(name)]
+    answerable = {each.percent_field: (0.0, 0.0) for each in ADDITIONS if each != family.addition}
+    answerable |= {HELD: (0, 0), AIR: (0, MOST_ENTRAPPED_AIR_PERCENT)}
+    answerable |= {name: (dataset.mixes.column(name)[0],) * 2 for name in unused if name in (AGE, TEMPERATURE)}
+    if recipe == "published" and TEMPERATURE not in family.paper_inputs:
+        answerable[TEMPERATURE] = STANDARD_CURING_C
     return Parameters(
         family=family.name,
         recipe="published" if recipe == "published" else "anchored",
@@ -54,7 +71,8 @@ def fit_parameters(dataset: Dataset, recipe: str, plan: Plan) -> Parameters:
         scatter=scatter,
         ranges=_ranges(dataset.with_levels()),
         dense_region=_dense_region(dataset.with_levels()),
-        fixed_inputs={name: dataset.mixes.column(name)[0] for name in unused if name in (AGE, TEMPERATURE)},
+        plant_priors=priors,
+        answerable=answerable,
         unused_inputs=unused,
     )
 
@@ -72,8 +90,8 @@ def _dense_region(dataset: Dataset) -> DenseRegion:
 
 def _ranges(dataset: Dataset) -> Ranges:
     family = dataset.family
-    trained = {}
-    for name in family.ranged_fields:
+    trained, ranged = {}, dict.fromkeys((*family.paper_inputs, WATER_BINDER, family.replacement_field, AGE))
+    for name in ranged:
         column = dataset.mixes.column(name)
         # Where the public data do not vary one of the paper's inputs, the paper's range stands alone.
         if dataset.varies(name) or not dataset.public or name not in family.published_ranges:
@@ -84,7 +102,7 @@ def _ranges(dataset: Dataset) -> Ranges:
         name: Range(min=low, max=high) for name, (low, high) in family.published_ranges.items() if dataset.public
     }
     effective = {}
-    for name in family.ranged_fields:
+    for name in ranged:
         both = [ranges[name] for ranges in (published, trained) if name in ranges]
         effective[name] = Range(min=max(r.min for r in both), max=min(r.max for r in both))
     return Ranges(published=published, trained=trained, effective=effective)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from mixstrength.concrete.families import Family
 from mixstrength.strength.curve import Curve
+from mixstrength.strength.families import Family
 
 from ..data import Dataset
 from ..folds import Fold, grouped_folds

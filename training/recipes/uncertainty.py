@@ -1,27 +1,25 @@
-"""Estimate how results scatter about a curve, from results that the curve never saw."""
+"""Estimate how results scatter about a curve at an unknown plant, from results that the curve never saw."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import minimize
 
 from mixstrength.concrete.arrays import Floats, Ints
-from mixstrength.concrete.families import TEMPERATURE
-from mixstrength.concrete.physics import STANDARD_CURING_C
-from mixstrength.strength import plant
-from mixstrength.strength.curve import Curve
-from mixstrength.strength.law import LEAST_LAG, MONOTONE_TERMS
-from mixstrength.strength.scatter import LEVEL, Z_AT_LEVEL, Scatter, Tails
+from mixstrength.concrete.fields import STANDARD_CURING_C, TEMPERATURE
+from mixstrength.strength.curve import Curve, Reading
+from mixstrength.strength.scatter import LEVEL, LEVEL_TERMS, Z_AT_LEVEL, Scatter, Tails
 
 from ..data import Dataset
-from .mixed_model import STUDY_EFFECTS, TYPICAL_SDS, MixedModel
 
-# Assumed, per °C beyond the data: the loss from heat may be anywhere from 0 to 1 %, and the maturity law errs too.
-_HEAT_SD, _COLD_SD = 0.005, 0.008
+# Between laboratories: of the level, of a binder's whole replacement, and of early and late gain.
+_TYPICAL_SDS = np.array([0.22, 0.15, 0.08, 0.12])
 _OWN_PLANT_SHARE = 0.25  # how far one plant drifts from its own records, against the spread between plants
-_STEEPEST_CUT = 0.9
-_NORMAL_TAIL_GROUPS = 10  # few groups cannot place a 5 % quantile, so the tails lean on a normal's
-_TRIAL_TESTS, _TRIALS = 5, 3
+_TEST_SD, _EARLY_TEST_SD = 0.05, 0.02
+# How far the search may stray without evidence: in the level, the three other spreads, each level term and the skew.
+_DOUBTS = np.array([1.5, 0.7, 0.7, 0.7, *[0.5] * len(LEVEL_TERMS), 0.15])
+_SOFTNESS = 0.01  # rounds the corner of the quantile loss, for the optimiser
 
 
 @dataclass(frozen=True)
@@ -32,43 +30,61 @@ class HeldOut:
     rows: Ints
 
 
-def fit_scatter(dataset: Dataset, folds: Sequence[HeldOut], final: Curve, seed: int) -> Scatter:
-    residuals, guessed = np.zeros((2, len(dataset)))
+def held_out_reading(dataset: Dataset, folds: Sequence[HeldOut]) -> Reading:
+    """Each result as read by the curve that did not see it."""
+    columns = np.zeros((3, len(dataset)))
     for fold in folds:
-        mixes = dataset.mixes.take(fold.rows)
-        drivers = fold.curve.drivers(mixes)
-        residuals[fold.rows] = np.log(dataset.strength_mpa[fold.rows]) - fold.curve.ln_strength(mixes, drivers)
-        guessed[fold.rows] = fold.curve.guessed_level(mixes, drivers)
-    drivers = final.drivers(dataset.mixes)
-    model = MixedModel(dataset, drivers)
-    # The spreads describe most results. The tails, below, answer for the rest.
-    for step in (model.discount_outliers, model.fit_spreads):
-        step(residuals - model.study_means(guessed))
+        reading = fold.curve.read(dataset.mixes.take(fold.rows))
+        columns[:, fold.rows] = reading.ln_law, reading.ln_learned, reading.equivalent_age_days
+    return Reading(*columns)
 
-    effect_sds = model.sds[:STUDY_EFFECTS]
-    if not dataset.has_studies:
-        # One source cannot show how plants differ. A public model will meet other plants; a user's, their own.
-        effect_sds = TYPICAL_SDS[:STUDY_EFFECTS] * (1 if dataset.public else _OWN_PLANT_SHARE)
-    temperatures = dataset.mixes.column(TEMPERATURE)
-    normal = Tails(lower=1, upper=1)
-    scatter = Scatter(
-        effect_sds=[*effect_sds, _HEAT_SD, _COLD_SD],
-        effect_floors=_floors(final),
-        covered_temperature_c=_covered_c(float(temperatures.min()), float(temperatures.max())),
-        mix_sd=model.sds[STUDY_EFFECTS],
-        test_sd=model.sds[STUDY_EFFECTS + 1],
-        early_age_sd=model.sds[STUDY_EFFECTS + 2],
-        tails_without_tests=normal,
-        tails_with_tests=normal,
+
+def fit_scatter(dataset: Dataset, reading: Reading) -> Scatter:
+    """The spreads whose interval ends are the best 5 % and 95 % quantiles of the held-out results."""
+    levels = ~dataset.ratio_only
+    mixes, ages_days = dataset.mixes.take(levels), reading.equivalent_age_days[levels]
+    residuals, weights = (
+        (np.log(dataset.strength_mpa) - reading.ln_strength)[levels],
+        dataset.study_weights(0.75)[levels],
     )
+    spread = max(float(np.sqrt(np.average(residuals**2, weights=weights))), 0.01)
+    temperatures_c = mixes.column(TEMPERATURE)
+    fixed = {
+        "covered_temperature_c": _covered_c(float(temperatures_c.min()), float(temperatures_c.max())),
+        "test_sd": min(_TEST_SD, spread / 1.5),
+        "early_test_sd": _EARLY_TEST_SD,
+    }
+    # On one source, the spreads that its table can show are a fraction of those between laboratories.
+    start_sds = np.array([spread, *_TYPICAL_SDS[1:] * min(1, 2 * spread / _TYPICAL_SDS[0])])
 
-    variance = scatter.test_variance(drivers) + scatter.mix_sd**2
-    if dataset.has_studies or not dataset.public:
-        variance = scatter.test_variance(drivers) + scatter.mean_variance(scatter.unknown_plant, scatter.basis(drivers))
-    groups = len(np.unique(dataset.groups))
-    without = _tails((residuals - guessed) / np.sqrt(variance), dataset.study_weights(0.5), groups)
-    with_tests = _tails_with_tests(dataset, folds, scatter, seed) if dataset.has_studies else without
-    return Scatter(**scatter.model_dump() | {"tails_without_tests": without, "tails_with_tests": with_tests})
+    def scatter(point: Floats, between_plants: Floats | float = 0.0) -> Scatter:
+        steps = point * _DOUBTS
+        level, replacement, early, late = np.hypot(start_sds * np.exp(steps[:4]), between_plants).tolist()
+        return Scatter(
+            level_sd=level,
+            replacement_sd=replacement,
+            early_sd=early,
+            late_sd=late,
+            ln_level_factors=dict(zip(LEVEL_TERMS, (steps[4:-1] * dataset.has_studies).tolist(), strict=True)),
+            tails=Tails(lower=np.exp(steps[-1]), upper=np.exp(-steps[-1])),
+            **fixed,
+        )
+
+    def loss(point: Floats) -> float:
+        trial = scatter(point)
+        half_width = Z_AT_LEVEL * np.sqrt(np.add(*trial.variances(mixes, ages_days)))
+        beyond = np.array([-residuals - trial.tails.lower * half_width, residuals - trial.tails.upper * half_width])
+        softness = _SOFTNESS * spread / _TYPICAL_SDS[0]
+        pinball = softness * np.logaddexp(0, beyond / softness) - (1 - LEVEL) / 2 * beyond
+        return float(np.average(pinball.sum(axis=0), weights=weights))
+
+    start = np.zeros(len(_DOUBTS))
+    evidence = 2 * len(np.unique(dataset.groups)) / loss(start)
+    found = minimize(lambda point: evidence * loss(point) + point @ point / 2, start, options={"gtol": 0.02}).x
+    if dataset.has_studies:
+        return scatter(found)
+    # One source cannot show how plants differ. A public model will meet other plants; a user's, their own.
+    return scatter(found, _TYPICAL_SDS * (1 if dataset.public else _OWN_PLANT_SHARE))
 
 
 def _covered_c(coldest_c: float, hottest_c: float) -> tuple[float, float]:
@@ -77,43 +93,3 @@ def _covered_c(coldest_c: float, hottest_c: float) -> tuple[float, float]:
     if hottest_c < low_c or coldest_c > high_c:
         return coldest_c, hottest_c
     return min(coldest_c, low_c), max(hottest_c, high_c)
-
-
-def _floors(curve: Curve) -> dict[str, float]:
-    if not curve.law or not any(curve.law.coefficients[term] for term in MONOTONE_TERMS):
-        return {}  # the curve has no direction to keep
-    slope = curve.law.coefficients
-    slowest_gain = min(slope["gain_of_cement"], slope["gain_of_addition"]) + slope["lag_of_lean_mixes"] * LEAST_LAG
-    return {"water_binder_slope": -_STEEPEST_CUT * slope["richness"], "rate_of_gain": -_STEEPEST_CUT * slowest_gain}
-
-
-def _tails(z: Floats, weights: Floats, groups: int) -> Tails:
-    quantiles = np.quantile(z, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], weights=weights, method="inverted_cdf")
-    scales = np.maximum(quantiles * [-1, 1] / Z_AT_LEVEL, 0.1)
-    lower, upper = (groups * scales + _NORMAL_TAIL_GROUPS) / (groups + _NORMAL_TAIL_GROUPS)
-    return Tails(lower=lower, upper=upper)
-
-
-def _tails_with_tests(dataset: Dataset, folds: Sequence[HeldOut], scatter: Scatter, seed: int) -> Tails:
-    """Let each held-out study play a plant: a few of its mixes are its tests, and the rest are predicted."""
-    rng = np.random.default_rng(seed)
-    z, weights = [], []
-    for fold in folds:
-        held = dataset.take(fold.rows).with_levels()
-        for study in np.unique(held.study):
-            rows = held.take(held.study == study)
-            mixes = len(np.unique(rows.mix_id))
-            for _ in range(_TRIALS if mixes > 1 else 0):
-                tests, others = rows.draw_tests(min(_TRIAL_TESTS, mixes - 1), rng)
-                known = plant.update(fold.curve, scatter, tests.mixes, tests.strength_mpa).plant
-                drivers = fold.curve.drivers(others.mixes)
-                basis = scatter.basis(drivers)
-                miss = (
-                    np.log(others.strength_mpa) - fold.curve.ln_strength(others.mixes, drivers) - known.effects @ basis
-                )
-                variance = scatter.mean_variance(known, basis) + scatter.test_variance(drivers) * known.own_scale**2
-                z.append(miss / np.sqrt(variance))
-                weights.append(np.full(len(others), len(others) ** -0.5))
-    if not z:
-        return scatter.tails_with_tests
-    return _tails(np.concatenate(z), np.concatenate(weights), len(z) // _TRIALS)

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from mixstrength.concrete.families import GGBFS
+from mixstrength.strength.families import GGBFS
 
 from ..data import Dataset
 from . import ggbfs_report, ggbfs_study, rha_report, rha_study

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mixstrength.concrete.arrays import Floats, Ints
-from mixstrength.concrete.families import AGE, STANDARD_AGE_DAYS, Family
+from mixstrength.concrete.fields import AGE, INPUTS, STANDARD_AGE_DAYS
 from mixstrength.errors import InvalidInputError
+from mixstrength.strength.families import Family
 
 from ..data import Dataset
 from ..folds import Fold, grouped_folds
@@ -37,7 +38,7 @@ class Sample:
         return {**dict(zip(self.inputs, self.x.T, strict=True)), STRENGTH: self.y}
 
     def label(self, name: str) -> str:
-        labels = {spec.name: f"{spec.label}, {spec.unit}".removesuffix(", ") for spec in self.family.inputs}
+        labels = {spec.name: f"{spec.label}, {spec.unit}".removesuffix(", ") for spec in INPUTS}
         return "Strength, MPa" if name == STRENGTH else labels[name]
 
 
@@ -48,7 +49,7 @@ def select(dataset: Dataset, folds: int, seed: int) -> Sample:
         rules.append("at 28 days")
     if dataset.public:
         # As in the papers' databases, a plain mix counts only as the control of a study of the addition.
-        dataset = dataset.take(np.isin(dataset.study, dataset.study[dataset.mixes.column("addition_kg_m3") > 0]))
+        dataset = dataset.take(np.isin(dataset.study, dataset.study[dataset.mixes.column("replacement_percent") > 0]))
         rules.append("from studies that test the addition, plain controls included")
     selection = " ".join(["results", *rules])
     if len(dataset) < _FEWEST_ROWS:

@@ -4,13 +4,14 @@ from typing import Literal
 
 import numpy as np
 
-from mixstrength.schemas.options import ExposureClass
-
 STRENGTH_EDITION = "ACI 301-20"
 EXPOSURE_EDITION = "ACI 318-19"
 MPA_PER_PSI = 0.006894757293168
 
 Unit = Literal["MPa", "psi"]
+ExposureClass = Literal[
+    "F0", "F1", "F2", "F3", "S0", "S1", "S2", "S3-1", "S3-2", "W0", "W1", "W2", "C0", "C1", "C2"
+]  # fmt: skip
 
 # The classes that share a largest w/cm and a least f'c, in MPa and in psi.
 _EXPOSURE: tuple[tuple[set[ExposureClass], float | None, float, float], ...] = (

@@ -1,7 +1,14 @@
 """EN 206 and EN 1992-1-1:2004, from secondary sources that cite them. Strengths are at 28 days."""
 
-from mixstrength.concrete.families import Specimen
-from mixstrength.schemas.options import StrengthClass
+from typing import Literal
+
+from mixstrength.concrete.specimens import Specimen
+
+StrengthClass = Literal[
+    "C12/15", "C16/20", "C20/25", "C25/30", "C30/37", "C35/45", "C40/50",
+    "C45/55", "C50/60", "C55/67", "C60/75", "C70/85", "C80/95", "C90/105",
+]  # fmt: skip
+
 
 PRODUCTION_EDITION = "EN 206:2013"
 DESIGN_EDITION = "EN 1992-1-1:2004"

@@ -1,23 +1,9 @@
-"""Concrete facts that no data set decides: yield, maturity and specimen shape."""
+"""How age and curing temperature combine."""
 
 import numpy as np
 
 from mixstrength.concrete.arrays import Floats
-from mixstrength.concrete.families import STANDARD_AGE_DAYS, STANDARD_TEMPERATURE_C, Specimen
-
-SPECIFIC_GRAVITY = {
-    "cement": 3.15,
-    "water": 1.0,
-    "fine_aggregate": 2.63,
-    "coarse_aggregate": 2.68,
-    "superplasticizer": 1.08,
-}
-ENTRAPPED_AIR_M3 = 0.02
-YIELD_TOLERANCE_M3 = 0.10
-STANDARD_CURING_C = (18.0, 25.0)
-
-# Strength on each specimen, relative to a cylinder. Cylinder ≈ 0.8 × cube is an approximation.
-SPECIMEN_FACTOR: dict[Specimen, float] = {"cylinder": 1.0, "cube": 1 / 0.8}
+from mixstrength.concrete.fields import STANDARD_AGE_DAYS, STANDARD_TEMPERATURE_C
 
 _GAS_CONSTANT_J_MOL_K = 8.314
 _ZERO_C_IN_K = 273.15

@@ -1,0 +1,162 @@
+"""Whose concrete a request is about: its model, its plant and its specimen."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mixstrength.concrete.arrays import Floats, Ints
+from mixstrength.concrete.fields import TEMPERATURE
+from mixstrength.concrete.mixes import Mixes
+from mixstrength.concrete.specimens import Specimen
+from mixstrength.errors import InvalidInputError
+from mixstrength.schemas.history import History
+from mixstrength.schemas.records import given_of
+from mixstrength.schemas.requests import Request
+from mixstrength.strength.plant.conditioning import SUSPECT_Z
+from mixstrength.strength.plant.kernel import coordinates, distances
+from mixstrength.strength.predictor import Estimates, Predictor
+
+# From a plant's name to its results: the same object for as long as they are unchanged.
+NamedPlants = Callable[[str], History]
+
+_CREDIBLE_RATIO = 5.0  # no study lies this far from the curve
+_SAME_MIX_LENGTHS = 0.5
+
+
+@dataclass(frozen=True)
+class Context:
+    """What every operation works with. `predictor` is conditioned on `history`, if there is one."""
+
+    predictor: Predictor
+    untested: Predictor
+    tag: Mapping[str, Any]  # the `model` part of each answer
+    specimen: Specimen = "cylinder"
+    history: History | None = None
+    explain: bool = False
+
+    def estimate(self, mixes: Mixes) -> Estimates:
+        return self.predictor.estimate(mixes, self.specimen)
+
+    def mixes(self, parsed: Sequence[Request], path: str) -> Mixes:
+        """Parsed mixes that must all be possible. `path` leads each error's field, with `{}` for the row."""
+        return self.predictor.check(given_of(parsed)).all_or_raise(path)
+
+    def with_tests(self, history: History, specimen: Specimen | None) -> "Context":
+        specimen = history.specimen_given(specimen)
+        if not len(history):
+            return replace(self, specimen=specimen)
+        self.untested.check.answerable(history.mixes).all_or_raise("plant_tests.{}")
+        sample = slice(None, None, 1 + len(history) // 1000)
+        expected = self.untested.estimate(history.mixes.take(sample), specimen)
+        ratios = history.strength_mpa[sample] / expected.strengths_mpa[0]
+        # Results that are all wrong agree with each other, so no rule for strays would catch them.
+        if max((ratios > _CREDIBLE_RATIO).sum(), (ratios < 1 / _CREDIBLE_RATIO).sum()) > max(1, len(ratios) / 2):
+            message = f"most results are about {np.median(ratios):.2g} times what such mixes give: "
+            message += "check that strength_mpa is in MPa, and the ages"
+            raise InvalidInputError.at("plant_tests", message, "implausible_results", value=float(np.median(ratios)))
+        predictor = self.untested.at_plant(history.mixes, history.strength_mpa, specimen, history.day_numbers)
+        return replace(self, predictor=predictor, specimen=specimen, history=history)
+
+    @cached_property
+    def suspects(self) -> Ints:
+        """The positions of the tests that were set aside."""
+        return np.flatnonzero(self.predictor.plant.suspect if self.predictor.plant else [])
+
+    @cached_property
+    def tested(self) -> Mixes | None:
+        """Each distinct mix among the trusted tests, once."""
+        if not self.history or not self.predictor.plant or self.predictor.plant.suspect.all():
+            return None
+        trusted = self.history.mixes.take(~self.predictor.plant.suspect)
+        return trusted.take(np.unique(trusted.mix_ids(), return_index=True)[1])
+
+    def lowest_suspect_mpa(self, mixes: Mixes) -> Floats:
+        """For each mix, its lowest result that was set aside for being low, or NaN. It may be a real failure."""
+        if not self.history or not len(self.suspects):
+            return np.full(len(mixes), np.nan)
+        tested, results_mpa = self.history.mixes.take(self.suspects), self.history.strength_mpa[self.suspects]
+        low = results_mpa < self._of_suspects.strengths_mpa[0]
+        scale = self.predictor.parameters.plant_priors.per_own_length
+        places = (coordinates(each.replace(**{TEMPERATURE: 0})) * scale for each in (mixes, tested.take(low)))
+        same = distances(*places) < _SAME_MIX_LENGTHS
+        lowest: Floats = np.fmin.reduce(np.where(same, results_mpa[low], np.nan), axis=1, initial=np.nan)
+        return lowest
+
+    @cached_property
+    def suspect_warning(self) -> dict[str, Any] | None:
+        """It goes on every answer, in the shape of `MixWarning`."""
+        if not self.history or not len(self.suspects):
+            return None
+        first, expected = int(self.suspects[0]), self._of_suspects
+        margin = SUSPECT_Z * np.sqrt(expected.mean_variance[0] + expected.test_variance[0])
+        names = ", ".join(f"{name} {value}" for name, value in self.history.names_of(first).items())
+        others = f", as are {len(self.suspects) - 1} more" if len(self.suspects) > 1 else ""
+        result_mpa = float(self.history.strength_mpa[first])
+        return {
+            "code": "suspect_plant_test",
+            "field": f"plant_tests.{first}.strength_mpa",
+            "value": result_mpa,
+            "min": round(float(np.exp(expected.ln_median[0] - margin)), 2),
+            "max": round(float(np.exp(expected.ln_median[0] + margin)), 2),
+            "message": f"the plant test of {result_mpa:g} MPa{f' ({names})' if names else ''} is far from what the "
+            f"model and the other tests give{others}; such results are set aside, so check them",
+        }
+
+    @cached_property
+    def _of_suspects(self) -> Estimates:
+        assert self.history
+        return self.estimate(self.history.mixes.take(self.suspects))
+
+
+class Contexts:
+    """Makes one model's context for each request. A named plant is conditioned once for each version of its table."""
+
+    def __init__(self, predictor: Predictor, tag: Mapping[str, Any], plants: NamedPlants | None) -> None:
+        self._plain, self._plants = Context(predictor, predictor, tag), plants
+        self._named: dict[tuple[str, Specimen], tuple[History, Context | InvalidInputError]] = {}
+
+    def of(self, request: Request) -> Context:
+        context, specimen = self._plain, request.get("specimen")
+        if "plant" in request:
+            if request.get("plant_tests"):
+                raise InvalidInputError.at("plant", "give either plant or plant_tests, not both", "conflict")
+            context = self._of_plant(request["plant"], specimen)
+        elif "plant_tests" in request:
+            tests = request["plant_tests"]
+            history = tests if isinstance(tests, History) else History.of(tests, context.predictor.check)
+            context = context.with_tests(history, specimen)
+        elif specimen:
+            context = replace(context, specimen=specimen)
+        if not request.get("explain"):
+            return context
+        if not context.predictor.parameters.curve.law:
+            message = "the published recipe has no law to set its learner against: use the anchored recipe"
+            raise InvalidInputError.at("explain", message, "not_in_model")
+        return replace(context, explain=True)
+
+    def is_ready(self, name: str, specimen: Specimen | None) -> bool:
+        """Whether `of` would answer for this plant without conditioning it."""
+        history = self._history(name)
+        return self._named.get((name, history.specimen_given(specimen)), (None,))[0] is history
+
+    def _history(self, name: str) -> History:
+        if not self._plants:
+            raise InvalidInputError.at("plant", "no named plants are served here: send plant_tests", "unknown_plant")
+        return self._plants(name)
+
+    def _of_plant(self, name: str, specimen: Specimen | None) -> Context:
+        history = self._history(name)
+        key = name, history.specimen_given(specimen)
+        seen, found = self._named.get(key, (None, self._plain))
+        if seen is not history:
+            try:
+                found = self._plain.with_tests(history, key[1])
+            except InvalidInputError as refusal:
+                found = refusal
+            self._named[key] = history, found
+        if isinstance(found, InvalidInputError):
+            raise InvalidInputError(error.within("plant") for error in found.errors)
+        return found

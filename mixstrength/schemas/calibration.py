@@ -1,0 +1,84 @@
+"""What `calibrate` and `plan` return."""
+
+from pydantic import Field
+
+from mixstrength.concrete.specimens import Specimen
+from mixstrength.errors import optional
+from mixstrength.schemas.base import Result
+from mixstrength.schemas.results import AssessedMix, MixWarning, ModelTag
+
+
+class TestReview(Result):
+    """One plant test, beside what the model expects of it."""
+
+    __test__ = False  # not a pytest class
+
+    index: int = Field(description="Position in plant_tests, from 0.")
+    id: str | int | None = optional()
+    line: int | None = optional("In the table that the test was read from.")
+    cast_on: str | None = optional()
+    strength_mpa: float
+    uncalibrated_mpa: float = Field(description="The prediction without plant tests.")
+    calibrated_mpa: float = Field(description="The prediction with all of them, at the plant's present level.")
+    suspect: bool
+    age_days: float
+    water_binder_ratio: float
+    replacement_percent: float
+    warnings: list[MixWarning]
+
+
+class MixReview(Result):
+    """The results of one mix at one age and curing temperature. Suspect ones are left out."""
+
+    id: str | int | None = optional("That of its first test.")
+    first_test: int = Field(description="Position in plant_tests, from 0.")
+    age_days: float
+    curing_temperature_c: float
+    water_binder_ratio: float
+    replacement_percent: float
+    count: int
+    mean_mpa: float
+    standard_deviation_mpa: float | None = Field(description="Null for one result.")
+    calibrated_mpa: float
+
+
+class Suspect(Result):
+    index: int = Field(description="Position in plant_tests, from 0.")
+    id: str | int | None = optional()
+    line: int | None = optional()
+    strength_mpa: float
+    expected_mpa: float = Field(description="What the other tests give for it.")
+
+
+class Shift(Result):
+    """A lasting step in the plant's level, as after a change of cement."""
+
+    began_on: str = Field(description="The first casting date at the new level.")
+    change_percent: float
+
+
+class Calibration(Result):
+    specimen: Specimen
+    test_count: int
+    mix_count: int
+    bias_percent: float = Field(description="How far the plant lies above (+) or below the uncalibrated model.")
+    scatter_percent: float = Field(description="The standard deviation between batches of one mix, at 28 days.")
+    rmse_without_tests_mpa: float
+    rmse_with_tests_mpa: float | None = Field(description="Each mix predicted from the others; null for one mix.")
+    suspect_tests: list[int] = Field(description="Positions in plant_tests. They take no part in predictions.")
+    suspects: list[Suspect]
+    shifts: list[Shift] = Field(description="Oldest first. Predictions are at the level since the last.")
+    mixes: list[MixReview]
+    tests: list[TestReview]
+    model: ModelTag
+
+
+class PlannedMix(AssessedMix):
+    doubt_after_percent: float = Field(description="`doubt_percent` once this mix and those before it are tested.")
+
+
+class Plan(Result):
+    mixes: list[PlannedMix] = Field(description="Best first.")
+    positions: list[int] | None = Field(description="In the request's `mixes`, from 0; null with a `reference_mix`.")
+    doubt_percent: float = Field(description="The standard deviation of a mix's mean now, over all the candidates.")
+    model: ModelTag
