@@ -48,6 +48,8 @@ def _show(result: "Calibration", plant: "PlantTests") -> None:
     )
     say(
         f"Tests: {result.test_count} ({result.specimen}). Mixes: {result.mix_count}.",
+        f"Batches of one mix scatter by about {result.scatter_percent:.1f}%.",
+        *(f"The level changed by {each.change_percent:+.1f}% on {each.began_on}." for each in result.shifts),
         f"The plant lies {abs(result.bias_percent):.1f}% {side} the uncalibrated model.",
         f"Error (RMSE) without the tests: {result.rmse_without_tests_mpa:.1f} MPa. {with_tests}",
     )

@@ -15,6 +15,7 @@ from mixstrength.concrete.materials import ADDITIONS
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.concrete.specimens import SPECIMEN_FACTOR, Specimen
 from mixstrength.concrete.validation import Checker, Limit
+from mixstrength.schemas.cancellation import checkpoint
 from mixstrength.strength.families import FAMILIES
 from mixstrength.strength.modelfile import Parameters
 from mixstrength.strength.plant.kernel import Points
@@ -119,6 +120,7 @@ class Predictor:
     def _estimate(
         self, mixes: Mixes, ln_factor: float, tails: Tails
     ) -> tuple[Floats, Floats, Floats, Floats, Floats, Floats, Bools]:
+        checkpoint()
         reading = self.parameters.curve.read(mixes)
         ln_law = reading.ln_law + ln_factor
         ln_median = ln_law + reading.ln_learned

@@ -1,61 +1,95 @@
-"""Let each held-out study play a plant: some of its results are the tests, and others are predicted."""
+"""Let each held-out study play a plant: some of its mixes are tested, and the others are predicted."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
+from mixstrength.concrete.arrays import Floats, Ints
 from mixstrength.concrete.fields import AGE, STANDARD_AGE_DAYS
+from mixstrength.strength.predictor import Predictor
 
 from ..data import Dataset
-from ..held_out import CrossValidation
-from .scores import Scores
+from .plant_baselines import BASELINES
 
-_DRAWS = 12
-_HARD_CASE_TESTS = 5
-
-# From one study's rows to its tests and the rows to predict. It yields nothing for a study that does not qualify.
-Case = Callable[[Dataset, np.random.Generator], Iterator[tuple[Dataset, Dataset]]]
-
-
-def other_mixes(most_tests: int) -> Case:
-    """28-day blends predict the study's other blends. Fewer tests are the first of these, and predict the same rows."""
-
-    def case(study: Dataset, rng: np.random.Generator) -> Iterator[tuple[Dataset, Dataset]]:
-        blends = study.take(study.blends_at_28_days)
-        if len(np.unique(blends.mix_id)) >= most_tests + 2:
-            yield from (blends.draw_tests(most_tests, rng) for _ in range(_DRAWS))
-
-    return case
+COUNTS = (0, 3, 5, 10, 20)
+PLANNED = 5
+FEWEST_LEFT = 3  # mixes that a study must have beyond those tested
+OURS = "mixstrength"
+_DRAWS = 6
 
 
-def seven_days(study: Dataset, rng: np.random.Generator) -> Iterator[tuple[Dataset, Dataset]]:
-    """The 7-day results of up to five mixes predict those mixes at 28 days."""
-    early, late = (study.take(study.mixes.column(AGE) == age_days) for age_days in (7, STANDARD_AGE_DAYS))
-    mix_ids = [study.mix_id[study.mixes.column(AGE) == age_days] for age_days in (7, STANDARD_AGE_DAYS)]
-    both = np.intersect1d(*mix_ids)
-    for _ in range(_DRAWS if len(both) else 0):
-        chosen = rng.permutation(both)[:_HARD_CASE_TESTS]
-        tests = early.take(np.isin(mix_ids[0], chosen)).draw_tests(_HARD_CASE_TESTS, rng)[0]
-        yield tests, late.take(np.isin(mix_ids[1], chosen))
+@dataclass(frozen=True)
+class Trial:
+    """Predictions for the data set's `rows`: for each method, a median or the median and its interval.
+
+    A row's `rank` is its mix's place in the order of testing, so rows of one rank and up are the same at every count.
+    """
+
+    kind: str
+    count: int
+    mixes_in_study: int
+    rows: Ints
+    rank: Ints
+    predicted_mpa: Mapping[str, Floats]
 
 
-def plain_controls(study: Dataset, rng: np.random.Generator) -> Iterator[tuple[Dataset, Dataset]]:
-    """Up to five plain mixes predict the study's blends, all at 28 days."""
-    blends = study.take(study.blends_at_28_days)
-    plain = study.take((study.mixes.column(AGE) == STANDARD_AGE_DAYS) & ~study.blends_at_28_days & ~study.ratio_only)
-    if len(blends) and len(plain):
-        yield from ((plain.draw_tests(_HARD_CASE_TESTS, rng)[0], blends) for _ in range(_DRAWS))
+def play(dataset: Dataset, predictor: Predictor, held: Ints, seed: int, *, baselines: bool = True) -> list[Trial]:
+    """Every trial of the studies among `held`, which `predictor` never saw. A pooled table is no plant."""
+    held = held[~(dataset.pooled | dataset.ratio_only)[held]]
+    trials = []
+    for number in np.unique(dataset.study[held]).tolist():
+        study = _Study(dataset, predictor, held[dataset.study[held] == number])
+        rng = np.random.default_rng([seed, number])  # so that every model meets the same draws
+        for _ in range(_DRAWS):
+            rank = rng.permutation(study.mix_count)[study.mix]
+            trials += [*study.at_random(rank, baselines), *study.planned(rank), *study.from_seven_days(rank)]
+    return trials
 
 
-def play(validation: CrossValidation, case: Case, test_count: int, seed: int) -> Scores | None:
-    """Score the predictions made with each draw's first `test_count` tests. None if no study qualifies."""
-    dataset, parts = validation.dataset, []
-    for predictor, held in validation.models:
-        for study in np.unique(dataset.study[held]).tolist():
-            # Seeded by the study, so that every model and every count meets the same draws.
-            for tests, others in case(dataset.take(dataset.study == study), np.random.default_rng([seed, study])):
-                plant, first = predictor, slice(test_count)
-                if test_count:
-                    plant = predictor.at_plant(tests.mixes.take(first), tests.strength_mpa[first])
-                parts.append(Scores(others.study, others.strength_mpa, plant.estimate(others.mixes).strengths_mpa))
-    return Scores.joined(parts) if parts else None
+class _Study:
+    def __init__(self, dataset: Dataset, predictor: Predictor, rows: Ints) -> None:
+        self._data, self._predictor, self._rows = dataset.take(rows), predictor, rows
+        _, first, self.mix = np.unique(dataset.mix_id[rows], return_index=True, return_inverse=True)
+        self.mix_count = len(first)
+        self._plan = None
+        if self.mix_count >= 2 * PLANNED + FEWEST_LEFT:
+            candidates = self._data.mixes.take(first).replace(age_days=STANDARD_AGE_DAYS)
+            self._plan = np.isin(self.mix, predictor.most_telling(candidates, PLANNED)[0])
+
+    def at_random(self, rank: Ints, baselines: bool) -> Iterator[Trial]:
+        """A tested mix gives all of its results, at every age."""
+        for count in COUNTS:
+            if self.mix_count >= max(count, PLANNED) + FEWEST_LEFT:
+                tested, scored = np.flatnonzero(rank < count), np.flatnonzero(rank >= count)
+                predicted = {OURS: self._predict(tested, scored)}
+                for name, baseline in BASELINES.items() if count and baselines else ():
+                    predicted[name] = baseline(self._data.take(tested), self._data.mixes.take(scored))[None]
+                yield self._trial("random", count, scored, rank, predicted)
+
+    def planned(self, rank: Ints) -> Iterator[Trial]:
+        """Both choices are scored on the mixes that neither tested."""
+        if self._plan is not None:
+            choices = {"planned": self._plan, "random": rank < PLANNED}
+            scored = np.flatnonzero(~(choices["planned"] | choices["random"]))
+            predicted = {name: self._predict(np.flatnonzero(tested), scored) for name, tested in choices.items()}
+            yield self._trial("plan", PLANNED, scored, rank, predicted)
+
+    def from_seven_days(self, rank: Ints) -> Iterator[Trial]:
+        """One mix is predicted at 28 days from five others, without and with its own 7-day result."""
+        age_days = self._data.mixes.column(AGE)
+        early, scored = (np.flatnonzero((rank == PLANNED) & (age_days == days)) for days in (7, STANDARD_AGE_DAYS))
+        if len(early) and len(scored):
+            others = np.flatnonzero(rank < PLANNED)
+            choices = {"without": others, "with": np.append(others, early)}
+            predicted = {name: self._predict(tested, scored) for name, tested in choices.items()}
+            yield self._trial("seven days", PLANNED, scored, rank, predicted)
+
+    def _predict(self, tested: Ints, scored: Ints) -> Floats:
+        mixes, predictor = self._data.mixes, self._predictor
+        if len(tested):
+            predictor = predictor.at_plant(mixes.take(tested), self._data.strength_mpa[tested])
+        return predictor.estimate(mixes.take(scored)).strengths_mpa
+
+    def _trial(self, kind: str, count: int, scored: Ints, rank: Ints, predicted: Mapping[str, Floats]) -> Trial:
+        return Trial(kind, count, self.mix_count, self._rows[scored], rank[scored], predicted)

@@ -13,8 +13,8 @@ from ..held_out import CrossValidation, fit_all, headline_rows
 from ..markdown import table
 from ..recipes import Plan
 from ..recipes.curves import CURVES
-from ..recipes.parameters import has_enough, rows_for
-from . import plant_trials
+from ..recipes.parameters import has_enough
+from .plant_report import plant_sections
 from .scores import Scores
 
 _AGE_BANDS_DAYS = {"up to 3 days": (0, 3), "4–14 days": (3, 14), "15–28 days": (14, 28), "over 28 days": (28, np.inf)}
@@ -37,10 +37,7 @@ def evaluate(dataset: Dataset, plan: Plan) -> Iterator[str]:
     yield from _errors(random, grouped, rows, scope, unit)
     yield from _coverage(grouped["anchored"], rows, scope, unit)
     if dataset.has_studies:
-        compared = {name: grouped[name] for name in ("constant", "published", "anchored") if name in grouped}
-        for counts in ((0, 1, 3, 5), (0, 1, 3, 5, 10)):
-            yield from _plant_tests(compared, counts, plan.seed)
-        yield from _hard_cases(compared, plan.seed)
+        yield from plant_sections(grouped["anchored"], plan.seed)
 
 
 def _validate(dataset: Dataset, folds: Sequence[Fold], plan: Plan, label: str) -> Validations:
@@ -107,48 +104,3 @@ def _coverage(anchored: CrossValidation, headline: Bools, scope: str, unit: str)
             lines.append([name, rows.sum(), scores.coverage_text(), *tails, scores.coverage_text(by_group=True)])
     yield f"### The 90 % interval of `anchored`, each {unit} held out whole"
     yield table(["Results", "Rows", "Inside, %", "Below, %", "Above, %", f"Inside, by {unit}, %"], lines)
-
-
-def _cell(scores: Scores | None) -> str:
-    if scores is None:
-        return ""
-    by_row, by_study = (scores.rmse_mpa(by_group=by_group)[0] for by_group in (False, True))
-    return f"{by_row:.1f} / {by_study:.1f}; {scores.coverage_text()} / {scores.coverage_text(by_group=True)} %"
-
-
-def _plant_tests(validations: Validations, counts: Sequence[int], seed: int) -> Iterator[str]:
-    case = plant_trials.other_mixes(max(counts))
-    played = {n: {name: plant_trials.play(each, case, n, seed) for name, each in validations.items()} for n in counts}
-    if last := played[max(counts)]["anchored"]:
-        yield f"### With up to {max(counts)} plant tests"
-        yield (
-            f"The {last.group_count} held-out studies with {max(counts) + 2} or more blends at 28 days. Every count of "
-            "tests predicts the same other mixes. Each cell is RMSE in MPa by row / by study; then the share "
-            "inside the interval, likewise. "
-            f"With {max(counts)} tests, `anchored` has {last.rmse_text(by_group=False)} by row and "
-            f"{last.rmse_text(by_group=True)} by study."
-        )
-        yield table(["Tests", *validations], [[n, *map(_cell, models.values())] for n, models in played.items()])
-
-
-def _hard_cases(validations: Validations, seed: int) -> Iterator[str]:
-    cases = {
-        "7-day tests, the same mixes at 28 days": plant_trials.seven_days,
-        "Plain controls, blends at 28 days": plant_trials.plain_controls,
-    }
-    lines = []
-    for label, case in cases.items():
-        for count in (0, 5):
-            # A model without an age input cannot read a 7-day test.
-            models = {
-                name: plant_trials.play(each, case, count, seed)
-                if not count or case is not plant_trials.seven_days or rows_for(each.dataset, name).varies(AGE)
-                else None
-                for name, each in validations.items()
-            }
-            if anchored := models["anchored"]:
-                lines.append([label, anchored.group_count, "up to 5" if count else 0, *map(_cell, models.values())])
-    if lines:
-        yield "### Hard cases"
-        yield "As above. A model without an age input cannot use 7-day tests."
-        yield table(["Tests, and what they predict", "Studies", "Tests", *validations], lines)

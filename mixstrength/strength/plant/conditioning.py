@@ -45,11 +45,12 @@ def believe(results: Results, priors: Priors) -> Belief:
         posterior = Posterior(blocks, basis, residual, trusted, priors, scales)
 
     within = (*observed.scatter_within(results, trusted), priors.test_variance(points))
-    for _ in range(_ROUNDS):
+    for round_ in range(_ROUNDS):
         scales, freedom = _likelier_scales(posterior, priors, *within)
         posterior = Posterior(blocks, basis, residual, trusted, priors, scales)
-    if (oddness := _oddness(posterior, observed, trusted)).any():
-        posterior = Posterior(blocks, basis, residual, trusted, priors, scales.with_oddness(oddness))
+        # An odd mix widens the doubt about all mixes once. Left longer, it would pass for scatter between batches.
+        if round_ == 0 and (oddness := _oddness(posterior, observed, trusted)).any():
+            posterior = Posterior(blocks, basis, residual, trusted, priors, scales.with_oddness(oddness))
     return Belief(observed, trusted, centre, expected, posterior, freedom)
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
+from mixstrength.schemas.cancellation import checkpoint
 from mixstrength.strength.plant.kernel import Priors, distances, matern
 from mixstrength.strength.plant.observations import WHOLE_BLOCK, Observations, first_of_each
 
@@ -31,7 +32,7 @@ class Scales:
 
 def own_amplitude(own_correlation: Floats, oddness: Floats) -> Floats:
     """The factor on a mix's own error, which is large at and about a mix that strays."""
-    amplitude: Floats = 1 + (own_correlation * oddness).max(axis=-1)
+    amplitude: Floats = 1 + (np.sqrt(own_correlation) * oddness).max(axis=-1)
     return amplitude
 
 
@@ -99,7 +100,8 @@ class Posterior:
     def __init__(
         self, blocks: list[Block], basis: Floats, residual: Floats, trusted: Bools, priors: Priors, scales: Scales
     ) -> None:
-        self.blocks, self.scales, self._basis = blocks, scales, basis
+        checkpoint()
+        self.blocks, self.scales = blocks, scales
         self.inverses = [_inverse(block.covariance(scales, trusted)) for block in blocks]
         self.weighted_basis = self._within_blocks(basis)
         self.effect_variances = scales.effects * priors.effect_variances

@@ -1,0 +1,1 @@
+from tests.library.conftest import ggbfs, model, rha  # noqa: F401
