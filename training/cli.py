@@ -102,7 +102,7 @@ def fit(
 @_plan_options
 def evaluate(family: str, table: Path | None, data_dir: Path | None, specimen: Specimen | None, **plan: Any) -> None:
     """Score both recipes and two baselines with nested folds, with and without plant tests."""
-    from .evaluation import evaluate
+    from .evaluation.report import evaluate
     from .recipes import Plan
 
     for section in evaluate(_dataset(family, table, data_dir, specimen), Plan(**plan)):

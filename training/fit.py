@@ -1,10 +1,13 @@
 """Train a model, score it, and write it with its card."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from mixstrength.concrete.fields import AGE, TEMPERATURE
+from mixstrength.concrete.cements import STRENGTH_CLASSES
+from mixstrength.concrete.fields import AGE, AIR, CEMENT_CLASS, CEMENT_TYPE, HELD, TEMPERATURE
+from mixstrength.concrete.materials import ADDITIONS
 from mixstrength.errors import InvalidInputError
 from mixstrength.schemas.options import Recipe
 from mixstrength.schemas.records import given_of
@@ -21,21 +24,34 @@ from .held_out import CrossValidation, fit_all, headline_rows
 from .recipes import Plan
 from .recipes.parameters import has_enough, rows_for
 
+_CHECK_FIELDS = (
+    "water_binder_ratio",
+    "water_kg_m3",
+    "fine_aggregate_kg_m3",
+    "coarse_aggregate_kg_m3",
+    AGE,
+    TEMPERATURE,
+)
+_CHECK_MIXES = ((0.35, 150, 850, 1000, 3, 45), (0.45, 170, 750, 1050, 28, 20), (0.6, 205, 700, 1020, 90, 8))
+
 
 def fit(dataset: Dataset, recipe: Recipe, plan: Plan, out: Path) -> ModelFile:
     """Write the model to `out/FAMILY`."""
     if not has_enough(dataset, recipe):
         raise InvalidInputError.at(
-            "--recipe", f"{recipe} has no age input, and too few mixes have a 28-day result: use anchored"
+            "--recipe",
+            f"{recipe} takes only the paper's inputs, and they describe too few of these mixes "
+            "(other additions, entrained air, or an age or curing that the paper lacks): use anchored",
         )
     folder = out / dataset.family.name
     folder.mkdir(parents=True, exist_ok=True)  # fail now, not after the training
-    folds = grouped_folds(dataset.groups, plan.folds, plan.seed)
-    datasets = [dataset, *(dataset.take(train) for train, _ in folds)]
+    used = rows_for(dataset, recipe)
+    folds = grouped_folds(used.groups, plan.folds, plan.seed)
+    datasets = [used, *(used.take(train) for train, _ in folds)]
     parameters, *without_folds = fit_all(datasets, recipe, plan, f"{dataset.family.name}, {recipe}")
 
-    held_out = _metrics(CrossValidation.of(dataset, folds, without_folds), parameters)
-    used = rows_for(dataset, recipe)
+    validation = CrossValidation.of(used, folds, without_folds)
+    held_out = _metrics(validation, recipe)
     model = ModelFile(
         algorithm=plan.algorithm(dataset.family),
         seed=plan.seed,
@@ -45,15 +61,13 @@ def fit(dataset: Dataset, recipe: Recipe, plan: Plan, out: Path) -> ModelFile:
         checks=_checks(parameters),
         parameters=parameters,
     )
-    modelfile.write(folder, model, model_card(model, used))
+    modelfile.write(folder, model, model_card(model, validation, left_out=len(dataset) - len(used)))
     return model
 
 
-def _metrics(validation: CrossValidation, parameters: Parameters) -> HeldOutMetrics:
+def _metrics(validation: CrossValidation, recipe: Recipe) -> HeldOutMetrics:
     dataset = validation.dataset
-    rows, scope = headline_rows(dataset)
-    if AGE in parameters.answerable and np.ptp(dataset.mixes.column(AGE)[rows]):
-        rows, scope = rows & (dataset.mixes.column(AGE) == parameters.answerable[AGE][0]), "28-day results"
+    rows, scope = headline_rows(dataset, recipe)
     measured = dataset.strength_mpa[rows]
     median, lower, upper = validation.strengths_mpa()[:, rows]
     return HeldOutMetrics(
@@ -68,15 +82,17 @@ def _metrics(validation: CrossValidation, parameters: Parameters) -> HeldOutMetr
 
 
 def _checks(parameters: Parameters) -> list[CheckPrediction]:
-    """Variations on the family's example, so that no row of the training data is stored."""
+    """Made-up mixes that use all that the model takes, so that no row of the training data is stored."""
+    answerable, mixes = parameters.answerable, []
+    for step, values in enumerate(_CHECK_MIXES):
+        mix: dict[str, Any] = dict(zip(_CHECK_FIELDS, values, strict=True))
+        mix |= {addition.percent_field: 2 + 3 * step for addition in ADDITIONS}
+        mix |= {AIR: 2 + 2 * step, "superplasticizer_percent": 1 - step / 2}
+        mix |= {name: float(np.clip(mix[name], *span)) for name, span in answerable.items() if name in mix}
+        if step != 1:
+            mix |= {CEMENT_CLASS: STRENGTH_CLASSES[step]} | ({} if HELD in answerable else {CEMENT_TYPE: "CEM III/A"})
+        mixes.append(mix)
     predictor = Predictor(parameters)
-    family, varied = predictor.family, ("water_kg_m3", "fine_aggregate_kg_m3", AGE, TEMPERATURE)
-    changes = (
-        dict(zip(varied, values, strict=True))
-        | {name: low for name, (low, _) in parameters.answerable.items() if name in varied}
-        for values in ((150, 850, 3, 45), (170, 750, 28, 20), (205, 600, 90, 8))
-    )
-    mixes = [{**family.example, **change} for change in changes]
     strengths = predictor.estimate(predictor.check(given_of(mixes)).all_or_raise("")).strengths_mpa
     return [
         CheckPrediction(mix=mix, strength_mpa=median, lower_mpa=lower, upper_mpa=upper)

@@ -1,14 +1,17 @@
 """The median strength at an average laboratory: a law, a learner, or both."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from mixstrength.concrete.arrays import Floats, Ints
+from mixstrength.concrete.fields import AGE
 from mixstrength.concrete.mixes import Mixes
-from mixstrength.strength.law import Drivers, Law
-from mixstrength.strength.learners import Learner, input_matrix
+from mixstrength.strength.format1 import OneAdditionLaw
+from mixstrength.strength.law import Law
+from mixstrength.strength.learners import Learner
 
 
 @dataclass(frozen=True)
@@ -28,46 +31,26 @@ class Reading:
 
 
 class Curve(BaseModel, frozen=True):
-    """With a law, the learner adds to ln strength. Alone, it gives MPa, as in the papers.
+    """With a law, the learners add to ln strength. Alone, they give MPa, as in the papers.
 
-    Laboratories that batch certain mixes tend to be stronger ones. `level_learner` guesses a laboratory's level from
-    that. It says nothing about changing a mix within one plant, so it stays apart from the rest.
+    A model has one learner. Only some from format 1 have two.
     """
 
-    law: Law | None
-    learner: Learner | None = None
-    level_learner: Learner | None = None
-    oldest_days: float
+    law: Annotated[Law | OneAdditionLaw, Field(discriminator="kind")] | None
+    learners: list[Learner] = []
     strength_range_mpa: tuple[float, float]
 
     def read(self, mixes: Mixes) -> Reading:
-        drivers = self.drivers(mixes)
-        if not self.law:
-            return Reading(self.ln_strength(mixes, drivers), np.zeros(len(mixes)), drivers.equivalent_age_days)
-        learned = _learned(self.learner, mixes, drivers) + self.guessed_level(mixes, drivers)
-        return Reading(self.law.ln_strength(drivers), learned, drivers.equivalent_age_days)
+        ln_law, days = self.law.read(mixes) if self.law else (None, mixes.column(AGE))
+        learned = np.zeros(len(days))
+        for learner in self.learners:
+            learned += learner.read(mixes, days)
+        if ln_law is not None:
+            return Reading(ln_law, learned, days)
+        # Left to itself a learner can answer below zero, so it is kept to the strengths that it has seen.
+        return Reading(np.log(learned.clip(*self.strength_range_mpa)), np.zeros(len(days)), days)
 
     def ln_law_at(self, mixes: Mixes, equivalent_ages_days: Floats) -> Floats:
         """A row for each of these ages: `Reading.ln_law`, were each mix that mature. It never falls with age."""
         assert self.law
-        drivers, ones = self.drivers(mixes), np.ones(len(mixes))
-        aged = (replace(drivers, equivalent_age_days=days * ones) for days in equivalent_ages_days)
-        return np.array([self.law.ln_strength(each) for each in aged])
-
-    def drivers(self, mixes: Mixes) -> Drivers:
-        return Drivers.of(mixes, self.oldest_days)
-
-    def ln_strength(self, mixes: Mixes, drivers: Drivers) -> Floats:
-        learned = _learned(self.learner, mixes, drivers)
-        if self.law:
-            return self.law.ln_strength(drivers) + learned
-        # Left to itself a learner can answer below zero, so it is kept to the strengths that it has seen.
-        ln_strength: Floats = np.log(learned.clip(*self.strength_range_mpa))
-        return ln_strength
-
-    def guessed_level(self, mixes: Mixes, drivers: Drivers) -> Floats:
-        return _learned(self.level_learner, mixes, drivers)
-
-
-def _learned(learner: Learner | None, mixes: Mixes, drivers: Drivers) -> Floats:
-    return learner.predict(input_matrix(learner.inputs, mixes, drivers)) if learner else np.zeros(len(mixes))
+        return self.law.at(mixes, equivalent_ages_days)

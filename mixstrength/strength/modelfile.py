@@ -95,22 +95,21 @@ def read(folder: Path) -> tuple[str, ModelFile]:
         version = content.pop("version")
         if version != _version(content):
             raise ModelFileError(f"{path} is damaged: its content does not match its version")
+        if content["format_version"] == 1:
+            content = format1.migrated(content)
         for learner in _boosters(content):
             trees_path = folder / learner.pop("xgboost_file")
             trees = _read_bytes(trees_path)
             if trees_path.name != _trees_name(trees):
                 raise ModelFileError(f"{trees_path} is damaged: its content does not match its name")
             learner["xgboost_json"] = orjson.loads(trees)
-        if content["format_version"] == 1:
-            content = format1.migrated(content)
         return version, ModelFile.model_validate(content)
     except (orjson.JSONDecodeError, ValidationError, KeyError, TypeError) as error:
         raise ModelFileError(f"{path} is damaged: {type(error).__name__}: {error}") from error
 
 
 def _boosters(content: dict[str, Any]) -> list[dict[str, Any]]:
-    learners = (content["parameters"]["curve"][role] for role in ("learner", "level_learner"))
-    return [learner for learner in learners if learner and learner["kind"] == "booster"]
+    return [learner for learner in content["parameters"]["curve"]["learners"] if learner["kind"] == "booster"]
 
 
 def _read_bytes(path: Path) -> bytes:

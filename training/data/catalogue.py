@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import quote
 
 import pooch
 
@@ -19,9 +21,15 @@ class Table:
     licence: str
     folder: str = ""  # repository/commit/path, upstream
     sha256: str | None = None
+    upstream_file: str | None = None  # where it differs from `file`
+    pooled: bool = False  # it holds many laboratories and does not say which
+    unrecorded: tuple[str, ...] = ()  # inputs that it lacks, or gives in no usable unit
 
 
-YEH = Table("Yeh", "yeh.csv", "I-C. Yeh, Cem. Concr. Res. 28(12), 1998; doi:10.24432/C5PK67", "CC BY 4.0")
+_DOSE = ("superplasticizer_kg_m3", "superplasticizer_percent")
+_AGGREGATES = ("fine_aggregate_kg_m3", "coarse_aggregate_kg_m3", "sand_share")
+
+YEH = Table("Yeh", "yeh.csv", "I-C. Yeh, Cem. Concr. Res. 28(12), 1998; doi:10.24432/C5PK67", "CC BY 4.0", pooled=True)
 SCM = Table(
     "SCM global",
     "SCM-concrete-global.csv",
@@ -54,8 +62,55 @@ RHA_COMPILATION = Table(
     "upstream's checksum is unknown, so the commit is its only pin",
     "none stated",
     "familyakanto-hash/combined-gui/f2b2def1cc4ba1000b5c950b776d4883e24fc470/filesunz/filesdatasetunz",
+    unrecorded=_DOSE,
 )
-DOWNLOADS = (SCM, DS3, DS6, RHA_COMPILATION)
+RHA_WORKBOOK = Table(
+    "RHA workbook",
+    "REVISED_DATASET.xlsx",
+    "The Concrete-property-prediction project, from five papers. The shipped models read a copy of one of its sheets",
+    "none stated",
+    "ReaSetilo/Concrete-property-prediction/50990d1a9ffcac8d5797b0eb5122134162a847e6",
+    "00b89f9b05d226e4969d47abe01bcef6f274e10d4e3f351b56f0e258a53c1e02",
+)
+XIE = Table(
+    "Xie 2021",
+    "xie2021_scc.xlsx",
+    "Self-compacting concretes: the supplement to Constr. Build. Mater., PII S0950061820339581",
+    "none stated",
+    "SiweiMa/concrete-strength-prediction/6d29fa4c7ddff9ac8872cc54c31028917eaa76eb/notebooks/data cleaning",
+    "2ea5b8a7a2c3091fa5b09e075dba5a8e845343cf07959b9938aebd96b08fd4fb",
+    upstream_file="1-s2.0-S0950061820339581-mmc1.xlsx",
+)
+CHLORIDE = Table(
+    "Chloride literature",
+    "chloride_literature.xlsx",
+    "The Intelligent-Concrete-Database project, mostly from Chinese journals",
+    "none stated",
+    "superhu000/Intelligent-Concrete-Database/201bf0b70484382967f3822d211f4d177d822c52/backend/concrete/data",
+    "84333a15b79ac5c393522c0af55fe6b958c76b38d0325c03856dfdbe74cc2af4",
+    upstream_file="氯离子性能.xlsx",
+    unrecorded=_DOSE,
+)
+STATE_RECORDS = Table(
+    "US state records",
+    "Concrete_Mix_Pivoted_by_Age.csv",
+    "The llm_for_low_carbon_concrete_design project, from a US state's records of field mixes",
+    "none stated",
+    "tjboise/llm_for_low_carbon_concrete_design/7df3580e97e681ae2a721ab34506a889b3b04b29/data",
+    "bd0fc4b8f8c26957f967400b26edab97fcedea603b5abe150c4f7f467586e17b",
+    pooled=True,
+    unrecorded=_DOSE,
+)
+DS5 = Table(
+    "ds5",
+    "ds5.csv",
+    "Not stated; its columns suggest RILEM TC 281-CCC's database",
+    "none stated",
+    _MIX_DATABASE,
+    "99780bba4cea85c40bfd3ab46f07d4dda40be5818c63004ca8b913af38763012",
+    unrecorded=(*_AGGREGATES, *_DOSE),
+)
+DOWNLOADS = (SCM, DS3, DS6, RHA_COMPILATION, RHA_WORKBOOK, XIE, CHLORIDE, STATE_RECORDS, DS5)
 
 
 def default_data_dir() -> Path:
@@ -63,12 +118,16 @@ def default_data_dir() -> Path:
 
 
 def download(data_dir: Path, base_url: str = UPSTREAM, tables: Iterable[Table] = DOWNLOADS) -> list[Path]:
-    """Fetch what is missing or fails its checksum. A file appears whole or not at all."""
+    """Fetch what is missing, fails its checksum or has none to vouch for it. A file appears whole or not at all."""
+    data_dir.mkdir(parents=True, exist_ok=True)
     paths = []
     for table in tables:
-        url = f"{base_url.rstrip('/')}/{table.folder}/{table.file}"
+        url = f"{base_url.rstrip('/')}/{quote(f'{table.folder}/{table.upstream_file or table.file}')}"
         try:
-            paths.append(Path(pooch.retrieve(url, table.sha256, table.file, data_dir)))
+            # pooch keeps any file that it cannot check, so such a one is fetched aside and then put in place.
+            with TemporaryDirectory(dir=data_dir) as aside:
+                fetched = pooch.retrieve(url, table.sha256, table.file, data_dir if table.sha256 else aside)
+                paths.append(Path(fetched).replace(data_dir / table.file))
         except (OSError, ValueError) as error:
             raise InvalidInputError.at(table.file, f"could not be fetched from {url}: {error}") from error
     return paths

@@ -1,84 +1,94 @@
-"""Cleaning rules. None of them looks at how well a row is predicted, and each is counted for the model card."""
-
-from dataclasses import dataclass, field
+"""The rules that all sources share. None looks at how well a row is predicted, and each is counted for the card."""
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 
-from mixstrength.concrete.arrays import Bools, Ints
-from mixstrength.concrete.fields import AGE, YIELD_TOLERANCE_M3
-from mixstrength.concrete.mixes import Mixes
-from mixstrength.strength.families import Family
+from mixstrength.concrete.arrays import Bools, Floats, Ints
+from mixstrength.concrete.fields import AGE, AIR, CEMENT_CLASS, CEMENT_TYPE, VOLUME, YIELD_TOLERANCE_M3
 
-MASSES = [
-    f"{name}_kg_m3"
-    for name in ("cement", "addition", "water", "fine_aggregate", "coarse_aggregate", "superplasticizer")
-]
-_BASIS_FACTORS = (1.0, 0.8, 0.85)  # what compilers multiply cube strengths by
+from .tidy import ADDITIONS, BINDERS, CEMENT, COARSE, FINE, STRENGTH, WATER, Ledger, as_mixes
 
-
-@dataclass
-class Ledger:
-    """How many rows of each source each rule touched."""
-
-    counts: dict[tuple[str, str], int] = field(default_factory=dict)
-
-    def note(self, rows: pd.DataFrame, touched: ArrayLike, rule: str) -> None:
-        for source, count in rows["source"][np.asarray(touched)].value_counts().items():
-            self.counts[str(source), rule] = int(count)
-
-    def drop(self, rows: pd.DataFrame, dropped: ArrayLike, reason: str) -> pd.DataFrame:
-        self.note(rows, dropped, f"dropped: {reason}")
-        return rows.loc[~np.asarray(dropped)].reset_index(drop=True)
+_CUBE_FACTORS = (0.8, 0.85)  # what compilers multiply cube strengths by
+_NOMINAL_SAND_SHARE = 0.42
+_STRONGEST_MPA = 200
 
 
-def as_mixes(family: Family, rows: pd.DataFrame) -> Mixes:
-    return Mixes.of(**{name.replace("addition", family.name): rows[name].to_numpy(float) for name in (*MASSES, AGE)})
+def misses_yield(rows: pd.DataFrame) -> Bools:
+    return ~(np.abs(as_mixes(rows).column(VOLUME) - 1) <= YIELD_TOLERANCE_M3)
 
 
-def misses_yield(family: Family, rows: pd.DataFrame) -> Bools:
-    return ~(np.abs(as_mixes(family, rows).column("volume_m3") - 1) <= YIELD_TOLERANCE_M3)
-
-
-def alike(values: ArrayLike, *, within: float = 0.0, share: float = 0.0) -> Bools:
-    """Which pairs of values agree, to an absolute and a relative tolerance. Unknown values agree with nothing."""
-    column = np.asarray(values, dtype=float)[:, None]
-    pairs: Bools = np.abs(column - column.T) <= within + share * np.maximum(column, column.T)
-    return pairs
-
-
-def linked_groups(links: Bools) -> Ints:
+def linked_groups(count: int, first: Ints, second: Ints) -> Ints:
+    """A number for each of `count` rows, shared by all that these pairs connect."""
+    links = coo_array((np.ones(len(first), bool), (first, second)), shape=(count, count))
     groups: Ints = connected_components(links, directed=False)[1]
     return groups
 
 
-def clean(family: Family, rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
-    """Apply the rules that all sources share, and merge the studies that common results link."""
-    rows = ledger.drop(rows, misses_yield(family, rows), "the weights miss 1 m³ by over 10 %")
-    mixes = as_mixes(family, rows)
-    fine, coarse = (alike(mixes.column(name), within=2) for name in MASSES[3:5])
-    paste = alike(mixes.column("binder_kg_m3"), share=0.015) & alike(mixes.column("water_kg_m3"), share=0.015)
-    paste &= alike(mixes.column("replacement_percent"), within=0.3)
+def clean(rows: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
+    """Drop what cannot be concrete, merge the studies that common results link, and keep each result once.
+
+    Of a result that stands twice, the earlier row stays.
+    """
+    rows = ledger.drop(rows, ~(rows[[CEMENT, WATER, STRENGTH]] > 0).all(axis=1), "no cement, water or strength")
+    rows = ledger.drop(rows, rows[STRENGTH] > _STRONGEST_MPA, f"a strength over {_STRONGEST_MPA} MPa")
+    rows = _with_nominal_aggregates(rows.assign(weighed=rows[FINE].notna()))
+    rows = ledger.drop(rows, misses_yield(rows), "the weights miss 1 m³ by over 10 %")
+
+    first, second = _same_paste(rows)
     source, study = (pd.factorize(rows[name])[0] for name in ("source", "study"))
-    other_study = ~alike(study)
+    weighed, ratio_only, pooled = (rows[name].to_numpy(bool) for name in ("weighed", "ratio_only", "pooled"))
+
+    def differ(name: str) -> Floats:
+        values = rows[name].to_numpy(float)
+        gaps: Floats = np.abs(values[first] - values[second])
+        return gaps
+
+    both_weighed = weighed[first] & weighed[second]
+    fine, coarse = (both_weighed & (differ(name) <= 2) for name in (FINE, COARSE))
+    same_mix, some_ratio = fine & coarse, ratio_only[first] | ratio_only[second]
+    same_test = (differ(AGE) == 0) & ~some_ratio & ~(differ(CEMENT_CLASS) > 0)
 
     # The same result twice: perhaps rounded, converted from cubes, or with one aggregate mistyped.
-    strength = rows["strength_mpa"].to_numpy()
-    ratio = strength[:, None] / strength
-    ratio_only = rows["ratio_only"].to_numpy()
-    same_test = paste & alike(rows[AGE]) & ~ratio_only[:, None] & ~ratio_only
-    equal, *converted = (np.abs(ratio / factor - 1) < 0.002 for factor in _BASIS_FACTORS)
-    twins = same_test & equal & np.where(other_study, fine | coarse, fine & coarse)
-    on_cylinders = same_test & fine & coarse & np.logical_or.reduce(converted)
+    ratio = rows[STRENGTH].to_numpy()[first] / rows[STRENGTH].to_numpy()[second]
+    twins = same_test & (np.abs(ratio - 1) < 0.002) & np.where(study[first] != study[second], fine | coarse, same_mix)
+    twins |= same_test & (ratio == 1) & ~weighed[first] & ~weighed[second]
+    # A pooled table has so many results for one mix that some stand in this ratio by chance.
+    convertible = same_test & same_mix & ~(pooled[first] & pooled[second])
+    first_on_cubes, second_on_cubes = (
+        convertible & (np.abs(np.outer(each, np.reciprocal(_CUBE_FACTORS)) - 1) < 0.002).any(axis=1)
+        for each in (1 / ratio, ratio)
+    )
+    converted = first_on_cubes | second_on_cubes
+    other_source = same_mix & (source[first] != source[second])
     # Two compilers may have converted one result differently, or read it off a chart.
-    twins |= same_test & fine & coarse & ~alike(source) & ~on_cylinders & ~on_cylinders.T
+    twins |= same_test & other_source & ~converted
 
-    ages_of_same_mix = paste & fine & coarse & ratio_only
-    groups = linked_groups(~other_study | twins | on_cylinders | ages_of_same_mix)
+    linked = twins | converted | other_source | (same_mix & some_ratio)
+    groups = linked_groups(study.max() + 1, study[first[linked]], study[second[linked]])[study]
     merged = rows.assign(study=rows["study"].groupby(groups).transform("first"))
-    ledger.note(rows, merged["study"] != rows["study"], "joined to another study that has the same results")
-    on_cubes = on_cylinders.any(axis=0)
+    ledger.note(rows, merged["study"] != rows["study"], "joined to another study that has the same mixes")
+
+    on_cubes = np.isin(np.arange(len(rows)), [*first[first_on_cubes], *second[second_on_cubes]])
+    repeated = np.isin(np.arange(len(rows)), second[twins & ~on_cubes[first]])
     merged = ledger.drop(merged, on_cubes, "the cube value of a result that also stands converted to cylinders")
-    return ledger.drop(merged, np.triu(twins[np.ix_(~on_cubes, ~on_cubes)], 1).any(axis=0), "a duplicate")
+    return ledger.drop(merged, repeated[~on_cubes], "a duplicate")
+
+
+def _same_paste(rows: pd.DataFrame) -> tuple[Ints, Ints]:
+    """The pairs of rows, earlier first, whose binder and water agree within 1.5 %, and their shares within 0.3 %."""
+    binder = rows[BINDERS].sum(axis=1).to_numpy()
+    shares = rows[ADDITIONS].to_numpy() / binder[:, None]
+    points = np.column_stack(
+        [np.log(binder) / 0.015, np.log(rows[WATER]) / 0.015, shares / 0.003, rows[[AIR, CEMENT_TYPE]] * 9]
+    )
+    first, second = KDTree(points).query_pairs(1.0, p=np.inf, output_type="ndarray").T
+    return first, second
+
+
+def _with_nominal_aggregates(rows: pd.DataFrame) -> pd.DataFrame:
+    """A mix needs aggregates. Where a table has none they fill the cubic metre, and are marked as unrecorded."""
+    nominal = as_mixes(rows.assign(**{FINE: _NOMINAL_SAND_SHARE, COARSE: 1 - _NOMINAL_SAND_SHARE})).filled_to(1.0)
+    return rows.assign(**{name: rows[name].where(rows["weighed"], nominal.column(name)) for name in (FINE, COARSE)})

@@ -3,33 +3,51 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
-from mixstrength.concrete.fields import AGE, STANDARD_AGE_DAYS
+from mixstrength.concrete.fields import (
+    AGE,
+    AIR,
+    CEMENT_CLASS,
+    HELD,
+    MOST_ENTRAPPED_AIR_PERCENT,
+    REPLACEMENT,
+    SAND_SHARE,
+    STANDARD_AGE_DAYS,
+    STANDARD_CURING_C,
+    TEMPERATURE,
+)
+from mixstrength.concrete.materials import SUPERPLASTICIZER, Material
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.concrete.specimens import SPECIMEN_FACTOR, Specimen
 from mixstrength.errors import InvalidInputError
 from mixstrength.schemas.results import Source
 from mixstrength.strength.families import FAMILIES, GGBFS, Family
 
-from . import catalogue, readers
-from .cleaning import Ledger, as_mixes, clean
+from . import catalogue, readers, workbooks
+from .cleaning import clean
 from .rha_compilation import read_rha_compilation
+from .tidy import COLUMNS, STRENGTH, Ledger, as_mixes
 
 FEWEST_MIXES = 15
 _FEWEST_STUDIES = 5
 
-_SOURCES = {
-    "ggbfs": {catalogue.YEH: readers.read_yeh, catalogue.SCM: readers.read_scm, catalogue.DS3: readers.read_ds3},
-    "rha": {
-        catalogue.RHA_COMPILATION: read_rha_compilation,
-        catalogue.YEH: readers.read_yeh,
-        catalogue.DS3: readers.read_ds3,
-        catalogue.DS6: readers.read_ds6,
-    },
+# Of a result that stands in two tables, the earlier table's row is kept.
+_READERS = {
+    catalogue.YEH: readers.read_yeh,
+    catalogue.SCM: readers.read_scm,
+    catalogue.DS3: readers.read_ds3,
+    catalogue.RHA_COMPILATION: read_rha_compilation,
+    catalogue.DS6: readers.read_ds6,
+    catalogue.RHA_WORKBOOK: workbooks.read_rha_workbook,
+    catalogue.XIE: workbooks.read_xie,
+    catalogue.CHLORIDE: workbooks.read_chloride,
+    catalogue.STATE_RECORDS: readers.read_state_records,
+    catalogue.DS5: readers.read_ds5,
 }
 
 
@@ -40,21 +58,15 @@ class Dataset:
     strength_mpa: Floats  # on cylinders
     study: Ints
     ratio_only: Bools  # rows that say how strength grows with age, and nothing of its level
+    pooled: Bools  # rows of a group that holds many laboratories, and so cannot play a plant
     source: Ints  # each row's place in `tables`
     tables: tuple[catalogue.Table, ...]
     public: bool
-    # Inputs that some rows do not record, so that their zeros mean nothing.
-    unrecorded: tuple[str, ...] = ()
     ledger: Ledger = field(default_factory=Ledger)
     notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.strength_mpa)
-
-    @property
-    def pooled(self) -> Bools:
-        pooled: Bools = np.array([table == catalogue.YEH for table in self.tables])[self.source]
-        return pooled
 
     @cached_property
     def mix_id(self) -> Ints:
@@ -75,7 +87,7 @@ class Dataset:
     @property
     def blends_at_28_days(self) -> Bools:
         at_28_days: Bools = self.mixes.column(AGE) == STANDARD_AGE_DAYS
-        return at_28_days & (self.mixes.column("replacement_percent") > 0) & ~self.ratio_only
+        return at_28_days & (self.mixes.column(REPLACEMENT) > 0) & ~self.ratio_only
 
     @property
     def sources(self) -> list[Source]:
@@ -92,8 +104,49 @@ class Dataset:
         tables = ", ".join(source.name for source in self.sources)
         return f"{len(self):,} results{studies} ({tables})"
 
+    def is_from(self, *tables: catalogue.Table) -> Bools:
+        rows: Bools = np.array([table in tables for table in self.tables])[self.source]
+        return rows
+
+    def records(self, name: str) -> Bools:
+        """The rows whose table gives this input. In the others it is only a placeholder."""
+        return self.is_from(*(table for table in self.tables if name not in table.unrecorded))
+
     def varies(self, name: str) -> bool:
-        return name not in self.unrecorded and bool(np.ptp(self.mixes.column(name)) > 1e-6)
+        return bool(self.records(name).all() and np.ptp(self.mixes.column(name)) > 1e-6)
+
+    def holds(self, addition: Material) -> bool:
+        return bool(self.mixes.column(addition.mass_field).any())
+
+    @property
+    def states_class(self) -> bool:
+        return bool((self.mixes.column(CEMENT_CLASS) > 0).any())
+
+    @property
+    def within_paper(self) -> Bools:
+        """The results that the paper's inputs describe: Portland cement and its one addition, without entrained air."""
+        column, inputs = self.mixes.column, self.family.paper_inputs
+        rows: Bools = (column(REPLACEMENT) == column(self.family.addition.percent_field)) & (column(HELD) == 0)
+        rows &= (column(AIR) <= MOST_ENTRAPPED_AIR_PERCENT) & self.records(SAND_SHARE) & ~self.ratio_only
+        if AGE not in inputs and self.varies(AGE):
+            rows &= column(AGE) == STANDARD_AGE_DAYS
+        if TEMPERATURE not in inputs:
+            rows &= column(TEMPERATURE) == column(TEMPERATURE).clip(*STANDARD_CURING_C)
+        return rows
+
+    def as_in_paper(self) -> "Dataset":
+        """The rows that the paper's own model can learn from."""
+        rows = self.take(self.within_paper)
+        if not self.public:
+            return rows
+        rows = rows._testing_the_addition()
+        # Where most rows lack the dose, the input is given up. Otherwise those rows are.
+        dosed = rows.records(SUPERPLASTICIZER.mass_field)
+        return rows.take(dosed)._testing_the_addition() if 2 * dosed.sum() > len(rows) else rows
+
+    def _testing_the_addition(self) -> "Dataset":
+        """As in the papers' databases, a plain mix counts only as the control of a study of the addition."""
+        return self.take(np.isin(self.study, self.study[self.mixes.column(REPLACEMENT) > 0]))
 
     def take(self, rows: Ints | Bools) -> "Dataset":
         return replace(
@@ -102,6 +155,7 @@ class Dataset:
             strength_mpa=self.strength_mpa[rows],
             study=self.study[rows],
             ratio_only=self.ratio_only[rows],
+            pooled=self.pooled[rows],
             source=self.source[rows],
         )
 
@@ -159,6 +213,7 @@ def _own(family: Family, table: Path, specimen: Specimen | None) -> Dataset:
         strength_mpa=results.strength_mpa / SPECIMEN_FACTOR[specimen],
         study=np.zeros(rows, np.intp) if results.study is None else pd.factorize(pd.Series(results.study))[0],
         ratio_only=np.zeros(rows, bool),
+        pooled=np.zeros(rows, bool),
         source=np.zeros(rows, np.intp),
         tables=(catalogue.Table(table.name, table.name, "The user's own table", "not stated"),),
         public=False,
@@ -167,34 +222,36 @@ def _own(family: Family, table: Path, specimen: Specimen | None) -> Dataset:
 
 
 def _public(family: Family, data_dir: Path | None) -> Dataset:
-    sources, folder = _SOURCES[family.name], data_dir or catalogue.default_data_dir()
-    paths = {table: (Path(__file__).parent if table is catalogue.YEH else folder) / table.file for table in sources}
+    tables, folder = tuple(_READERS), data_dir or catalogue.default_data_dir()
+    paths = {table: (Path(__file__).parent if table is catalogue.YEH else folder) / table.file for table in tables}
     missing = [table.file for table, path in paths.items() if not path.is_file()]
     notes: tuple[str, ...] = ()
     if missing:
         advice = f"{folder} lacks {', '.join(missing)}: run `mixstrength-train download`"
-        if data_dir or family is not GGBFS:
+        # Yeh's table stands in only for a user who has downloaded nothing.
+        if data_dir or family is not GGBFS or len(missing) < len(catalogue.DOWNLOADS):
             raise InvalidInputError.at("--data-dir", f"{advice}, or give your own results with --data")
-        sources = {catalogue.YEH: sources[catalogue.YEH]}
+        tables = (catalogue.YEH,)
         notes = ("Only Yeh's table was at hand. `mixstrength-train download` fetches the other public tables.",)
 
     ledger, parts = Ledger(), []
-    for table, read in sources.items():
+    for table in tables:
         try:
-            parts.append(read(family, paths[table], ledger))
-        except (KeyError, ValueError, TypeError) as error:
-            raise InvalidInputError.at(str(paths[table]), f"is not the table that was pinned: {error}") from error
-    rows = clean(family, pd.concat(parts, join="inner", ignore_index=True), ledger)
+            parts.append(_READERS[table](paths[table], ledger)[COLUMNS])
+        except (KeyError, ValueError, TypeError, BadZipFile) as error:
+            message = f"is not the table that was pinned ({error}): run `mixstrength-train download`"
+            raise InvalidInputError.at(str(paths[table]), message) from error
+    rows = clean(pd.concat(parts, ignore_index=True), ledger)
     return Dataset(
         family=family,
-        mixes=as_mixes(family, rows),
-        strength_mpa=rows["strength_mpa"].to_numpy(float),
+        mixes=as_mixes(rows),
+        strength_mpa=rows[STRENGTH].to_numpy(float),
         study=pd.factorize(rows["study"])[0],
         ratio_only=rows["ratio_only"].to_numpy(bool),
-        source=pd.Index([table.name for table in sources]).get_indexer(pd.Index(rows["source"])),
-        tables=tuple(sources),
+        pooled=rows["pooled"].groupby(rows["study"]).transform("any").to_numpy(bool),
+        source=pd.Index([table.name for table in tables]).get_indexer(pd.Index(rows["source"])),
+        tables=tables,
         public=True,
-        unrecorded=("superplasticizer_kg_m3",) if catalogue.RHA_COMPILATION in sources else (),
         ledger=ledger,
         notes=notes,
     )

@@ -6,44 +6,60 @@ from dataclasses import replace
 import numpy as np
 
 from mixstrength.concrete.arrays import Floats
-from mixstrength.concrete.fields import AGE, TEMPERATURE, WATER_BINDER
+from mixstrength.concrete.fields import BINDER, SAND_SHARE, TEMPERATURE
+from mixstrength.concrete.materials import ADDITIONS, SUPERPLASTICIZER
 from mixstrength.strength.curve import Curve
-from mixstrength.strength.law import TERMS, Drivers, Law
-from mixstrength.strength.learners import AGE_TERM, Learner, input_matrix
+from mixstrength.strength.law import Law
+from mixstrength.strength.learners import (
+    AGE_TERM,
+    CLASS_STEP,
+    CLASS_UNKNOWN,
+    LN_WATER,
+    LN_WATER_BINDER,
+    Inputs,
+    Learner,
+    column_behind,
+)
 
 from ..data import Dataset
 from ..folds import random_folds
 from ..learners.trees import Parameters
-from .law import LawFit, fit_law, oldest_days
+from .law import fit_law
 from .learning import Task, tuned_learner
 from .plan import Fitter, Plan
 
 # However w/b is raised (more water, less binder, with or without rebalancing the aggregates or the dosage), none of
 # these moves the way that adds strength. The aggregates' masses could, so the learners see only the sand's share.
 _MIX_DIRECTIONS = {
-    WATER_BINDER: -1,
-    "water_kg_m3": -1,
-    "binder_kg_m3": 1,
-    "replacement_percent": 0,
-    "sand_share": 0,
-    "superplasticizer_kg_m3": 1,
+    LN_WATER_BINDER: -1,
+    LN_WATER: -1,
+    BINDER: 1,
+    **{addition.percent_field: 0 for addition in ADDITIONS},
+    SAND_SHARE: 0,
+    SUPERPLASTICIZER.mass_field: 1,
+    CLASS_STEP: 1,
+    CLASS_UNKNOWN: 0,
 }
-# A monotone booster can never take back a step that noise made too large. So each step is the mean of several
-# trees, under a loss that heeds outliers less.
+# Between laboratories, the ages that one tests at would stand in for its level. So these are for one source only.
+_CURING_DIRECTIONS = {AGE_TERM: 1, TEMPERATURE: 0}
+_LEAST_RECORDED_SHARE = 0.75
+# A monotone booster can never take back a step that noise made too large. So on one source each step is the mean of
+# several trees, under a loss that heeds outliers less.
 _STEADY_TREES: Parameters = {"num_parallel_tree": 4, "objective": "reg:pseudohubererror", "huber_slope": 0.15}
-_STUDIES_IN_A_LEAF = 5  # so that no leaf can memorise one laboratory
+_SMALL_TREES: Parameters = {"n_estimators": 60, "max_leaves": 16, "grow_policy": "lossguide", "max_bin": 32}
+_STUDIES_TO_HALF_BELIEVE = 12  # a leaf that holds this many studies takes half of their mean
 
 
 def constant(dataset: Dataset, plan: Plan) -> Fitter:
     def fit(rows: Dataset) -> Curve:
-        level = float(np.log(rows.with_levels().strength_mpa.mean()))
-        return _curve(rows, Law(coefficients=dict.fromkeys(TERMS, 0.0) | {"level": level}))
+        mean_mpa = float(rows.with_levels().strength_mpa.mean())
+        return Curve(law=None, strength_range_mpa=(mean_mpa, mean_mpa))
 
     return fit
 
 
 def law_alone(dataset: Dataset, plan: Plan) -> Fitter:
-    return lambda rows: _curve(rows, fit_law(rows).law)
+    return lambda rows: _curve(rows, fit_law(rows))
 
 
 def published(dataset: Dataset, plan: Plan) -> Fitter:
@@ -59,42 +75,24 @@ def published(dataset: Dataset, plan: Plan) -> Fitter:
 
 
 def anchored(dataset: Dataset, plan: Plan) -> Fitter:
-    """The law, a learner on what it leaves within studies, and another on the studies' levels."""
-    whole = fit_law(dataset)
-    of_mix = {name: direction for name, direction in _MIX_DIRECTIONS.items() if dataset.varies(name)}
-    of_curing = {AGE_TERM: 1} if dataset.varies(AGE) else {}
-    of_curing |= {TEMPERATURE: 0} if dataset.varies(TEMPERATURE) else {}
-    yielded = _yielded_terms(dataset)
+    """The law, and the paper's learner on all that it leaves."""
+    directions = _directions(dataset)
 
-    def within_studies(rows: Dataset, fit: LawFit) -> tuple[Law, Task]:
-        law = Law(coefficients={term: c * (1 - yielded.get(term, 0)) for term, c in fit.law.coefficients.items()})
-        target = np.log(rows.strength_mpa) - law.ln_strength(fit.drivers)
-        # Errors are judged in MPa, where strong mixes weigh more.
-        weight = np.exp(fit.law.ln_strength(fit.drivers)) * rows.study_weights(0.5)
-        task = _task(of_mix | of_curing, rows, fit.drivers, target, weight)
-        return law, replace(task, tree_parameters=_STEADY_TREES)
-
-    def between_studies(rows: Dataset, curve: Curve) -> Task:
-        drivers = curve.drivers(rows.mixes)
-        target = np.log(rows.strength_mpa) - curve.ln_strength(rows.mixes, drivers)
-        # Plain and blended mixes come from different sources, so replacement would stand in for the source.
-        inputs = {name: direction for name, direction in of_mix.items() if name != "replacement_percent"}
-        task = _task(inputs, rows, drivers, target, rows.study_weights(1.0))
+    def task(rows: Dataset, law: Law) -> Task:
+        ln_law, days = law.read(rows.mixes)
+        x = _filled_in(Inputs(list(directions))(rows.mixes, days), list(directions), rows)
+        found = Task(directions, x, np.log(rows.strength_mpa) - ln_law, _weights(rows, np.exp(ln_law)), law.power)
+        if not dataset.has_studies:
+            return replace(found, tree_parameters=_STEADY_TREES)
         one_study = len(rows) / len(np.unique(rows.study))
-        return replace(task, tree_parameters={"min_child_weight": _STUDIES_IN_A_LEAF * one_study})
+        return replace(found, tree_parameters={**_SMALL_TREES, "reg_lambda": _STUDIES_TO_HALF_BELIEVE * one_study})
 
-    folds = plan.inner_folds(dataset)
-    law, task = within_studies(dataset, whole)
-    learn = tuned_learner(dataset.family, task, folds, plan, as_published=False)
-    learn_level = None
-    if dataset.has_studies:
-        task = between_studies(dataset, _curve(dataset, law, learn(task)))
-        learn_level = tuned_learner(dataset.family, task, folds, plan, as_published=False)
+    whole = fit_law(dataset)
+    learn = tuned_learner(dataset.family, task(dataset, whole), plan.inner_folds(dataset), plan, as_published=False)
 
     def fit(rows: Dataset) -> Curve:
-        law, task = within_studies(rows, fit_law(rows))
-        curve = _curve(rows, law, learn(task))
-        return _curve(rows, law, curve.learner, learn_level(between_studies(rows, curve))) if learn_level else curve
+        law = whole if rows is dataset else fit_law(rows)
+        return _curve(rows, law, learn(task(rows, law)))
 
     return fit
 
@@ -107,34 +105,36 @@ CURVES: Mapping[str, Callable[[Dataset, Plan], Fitter]] = {
 }
 
 
-def _yielded_terms(dataset: Dataset) -> dict[str, float]:
-    """The share of each slope that the law leaves to the learner.
-
-    A monotone learner can steepen a slope but never flatten it, so it needs room. That pays on one source's table.
-    Across studies the learner is held back so hard that it could not put the slope back.
-    """
-    if dataset.has_studies:
-        return {}
-    by_ratio, by_age = dataset.varies(WATER_BINDER), dataset.varies(AGE)
-    terms = {
-        "richness": by_ratio,
-        "richness_short_of_lean": by_ratio,
-        "gain_of_cement": by_age,
-        "gain_of_addition": by_age,
-        "lag_of_lean_mixes": by_ratio and by_age,
+def _directions(dataset: Dataset) -> dict[str, int]:
+    """The inputs that vary, and that most of the rows record. The rest would only tell the tables apart."""
+    offered = _MIX_DIRECTIONS if dataset.has_studies else _MIX_DIRECTIONS | _CURING_DIRECTIONS
+    columns = Inputs(list(offered))(dataset.mixes, dataset.mixes.column(column_behind(AGE_TERM))).T
+    return {
+        name: direction
+        for (name, direction), column in zip(offered.items(), columns, strict=True)
+        if name == LN_WATER_BINDER or (np.ptp(column) > 1e-6 and dataset.records(name).mean() >= _LEAST_RECORDED_SHARE)
     }
-    return {term: 0.5 for term, varied in terms.items() if varied}
 
 
-def _task(directions: Mapping[str, int], rows: Dataset, drivers: Drivers, target: Floats, weight: Floats) -> Task:
-    return Task(directions, input_matrix(list(directions), rows.mixes, drivers), target, weight / weight.mean())
+def _filled_in(x: Floats, names: list[str], rows: Dataset) -> Floats:
+    """Rows that lack an input borrow it from others. One value for them all would let a learner single them out."""
+    rng = np.random.default_rng(0)
+    for column, name in zip(x.T, names, strict=True):
+        recorded = rows.records(name)
+        if (lenders := recorded & ~rows.pooled).any():
+            column[~recorded] = rng.choice(column[lenders], np.count_nonzero(~recorded))
+    return x
 
 
-def _curve(rows: Dataset, law: Law | None, learner: Learner | None = None, level: Learner | None = None) -> Curve:
-    return Curve(
-        law=law,
-        learner=learner,
-        level_learner=level,
-        oldest_days=oldest_days(rows),
-        strength_range_mpa=(rows.strength_mpa.min(), rows.strength_mpa.max()),
-    )
+def _weights(rows: Dataset, law_mpa: Floats) -> Floats:
+    """Errors are judged in MPa, where strong mixes weigh more; and by study, where one far from the law weighs less."""
+    weights = law_mpa * rows.study_weights(0.5)
+    if rows.has_studies:
+        squares = np.bincount(rows.study, (rows.strength_mpa - law_mpa) ** 2)[rows.study]
+        weights *= law_mpa / (1 + np.sqrt(squares / np.bincount(rows.study)[rows.study]))
+    scaled: Floats = weights / weights.mean()
+    return scaled
+
+
+def _curve(rows: Dataset, law: Law | None, *learners: Learner) -> Curve:
+    return Curve(law=law, learners=learners, strength_range_mpa=(rows.strength_mpa.min(), rows.strength_mpa.max()))

@@ -1,71 +1,120 @@
-"""Fit the strength law, with a random effect for each study."""
+"""Fit the strength law, with each study as a plant that strays from it in its own way."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import lsq_linear
+from scipy.optimize import approx_fprime, least_squares
 
 from mixstrength.concrete.arrays import Floats
-from mixstrength.concrete.fields import AGE, STANDARD_AGE_DAYS, TEMPERATURE
+from mixstrength.concrete.fields import AGE, CEMENT_CLASS, STANDARD_AGE_DAYS, TEMPERATURE
+from mixstrength.concrete.materials import ADDITIONS
+from mixstrength.concrete.maturity import Maturity
 from mixstrength.strength.curve import Reading
-from mixstrength.strength.law import MONOTONE_TERMS, TERMS, Drivers, Law, heat_offset, terms
+from mixstrength.strength.law import REFERENCE_CLASS, Law, Reaction, catalogue_held_percents
 from mixstrength.strength.plant.kernel import Priors
 
 from ..data import Dataset
 from .studies import Studies, Whitener
 
+
+class _Prior(NamedTuple):
+    mean: float
+    doubt: float
+    lowest: float = 0.0
+
+
 # Textbook values and how far to doubt them. They decide only what a table leaves open, such as the rate of gain
 # where every result is at 28 days.
 _PRIORS = {
-    "level": (3.8, 10.0),
-    "richness": (0.8, 0.5),
-    "richness_short_of_lean": (0.0, 0.3),
-    "first_share": (0.0, 0.2),
-    "share": (0.0, 1.0),
-    "share_squared": (0.0, 1.0),
-    "gain_of_cement": (0.15, 0.15),
-    "gain_of_addition": (0.5, 0.3),
-    "lag_of_lean_mixes": (0.15, 0.15),
-    "late_gain_of_addition": (0.1, 0.3),
-    "warmth": (0.0, 0.5),
-    "warmth_squared": (0.0, 0.5),
-    "warmth_of_addition": (0.0, 0.5),
+    "level": _Prior(4.2, 10.0, -np.inf),
+    "power": _Prior(0.7, 0.15),
+    "abrams": _Prior(0.25, 0.3),
+    "lag": _Prior(0.08, 0.06),
+    "gain": _Prior(0.2, 0.1),
+    "setting_days": _Prior(0.6, 0.2),
+    "water": _Prior(0.05, 0.1),
+    "air": _Prior(0.045, 0.007),  # the public data give design values, which dilute the effect
 }
+# Efficiency, half-time in days and demand for cement. Each is doubted by a share of itself.
+_REACTIONS = {
+    "ggbfs": (1.2, 10.0, 0.3),
+    "rha": (2.0, 5.0, 3.0),
+    "fly_ash": (1.0, 25.0, 1.0),
+    "silica_fume": (3.0, 7.0, 3.0),
+    "metakaolin": (3.0, 2.0, 3.0),
+    "limestone": (0.3, 1.0, 1.0),
+}
+_REACTION_DOUBT = 0.7
+_LEAST_REACTION = (0.0, 0.1, 0.05)
+# Few published series start at a day, and they would set sooner and let slag react faster. These floors were fitted
+# to the Japan Cement Association's results at 10–30 °C, so that none of those is overestimated by over 30 %.
+_PUBLIC_FLOORS = {"setting_days": 0.6, "ggbfs.half_days": 10.5}
+_REWEIGHINGS = 2
 
 
-@dataclass(frozen=True)
-class LawFit:
-    law: Law
-    drivers: Drivers
-    residuals: Floats  # of ln strength
-
-
-def oldest_days(dataset: Dataset) -> float:
-    return max(STANDARD_AGE_DAYS, float(dataset.mixes.column(AGE).max()))
-
-
-def fit_law(dataset: Dataset) -> LawFit:
-    """Generalised least squares, in which results far from the rest of their own study count for less.
+def fit_law(dataset: Dataset) -> Law:
+    """Generalised least squares, in which a study that scatters more than most counts for less.
 
     A large study counts for little more than a small one, since its results share their study's effects.
     """
-    drivers = Drivers.of(dataset.mixes, oldest_days(dataset))
-    design, target = terms(drivers).T, np.log(dataset.strength_mpa) - heat_offset(drivers)
-    if not dataset.varies(TEMPERATURE):
-        design[:, ["warmth" in term for term in TERMS]] = 0
-    studies = Studies(dataset, Reading(target, np.zeros(len(target)), drivers.equivalent_age_days))
-    residuals = target - design @ _coefficients(studies.whitener(Priors()), design, target)
-    coefficients = _coefficients(studies.whitener(Priors(), residuals), design, target)
-    residuals = target - design @ coefficients
-    law = Law(coefficients=dict(zip(TERMS, coefficients.tolist(), strict=True)))
-    return LawFit(law, drivers, residuals)
+    priors = _priors(dataset)
+    mean, doubt, lowest = np.array(list(priors.values())).T
+    maturity = Maturity(oldest_days=max(STANDARD_AGE_DAYS, float(dataset.mixes.column(AGE).max())))
+    measured = np.log(dataset.strength_mpa)
+
+    def law_at(point: Floats) -> Law:
+        return _law(dict(zip(priors, point.tolist(), strict=True)), maturity)
+
+    def residuals(point: Floats) -> Floats:
+        return measured - law_at(point).read(dataset.mixes)[0]
+
+    def refined(start: Floats, whiten: Whitener) -> Floats:
+        found: Floats = least_squares(
+            lambda point: np.append(whiten(residuals(point)), (point - mean) / doubt),
+            start,
+            lambda point: np.vstack([whiten(approx_fprime(point, residuals, 1e-6 * doubt)), np.diag(1 / doubt)]),
+            bounds=(lowest, np.inf),
+            x_scale="jac",
+            ftol=1e-3,
+        ).x
+        return found
+
+    point = np.maximum(mean, lowest + doubt / 100)
+    ln_law, days = law_at(point).read(dataset.mixes)
+    studies = Studies(dataset, Reading(ln_law, np.zeros(len(days)), days), sample=dataset.has_studies)
+    point[0] += np.median(measured - ln_law)
+    for _ in range(_REWEIGHINGS):
+        point = refined(point, studies.whitener(Priors(), residuals(point)))
+    return law_at(point).model_copy(update={"held_percents": catalogue_held_percents()})
 
 
-def _coefficients(whiten: Whitener, design: Floats, target: Floats) -> Floats:
-    mean, sd = np.array([_PRIORS[term] for term in TERMS]).T
-    design, target = whiten(design), whiten(target)
-    root = np.linalg.cholesky(design.T @ design + np.diag(sd**-2))
-    lowest = [0.0 if term in MONOTONE_TERMS else -np.inf for term in TERMS]
-    reduced = np.linalg.solve(root, design.T @ target + mean / sd**2)
-    coefficients: Floats = lsq_linear(root.T, reduced, (lowest, np.inf), method="bvls").x
-    return coefficients
+def _priors(dataset: Dataset) -> dict[str, _Prior]:
+    """What there is to fit, the level first."""
+    priors = dict(_PRIORS)
+    for addition in ADDITIONS:
+        if dataset.holds(addition):
+            for part, mean, lowest in zip(
+                Reaction.model_fields, _REACTIONS[addition.name], _LEAST_REACTION, strict=True
+            ):
+                priors[f"{addition.name}.{part}"] = _Prior(mean, _REACTION_DOUBT * mean, lowest)
+    if dataset.states_class:
+        usual_class = float(np.nanmean(dataset.mixes.column(CEMENT_CLASS)))
+        priors |= {"class_exponent": _Prior(0.6, 0.3), "unknown_class": _Prior(usual_class, 5.0, 1.0)}
+    if dataset.varies(TEMPERATURE):
+        priors |= dict.fromkeys(("warmth", "warmth_squared", "warmth_of_additions"), _Prior(0.0, 0.5, -np.inf))
+    if dataset.public:
+        priors |= {
+            name: priors[name]._replace(lowest=floor) for name, floor in _PUBLIC_FLOORS.items() if name in priors
+        }
+    return priors
+
+
+def _law(values: dict[str, float], maturity: Maturity) -> Law:
+    reactions: dict[str, dict[str, float]] = {}
+    for name, value in values.items():
+        addition, dot, part = name.partition(".")
+        if dot:
+            reactions.setdefault(addition, {})[part] = value
+    # A table that names no class was made with some class all the same, so stating one must change nothing.
+    without_class = {"class_exponent": 0.0, "unknown_class": REFERENCE_CLASS}
+    return Law.model_validate(without_class | values | {"reactions": reactions, "maturity": maturity})

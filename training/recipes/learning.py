@@ -6,36 +6,48 @@ from functools import partial
 
 import numpy as np
 import orjson
+from scipy.optimize import minimize
 
 from mixstrength.concrete.arrays import Floats, Ints
+from mixstrength.concrete.fields import BINDER
 from mixstrength.strength.families import Family
-from mixstrength.strength.learners import Booster, Learner, Network
+from mixstrength.strength.learners import LN_WATER, LN_WATER_BINDER, Booster, Learner, Network, Ramp
 
 from ..folds import Fold
 from ..learners.boosting import Settings, fit_booster, tune
-from ..learners.network import fit_pso_bp
+from ..learners.network import Weights, fit_pso_bp
 from ..learners.trees import Parameters
 from .plan import Plan
 
 _PAPER_HIDDEN_UNITS = 15
-_MEMBER_HIDDEN_UNITS = 6
-_MEMBERS = 5
-_WEIGHT_DECAYS = (100.0, 10.0, 1.0, 0.1, 0.01)
+_MEMBER_HIDDEN_UNITS, _MEMBERS, _MEMBER_EPOCHS = 6, 4, 20
+_WEIGHT_DECAYS = (30.0, 6.0, 1.2, 0.25, 0.05)
 _LN_STRENGTH_UNIT = 0.3  # brings residuals of ln strength to about [−1, 1]
+_SEARCH, _LARGE_SEARCH, _LARGE_ROWS = (10, 6), (6, 3), 5000  # population and iterations, for a booster
+_RAMP_SHARE = 0.5  # of the slack; with more, too much of the slope would be left to steps
+_RAMP_QUANTILES = (0.02, 0.98)
 
 
 @dataclass(frozen=True)
 class Task:
-    """A regression. `directions` names the columns of `x`, each with −1, 0 or +1 for the way it must act."""
+    """A regression. `directions` names the columns of `x`, each with −1, 0 or +1 for the way it must act.
+
+    With a law beneath it, the learner may rise with ln w/b by as much as `slack`, since the law falls by more.
+    """
 
     directions: Mapping[str, int]
     x: Floats
     y: Floats
     weight: Floats
+    slack: float = 0.0
     tree_parameters: Parameters = field(default_factory=dict)  # in place of the paper's
 
     def take(self, rows: Ints) -> "Task":
         return replace(self, x=self.x[rows], y=self.y[rows], weight=self.weight[rows])
+
+    def only(self, names: Sequence[str]) -> "Task":
+        columns = [list(self.directions).index(name) for name in names]
+        return replace(self, directions={name: self.directions[name] for name in names}, x=self.x[:, columns])
 
     @property
     def monotone(self) -> list[int]:
@@ -49,13 +61,14 @@ def tuned_learner(family: Family, task: Task, folds: Sequence[Fold], plan: Plan,
     """Choose the learner's settings on `folds`, and return what fits it with them."""
     optimiser = plan.optimiser_for(family)
     if plan.learner_for(family) == "booster":
+        population, iterations = _LARGE_SEARCH if len(task.y) > _LARGE_ROWS else _SEARCH
         found = tune(
             task.x,
-            task.y,
+            _above_ramp(task)[1],
             folds,
             optimiser=optimiser,
-            population=plan.population or 10,
-            iterations=plan.iterations or 6,
+            population=plan.population or population,
+            iterations=plan.iterations or iterations,
             seed=plan.seed,
             sample_weight=task.weight,
             monotone=task.monotone,
@@ -63,26 +76,29 @@ def tuned_learner(family: Family, task: Task, folds: Sequence[Fold], plan: Plan,
         )
         return partial(_booster, settings=found.settings, seed=plan.seed)
 
-    swarm = _Swarm(optimiser, plan.population or 30, plan.iterations or (2000 if as_published else 30), plan.seed)
+    swarm = _Swarm(optimiser, plan.population or 30, plan.iterations or (2000 if as_published else 15), plan.seed)
     if as_published:
         return swarm.paper_network
     return partial(swarm.ensemble, weight_decay=_best_weight_decay(swarm, task, folds), members=_MEMBERS)
 
 
+def _above_ramp(task: Task) -> tuple[Ramp | None, Floats]:
+    if not task.slack:
+        return None, task.y
+    place = list(task.directions).index(LN_WATER_BINDER)
+    low, high = np.quantile(task.x[:, place], _RAMP_QUANTILES)
+    ramp = Ramp(input=place, slope=_RAMP_SHARE * task.slack, low=low, high=high)
+    return ramp, task.y - ramp(task.x)
+
+
 def _booster(task: Task, *, settings: Settings, seed: int) -> Booster:
+    ramp, y = _above_ramp(task)
     booster = fit_booster(
-        task.x,
-        task.y,
-        settings,
-        seed=seed,
-        sample_weight=task.weight,
-        monotone=task.monotone,
-        fixed=task.tree_parameters,
+        task.x, y, settings, seed=seed, sample_weight=task.weight, monotone=task.monotone, fixed=task.tree_parameters
     )
     booster.feature_names = list(task.directions)
-    return Booster(
-        inputs=list(task.directions), settings=vars(settings), xgboost_json=orjson.loads(booster.save_raw("json"))
-    )
+    trees = orjson.loads(booster.save_raw("json"))
+    return Booster(inputs=list(task.directions), settings=vars(settings), ramp=ramp, xgboost_json=trees)
 
 
 @dataclass(frozen=True)
@@ -94,22 +110,33 @@ class _Swarm:
 
     def paper_network(self, task: Task) -> Network:
         """Fifteen units, everything scaled to [−1, 1], and a tenth of the rows kept back to stop the training."""
-        centre, half_range = (task.y.max() + task.y.min()) / 2, np.ptp(task.y) / 2 or 1.0
-        return self._mean_of(task, 1, _PAPER_HIDDEN_UNITS, centre, half_range, weight_decay=0.0, epochs=1000)
+        centre, unit = (task.y.max() + task.y.min()) / 2, np.ptp(task.y) / 2 or 1.0
+        middle, half_range = (task.x.max(axis=0) + task.x.min(axis=0)) / 2, np.ptp(task.x, axis=0) / 2
+        scaled = replace(task, y=(task.y - centre) / unit)
+        (fit,) = self._members(scaled, middle, half_range, 1, _PAPER_HIDDEN_UNITS, weight_decay=0.0, epochs=1000)
+        fit = replace(fit, output_weights=fit.output_weights * unit, output_bias=centre + unit * fit.output_bias)
+        return _network(task, fit, members=1, hidden_units=_PAPER_HIDDEN_UNITS, weight_decay=0.0)
 
     def ensemble(self, task: Task, *, weight_decay: float, members: int) -> Network:
-        return self._mean_of(task, members, _MEMBER_HIDDEN_UNITS, 0.0, _LN_STRENGTH_UNIT, weight_decay, epochs=60)
+        """Small networks that are free in water and binder, joined so that they rise with w/b by `slack` at most."""
+        task = task.only([name for name in task.directions if name != BINDER])  # it follows from the two logarithms
+        free = {name: 0 if name in (LN_WATER_BINDER, LN_WATER) else way for name, way in task.directions.items()}
+        scaled = replace(task, directions=free, y=task.y / _LN_STRENGTH_UNIT)
+        middle, reach = task.x.mean(axis=0), 2 * task.x.std(axis=0)
+        fits = self._members(scaled, middle, reach, members, _MEMBER_HIDDEN_UNITS, weight_decay, _MEMBER_EPOCHS)
+        joined = _joined(task, fits, ridge=weight_decay * members)
+        return _network(task, joined, members=members, hidden_units=_MEMBER_HIDDEN_UNITS, weight_decay=weight_decay)
 
-    def _mean_of(
-        self, task: Task, members: int, hidden: int, centre: float, unit: float, weight_decay: float, epochs: int
-    ) -> Network:
-        middle, half_range = (task.x.max(axis=0) + task.x.min(axis=0)) / 2, np.ptp(task.x, axis=0) / 2
-        scale = np.divide(1, half_range, out=np.zeros_like(middle), where=half_range > 1e-9)
-        rng = np.random.default_rng(self.seed)
-        fits = [
-            fit_pso_bp(
+    def _members(
+        self, task: Task, middle: Floats, reach: Floats, count: int, hidden: int, weight_decay: float, epochs: int
+    ) -> list[Weights]:
+        """Networks fitted on scaled inputs, with that scaling then folded into their weights."""
+        scale = np.divide(1, reach, out=np.zeros_like(middle), where=reach > 1e-9)
+        rng, fits = np.random.default_rng(self.seed), []
+        for _ in range(count):
+            fit = fit_pso_bp(
                 (task.x - middle) * scale,
-                (task.y - centre) / unit,
+                task.y,
                 hidden=hidden,
                 rng=rng,
                 optimiser=self.optimiser,
@@ -120,26 +147,57 @@ class _Swarm:
                 sample_weight=task.weight,
                 monotone=task.monotone,
             )
-            for _ in range(members)
-        ]
-        weights = np.hstack([fit.hidden_weights for fit in fits]) * scale[:, None]
-        return Network(
-            inputs=list(task.directions),
-            settings={"members": members, "hidden_units": hidden, "weight_decay": weight_decay},
-            hidden_weights=weights.tolist(),
-            hidden_bias=(np.concatenate([fit.hidden_bias for fit in fits]) - middle @ weights).tolist(),
-            output_weights=(np.concatenate([fit.output_weights for fit in fits]) * unit / members).tolist(),
-            output_bias=centre + unit * float(np.mean([fit.output_bias for fit in fits])),
-        )
+            weights = fit.hidden_weights * scale[:, None]
+            fits.append(replace(fit, hidden_weights=weights, hidden_bias=fit.hidden_bias - middle @ weights))
+        return fits
+
+
+def _joined(task: Task, fits: Sequence[Weights], ridge: float) -> Weights:
+    """One output layer over all the members' units, refitted within the slack.
+
+    tanh is never steeper than 1. So with output weights of 0 or more, the network's slope is at most the sum of each
+    unit's output weight times its own slope, where that is positive. This bounds it at every input.
+    """
+    signs = np.where(np.concatenate([fit.output_weights for fit in fits]) < 0, -1, 1)
+    weights = np.hstack([fit.hidden_weights for fit in fits]) * signs
+    bias = np.concatenate([fit.hidden_bias for fit in fits]) * signs
+    of_input = dict(zip(task.directions, weights, strict=True))
+    # Less binder raises w/b alone, and more water raises both.
+    rises = np.maximum([of_input[LN_WATER_BINDER], of_input[LN_WATER_BINDER] + of_input.get(LN_WATER, 0)], 0)
+
+    units = np.tanh(task.x @ weights + bias)
+    mean_unit, mean_y = (np.average(each, axis=0, weights=task.weight) for each in (units, task.y))
+    weighted = (units - mean_unit).T * task.weight
+    curvature, pull = weighted @ (units - mean_unit) + ridge * np.eye(len(bias)), weighted @ task.y
+    size = np.trace(curvature) / len(bias) * 1e-3
+    output = minimize(
+        lambda at: (at @ (curvature @ at / 2 - pull) / size, (curvature @ at - pull) / size),
+        np.zeros(len(bias)),
+        jac=True,
+        method="SLSQP",
+        bounds=[(0, None)] * len(bias),
+        constraints={"type": "ineq", "fun": lambda at: task.slack - rises @ at, "jac": lambda at: -rises},
+    ).x.clip(0)
+    if (steepest := (rises @ output).max()) > task.slack:  # the solver keeps its bounds only to a tolerance
+        output *= task.slack / steepest
+    return Weights(weights, bias, output, float(mean_y - mean_unit @ output))
+
+
+def _network(task: Task, weights: Weights, **settings: float) -> Network:
+    layers = {name: np.asarray(value).tolist() for name, value in vars(weights).items()}
+    return Network(inputs=list(task.directions), settings=settings, **layers)
 
 
 def _best_weight_decay(swarm: _Swarm, task: Task, folds: Sequence[Fold]) -> float:
-    errors = []
+    """Lighten the penalty for as long as the held-out error falls."""
+    best, least_error = _WEIGHT_DECAYS[0], np.inf
     for weight_decay in _WEIGHT_DECAYS:
         error = 0.0
         for train, held in folds:
-            network = swarm.ensemble(task.take(train), weight_decay=weight_decay, members=2)
-            error += float(task.weight[held] @ (network.predict(task.x[held]) - task.y[held]) ** 2)
-        errors.append(error)
-    # The folds are noisy, so a lighter penalty must earn its place by a clear margin.
-    return _WEIGHT_DECAYS[int(np.argmax(np.array(errors) <= 1.03 * min(errors)))]
+            network = swarm.ensemble(task.take(train), weight_decay=weight_decay, members=1)
+            left = task.take(held).only(network.inputs)
+            error += float(left.weight @ (network.predict(left.x) - left.y) ** 2)
+        if error >= least_error:
+            break
+        best, least_error = weight_decay, error
+    return best

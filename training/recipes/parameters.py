@@ -6,15 +6,18 @@ from threadpoolctl import threadpool_limits
 from mixstrength.concrete.fields import (
     AGE,
     AIR,
+    BINDER,
+    CEMENT_CLASS,
     HELD,
     MOST_ENTRAPPED_AIR_PERCENT,
-    STANDARD_AGE_DAYS,
+    REPLACEMENT,
     STANDARD_CURING_C,
     TEMPERATURE,
     WATER_BINDER,
 )
-from mixstrength.concrete.materials import ADDITIONS
+from mixstrength.concrete.materials import ADDITIONS, COARSE_AGGREGATE, FINE_AGGREGATE, SUPERPLASTICIZER, WATER
 from mixstrength.schemas.results import Range, Ranges
+from mixstrength.strength.curve import Curve
 from mixstrength.strength.modelfile import Parameters
 from mixstrength.strength.ranges import DenseRegion
 
@@ -26,17 +29,14 @@ from .priors import fit_priors
 from .uncertainty import HeldOut, fit_scatter, held_out_reading
 
 _DENSE_SHARE = 0.95
+_STRAY_SHARE = 0.001  # of the public rows, at each end of a range: a compiler's slip must not pass for experience
 
 
 def rows_for(dataset: Dataset, recipe: str) -> Dataset:
     """The rows that a recipe can learn from."""
-    if recipe in ("anchored", "law"):
-        return dataset
-    dataset = dataset.with_levels()
-    if not dataset.varies(AGE) or (recipe == "published" and AGE in dataset.family.paper_inputs):
-        return dataset
-    # Without age among its inputs, a model is of 28-day strength.
-    return dataset.take(dataset.mixes.column(AGE) == STANDARD_AGE_DAYS)
+    if recipe == "published":
+        return dataset.as_in_paper()
+    return dataset.with_levels() if recipe == "constant" else dataset
 
 
 def has_enough(dataset: Dataset, recipe: str) -> bool:
@@ -54,31 +54,42 @@ def fit_parameters(dataset: Dataset, recipe: str, plan: Plan) -> Parameters:
         reading = held_out_reading(dataset, folds)
         scatter, priors = fit_scatter(dataset, reading), fit_priors(dataset, reading)
 
-    family = dataset.family
-    if recipe == "published":
-        unused = [name for name in dict.fromkeys((*family.paper_inputs, AGE)) if not dataset.varies(name)]
-    else:
-        unused = [name for name in family.paper_inputs if "superplasticizer" in name and not dataset.varies(name)]
-    answerable = {each.percent_field: (0.0, 0.0) for each in ADDITIONS if each != family.addition}
-    answerable |= {HELD: (0, 0), AIR: (0, MOST_ENTRAPPED_AIR_PERCENT)}
-    answerable |= {name: (dataset.mixes.column(name)[0],) * 2 for name in unused if name in (AGE, TEMPERATURE)}
-    if recipe == "published" and TEMPERATURE not in family.paper_inputs:
-        answerable[TEMPERATURE] = STANDARD_CURING_C
     return Parameters(
-        family=family.name,
+        family=dataset.family.name,
         recipe="published" if recipe == "published" else "anchored",
         curve=curve,
         scatter=scatter,
-        ranges=_ranges(dataset.with_levels()),
-        dense_region=_dense_region(dataset.with_levels()),
         plant_priors=priors,
-        answerable=answerable,
-        unused_inputs=unused,
+        ranges=_ranges(dataset.with_levels(), curve),
+        dense_region=_dense_region(dataset.with_levels()),
+        answerable=_answerable(dataset, recipe),
+        unused_inputs=_unused(dataset, curve),
     )
 
 
+def _answerable(dataset: Dataset, recipe: str) -> dict[str, tuple[float, float]]:
+    column = dataset.mixes.column
+    unseen = [addition.percent_field for addition in ADDITIONS if not dataset.holds(addition)]
+    answerable = dict.fromkeys(unseen if column(HELD).any() else [*unseen, HELD], (0.0, 0.0))
+    if recipe == "published":
+        answerable[AIR] = (0, MOST_ENTRAPPED_AIR_PERCENT)
+        answerable |= {name: (column(name)[0],) * 2 for name in (AGE, TEMPERATURE) if not dataset.varies(name)}
+        if TEMPERATURE not in dataset.family.paper_inputs:
+            answerable[TEMPERATURE] = STANDARD_CURING_C
+    return answerable
+
+
+def _unused(dataset: Dataset, curve: Curve) -> list[str]:
+    """The inputs that change nothing."""
+    if not curve.law:
+        return [name for name in dict.fromkeys((*dataset.family.paper_inputs, AGE)) if not dataset.varies(name)]
+    dosed = any(SUPERPLASTICIZER.mass_field in learner.inputs for learner in curve.learners)
+    unused = [] if dosed else [SUPERPLASTICIZER.mass_field, SUPERPLASTICIZER.percent_field]
+    return unused if dataset.states_class else [*unused, CEMENT_CLASS]
+
+
 def _dense_region(dataset: Dataset) -> DenseRegion:
-    points = dataset.mixes.matrix([WATER_BINDER, "replacement_percent"])
+    points = dataset.mixes.matrix([WATER_BINDER, REPLACEMENT])
     points = points[np.unique(dataset.mix_id, return_index=True)[1]]
     blends = points[points[:, 1] > 0] if np.count_nonzero(points[:, 1]) > 2 else points
     # The small extra spread keeps the ellipse open where a table never varies one of the two.
@@ -88,21 +99,34 @@ def _dense_region(dataset: Dataset) -> DenseRegion:
     return DenseRegion(centre=region.centre, precision=(precision / edge).tolist())
 
 
-def _ranges(dataset: Dataset) -> Ranges:
+def _ranges(dataset: Dataset, curve: Curve) -> Ranges:
     family = dataset.family
-    trained, ranged = {}, dict.fromkeys((*family.paper_inputs, WATER_BINDER, family.replacement_field, AGE))
-    for name in ranged:
-        column = dataset.mixes.column(name)
-        # Where the public data do not vary one of the paper's inputs, the paper's range stands alone.
-        if dataset.varies(name) or not dataset.public or name not in family.published_ranges:
-            trained[name] = Range(
-                min=np.floor(column.min() * 1e3 + 1e-6) / 1e3, max=np.ceil(column.max() * 1e3 - 1e-6) / 1e3
-            )
+    ranged = [*family.paper_inputs, WATER_BINDER, AGE, SUPERPLASTICIZER.percent_field]
+    ranged += [addition.percent_field for addition in ADDITIONS if dataset.holds(addition)]
+    if curve.law:
+        ranged += [each.mass_field for each in (WATER, FINE_AGGREGATE, COARSE_AGGREGATE)]
+        ranged += [BINDER, REPLACEMENT, AIR, CEMENT_CLASS]
+    trained = {}
+    for name in dict.fromkeys(ranged):
+        column = dataset.mixes.column(name)[dataset.records(name)]
+        column = np.sort(column[~np.isnan(column)])
+        # Curing that never varies has a warning of its own.
+        if len(column) and (name != TEMPERATURE or dataset.varies(name)):
+            strays = int(_STRAY_SHARE * len(column)) if dataset.public else 0
+            trained[name] = _rounded_outward(column[strays], column[-1 - strays])
+    if AIR in trained and trained[AIR].min <= MOST_ENTRAPPED_AIR_PERCENT:
+        # A table gives 2 % for air that was not entrained, and such concrete has anything up to this.
+        trained[AIR] = Range(min=0, max=max(trained[AIR].max, MOST_ENTRAPPED_AIR_PERCENT))
+
     published = {
         name: Range(min=low, max=high) for name, (low, high) in family.published_ranges.items() if dataset.public
     }
     effective = {}
-    for name in ranged:
+    for name in trained | published:
         both = [ranges[name] for ranges in (published, trained) if name in ranges]
         effective[name] = Range(min=max(r.min for r in both), max=min(r.max for r in both))
     return Ranges(published=published, trained=trained, effective=effective)
+
+
+def _rounded_outward(low: float, high: float) -> Range:
+    return Range(min=np.floor(low * 1e3 + 1e-6) / 1e3, max=np.ceil(high * 1e3 - 1e-6) / 1e3)

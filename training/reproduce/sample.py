@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mixstrength.concrete.arrays import Floats, Ints
-from mixstrength.concrete.fields import AGE, INPUTS, STANDARD_AGE_DAYS
+from mixstrength.concrete.fields import AGE, INPUTS
 from mixstrength.errors import InvalidInputError
 from mixstrength.strength.families import Family
 
@@ -43,15 +43,11 @@ class Sample:
 
 
 def select(dataset: Dataset, folds: int, seed: int) -> Sample:
-    rules = []
-    if AGE not in dataset.family.paper_inputs:
-        dataset = dataset.take(dataset.mixes.column(AGE) == STANDARD_AGE_DAYS)
-        rules.append("at 28 days")
+    dataset, rules = dataset.as_in_paper(), [] if AGE in dataset.family.paper_inputs else ["at 28 days"]
+    rules.append(f"of Portland cement with no addition but {dataset.family.addition.label}")
     if dataset.public:
-        # As in the papers' databases, a plain mix counts only as the control of a study of the addition.
-        dataset = dataset.take(np.isin(dataset.study, dataset.study[dataset.mixes.column("replacement_percent") > 0]))
-        rules.append("from studies that test the addition, plain controls included")
-    selection = " ".join(["results", *rules])
+        rules.append("from studies that test it, plain controls included")
+    selection = "results " + ", ".join(rules)
     if len(dataset) < _FEWEST_ROWS:
         raise InvalidInputError.at("--data", f"need {_FEWEST_ROWS} {selection}, and the table has {len(dataset)}")
     inputs = tuple(name for name in dataset.family.paper_inputs if dataset.varies(name))
