@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
-import orjson
+import msgspec
 from pydantic import BaseModel, ValidationError
 
 from mixstrength.errors import ModelFileError
@@ -61,11 +61,11 @@ class ModelFile(BaseModel, frozen=True):
         content = self.model_dump(mode="json") | {"format_version": FORMAT_VERSION}
         files = {}
         for learner in _boosters(content):
-            trees = orjson.dumps(learner.pop("xgboost_json"))
+            trees = msgspec.json.encode(learner.pop("xgboost_json"))
             learner["xgboost_file"] = _trees_name(trees)
             files[learner["xgboost_file"]] = trees
         version = _version(content)
-        files[MODEL_FILE] = orjson.dumps({"version": version} | content, option=orjson.OPT_INDENT_2) + b"\n"
+        files[MODEL_FILE] = msgspec.json.format(msgspec.json.encode({"version": version} | content), indent=2) + b"\n"
         return version, files
 
 
@@ -86,7 +86,7 @@ def read(folder: Path) -> tuple[str, ModelFile]:
     """The version and the model, or a `ModelFileError` that names the file at fault."""
     path = folder / MODEL_FILE
     try:
-        content = orjson.loads(_read_bytes(path))
+        content = msgspec.json.decode(_read_bytes(path))
         if content["format_version"] > FORMAT_VERSION:
             raise ModelFileError(
                 f"{path} has format version {content['format_version']}, and this release reads up to "
@@ -102,9 +102,9 @@ def read(folder: Path) -> tuple[str, ModelFile]:
             trees = _read_bytes(trees_path)
             if trees_path.name != _trees_name(trees):
                 raise ModelFileError(f"{trees_path} is damaged: its content does not match its name")
-            learner["xgboost_json"] = orjson.loads(trees)
+            learner["xgboost_json"] = msgspec.json.decode(trees)
         return version, ModelFile.model_validate(content)
-    except (orjson.JSONDecodeError, ValidationError, KeyError, TypeError) as error:
+    except (msgspec.DecodeError, UnicodeError, ValidationError, KeyError, TypeError) as error:
         raise ModelFileError(f"{path} is damaged: {type(error).__name__}: {error}") from error
 
 
@@ -124,7 +124,7 @@ def _digest(content: bytes) -> str:
 
 
 def _version(content: dict[str, Any]) -> str:
-    return _digest(orjson.dumps(content, option=orjson.OPT_SORT_KEYS))
+    return _digest(msgspec.json.encode(content, order="sorted"))
 
 
 def _trees_name(trees: bytes) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+import msgspec
 import numpy as np
-import orjson
 from scipy.optimize import minimize
 
 from mixstrength.concrete.arrays import Floats, Ints
@@ -97,7 +97,7 @@ def _booster(task: Task, *, settings: Settings, seed: int) -> Booster:
         task.x, y, settings, seed=seed, sample_weight=task.weight, monotone=task.monotone, fixed=task.tree_parameters
     )
     booster.feature_names = list(task.directions)
-    trees = orjson.loads(booster.save_raw("json"))
+    trees = msgspec.json.decode(booster.save_raw("json"))
     return Booster(inputs=list(task.directions), settings=vars(settings), ramp=ramp, xgboost_json=trees)
 
 
