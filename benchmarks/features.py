@@ -14,7 +14,6 @@ from benchmarks.measuring import median_seconds, post, print_table
 from mixstrength.concrete.fields import AGE
 from mixstrength.schemas.limits import MAX_BATCH_ROWS, MAX_PLANT_TESTS
 from mixstrength.strength.families import FAMILIES
-from mixstrength.tables import predict_file
 from tests.generated import generated_mixes, generated_plant, table_bytes
 from tests.servers import COMMAND, serving
 
@@ -60,7 +59,7 @@ def main(trial: bool) -> None:
 
 
 def _features(model: mixstrength.Model, rows: int, folder: Path) -> Iterator[Feature]:
-    family, mix, predictor = model.info.family, model.info.example, model.predictor
+    family, mix = model.info.family, model.info.example
 
     def saved(name: str, content: bytes) -> Path:
         (folder / name).write_bytes(content)
@@ -74,7 +73,7 @@ def _features(model: mixstrength.Model, rows: int, folder: Path) -> Iterator[Fea
         for count in counts:
             table = table_bytes(generated_mixes(family, count), form)
             arguments = ["predict", family, saved(f"mixes.{suffix}", table), "-o", folder / f"predicted.{suffix}"]
-            call = partial(predict_file, predictor, table, predictor.unknown_plant())
+            call = partial(model.predict_file, table)
             yield Feature(f"{count:,} rows of {form}", "/predict/{}/batch", table, arguments, call)
     for count in (10, rows):
         mixes = generated_mixes(family, count)

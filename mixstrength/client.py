@@ -110,24 +110,15 @@ class Client:
 
         It is sent whole, up to the service's limit, since what a column means is settled by all of its cells.
         """
-        import polars as pl
+        from mixstrength.tables.frames import is_frame, to_bytes, with_answer
 
-        from mixstrength.tables.arrow import write_arrow
-        from mixstrength.tables.frames import frame_sheet, is_frame, with_results
-        from mixstrength.tables.predict import RESULT_COLUMNS
-
-        def as_arrow(table: object) -> bytes:
-            sheet = frame_sheet(table)
-            return write_arrow(sheet.headers, sheet.columns, sheet.dialect)
-
-        form = {"file": as_arrow(frame)}
+        columns = options.pop("columns", None) or {}
+        form = [("file", to_bytes(frame)), *(("column", f"{key}={field}".encode()) for key, field in columns.items())]
         for name, value in options.items():
-            form[name] = (
-                value.encode() if isinstance(value, str) else as_arrow(value) if is_frame(value) else _json(value)
-            )
+            part = value.encode() if isinstance(value, str) else to_bytes(value) if is_frame(value) else _json(value)
+            form.append((name, part))
         response = self._send("POST", _path("/predict/{}/batch", family), files=form)
-        results = pl.read_ipc(response.content).select(RESULT_COLUMNS).get_columns()
-        return with_results(frame, results, orjson.loads(response.headers["X-Table-Notes"]))
+        return with_answer(frame, response.content, orjson.loads(response.headers["X-Table-Notes"]))
 
     def calibrate(self, family: str, plant_tests: Iterable[Mix], *, specimen: Specimen) -> Calibration:
         """What the plant's tests say: its bias, the error with and without them, and suspect results."""

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar, Unpack, cast, get_args
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack, cast, get_args
 
 from mixstrength.concrete.validation import Given
 from mixstrength.errors import InvalidInputError, ModelFileError
@@ -25,6 +25,10 @@ from mixstrength.schemas.results import ModelInfo, Prediction, Sweep
 from mixstrength.schemas.specifications import CheckOptions, DesignOptions
 from mixstrength.strength import modelfile
 from mixstrength.strength.predictor import Predictor
+
+if TYPE_CHECKING:
+    from mixstrength.tables import PlantTests, PredictedFile
+    from mixstrength.tables.reading import Columns
 
 _Frame = TypeVar("_Frame")
 
@@ -76,11 +80,33 @@ class Model:
         """A result for each mix, in order. A bad mix gives a `RefusedRow`, and the rest are answered."""
         return self.answer_batch({"mixes": mixes, **options})
 
-    def predict_table(self, frame: _Frame, **options: Any) -> _Frame:
-        """A copy of a pandas or polars DataFrame with result columns added. `plant_tests` may be a frame too."""
-        from mixstrength.tables import predict_frame
+    def predict_table(self, frame: _Frame, *, columns: "Columns" = None, **options: Any) -> _Frame:
+        """A copy of a pandas or polars DataFrame with result columns added. `plant_tests` may be a frame too.
 
-        return predict_frame(self.context, self.predictor.family, frame, options)
+        `columns` says what a column is, as `{"Time": "age_days", "Rig": "ignore"}`.
+        """
+        from mixstrength.operations.table import predict_frame
+
+        return predict_frame(self.context, self._tag["family"], frame, columns, **options)
+
+    def predict_file(self, content: bytes, **options: Any) -> "PredictedFile":
+        """A table's file with result columns added. It also takes `output`, `columns`, `sheet` and `limits`."""
+        from mixstrength.operations.table import predict_file
+
+        how = {name: options.pop(name) for name in ("output", "columns", "sheet", "limits") if name in options}
+        return predict_file(self.context(options), content, **how)
+
+    def read_plant_tests(self, table: Any, **how: Any) -> "PlantTests":
+        """The tests in a file's bytes or a DataFrame. It takes `columns`, `sheet` and `limits`."""
+        from mixstrength.tables import read_plant_tests
+
+        return read_plant_tests(table, self._tag["family"], **how)
+
+    def read_mix(self, table: Any, **how: Any) -> tuple[dict[str, Any], list[str]]:
+        """The one mix in a file's bytes or a DataFrame, and notes on its reading. It takes `columns` and `sheet`."""
+        from mixstrength.tables import read_mix
+
+        return read_mix(table, self._tag["family"], **how)
 
     def calibrate(self, plant_tests: Any = None, **options: Unpack[PlantOptions]) -> Calibration:  # type: ignore[misc]
         """What the plant's tests say: its bias and scatter, the error with and without them, and suspect results."""

@@ -22,7 +22,7 @@ MIXES = ROOT / "examples/rha_mixes.csv"
 TESTS = ROOT / "examples/rha_generated_plant_tests.csv"
 MIX = dict(RHA.example)
 FIELDS = [f"{name}={value}" for name, value in MIX.items()]
-PLANT = {"plant_tests": read_plant_tests(RHA, TESTS.read_bytes()).tests, "specimen": "cylinder"}
+PLANT = {"plant_tests": read_plant_tests(TESTS.read_bytes(), "rha").tests, "specimen": "cylinder"}
 
 
 @pytest.fixture(scope="module")
@@ -97,7 +97,7 @@ def test_no_input_is_overwritten_and_no_output_is_half_written(tmp_path):
     (link := tmp_path / "link.csv").symlink_to(mixes)
     for output in (mixes, link, tests):
         assert "is also an input" in run("predict", "rha", mixes, "--plant-tests", tests, "-o", output, status=2).stderr
-    run("predict", "ggbfs", mixes, "-o", tests, status=1)
+    run("predict", "rha", mixes, "--column", "Water (kg/m³)=ignore", "-o", tests, status=1)
     assert (mixes.read_bytes(), tests.read_bytes()) == (MIXES.read_bytes(), TESTS.read_bytes())
     assert set(tmp_path.iterdir()) == {mixes, tests, link}
 
@@ -175,7 +175,7 @@ def test_a_mix_may_be_a_file_with_changes(model, tmp_path, name, content):
 @pytest.mark.parametrize(
     ("words", "status", "message"),
     [
-        (["predict", "ggbfs", MIXES], 1, "rha_mixes.csv: needs these columns"),
+        (["predict", "rha", MIXES, "--column", "Water (kg/m³)=ignore"], 1, "rha_mixes.csv: needs these columns"),
         (["predict", "rha", MIXES, "--plant-tests", TESTS, "--specimen", "cube"], 1, "says cylinder"),
         (["predict", "rha", MIXES, "--models", ROOT / "docs"], 1, "model.json cannot be read"),
         (["predict", "rha", MIXES, "-o", "out.pdf"], 2, "must end in"),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .inputs import load, read_plant
-from .options import TABLE, family_argument, json_option, model_options, specimen_option
+from .options import TABLE, family_argument, json_option, model_options, specimen_option, table_options
 from .printing import codes, print_table, say, say_model, say_warnings
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 @click.argument("table", type=TABLE, required=False)
 @click.option("--plant-tests", type=TABLE, metavar="TABLE", help="The same as TABLE, as the other commands take it.")
 @specimen_option
+@table_options
 @model_options
 @json_option
 def calibrate(family: str, table: Path | None, plant_tests: Path | None, as_json: bool, **options: Any) -> None:

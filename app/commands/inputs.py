@@ -1,6 +1,6 @@
 """Read what a command is given: its model, its mix and its plant tests."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,8 @@ from .options import chosen_model, named_numbers
 if TYPE_CHECKING:
     from mixstrength import Model
     from mixstrength.tables import PlantTests
+
+_OPTIONS = ("specimen", "plant", "plant_tests", "recipe")  # a fault in one of these is not the file's
 
 
 def load(family: str, options: dict[str, Any]) -> "Model":
@@ -30,7 +32,44 @@ def reading(path: Path) -> Iterator[bytes]:
     try:
         yield content
     except mixstrength.MixstrengthError as error:
+        if not {each.field.partition(" ")[0] for each in getattr(error, "errors", ())}.isdisjoint(_OPTIONS):
+            raise
+        for line in _question(getattr(error, "details", {})):
+            click.echo(line, err=True)
         raise click.ClickException(f"{click.format_filename(path)}: {str(error).removeprefix('table: ')}") from error
+
+
+def _question(details: Mapping[str, Any]) -> Iterator[str]:
+    """The columns that were found, with their first values and what each might be."""
+    if not (table := details.get("table")):
+        return
+    yield "The columns found, their first values, and what each was read as:"
+    for column in table["columns"]:
+        choices = column["choices"]
+        asked = f"? {' | '.join([*choices[:3], '…', *choices[-2:]] if len(choices) > 6 else choices)}"
+        read_as = asked if column["question"] else column["read_as"].replace("ignore", "not used")
+        yield f"  {column['key'][:60]!r:32} {', '.join(column['values'])[:36]!r:38} {read_as}"
+    yield '\nAnswer with --column "HEADER=FIELD" or --column "HEADER=ignore". FIELD is one of:'
+    yield click.wrap_text(", ".join(field["value"] for field in table["fields"]), 110, "  ", "  ")
+    if len(table["sheets"]) > 1:
+        yield f"To read one sheet, give --sheet with one of {', '.join(map(repr, table['sheets']))}."
+    yield ""
+
+
+def how_to_read(*, plant_tests: bool = False) -> dict[str, Any]:
+    """The `columns` and `sheet` of the command's table of mixes, or of its plant tests."""
+    from mixstrength.tables.answers import for_two_tables, parse_columns
+
+    context = click.get_current_context()
+    columns, own_columns = (
+        parse_columns(context.meta.get(f"table.{name}") or ()) for name in ("column", "plant_tests_column")
+    )
+    sheet, own_sheet = context.meta.get("table.sheet"), context.meta.get("table.plant_tests_sheet")
+    mixes = context.params.get("table") or _mix_table(context.params.get("mix") or ())
+    if mixes and context.params.get("plant_tests"):
+        is_workbook = Path(mixes).suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods")
+        return for_two_tables(columns, sheet, own_columns, own_sheet, is_workbook=is_workbook)[plant_tests]
+    return {"columns": columns | own_columns, "sheet": own_sheet or sheet}
 
 
 def tell(path: Path, notes: Iterable[str]) -> None:
@@ -38,11 +77,9 @@ def tell(path: Path, notes: Iterable[str]) -> None:
 
 
 def read_plant(model: "Model", path: Path) -> "PlantTests":
-    from mixstrength.tables import read_plant_tests
-
     with reading(path) as content:
-        plant = read_plant_tests(model.predictor.family, content)
-    tell(path, [*plant.notes, f"Tests: {len(plant.tests):,}."])
+        plant = model.read_plant_tests(content, **how_to_read(plant_tests=True))
+    tell(path, [*plant.notes, f"Tests: {len(plant.history):,}."])
     return plant
 
 
@@ -50,24 +87,33 @@ def with_plant(model: "Model", options: dict[str, Any]) -> dict[str, Any]:
     """`options`, with the tests in place of the path that `--plant-tests` gave."""
     if not options["plant_tests"]:
         return options
-    plant = read_plant(model, options["plant_tests"])
-    return options | {"plant_tests": plant.tests, "specimen": plant.specimen_given(options["specimen"])}
+    return options | {"plant_tests": read_plant(model, options["plant_tests"]).history}
+
+
+def _mix_table(words: Sequence[str]) -> Path | None:
+    path = Path(words[0]) if words else None
+    return path if path and path.suffix.lower() != ".json" and ("=" not in words[0] or path.is_file()) else None
 
 
 def read_mix(model: "Model", words: Sequence[str]) -> dict[str, Any]:
     """The mix that a MIX argument gives: see `MIX_HELP`."""
     path = Path(words[0])
     if "=" in words[0] and not path.is_file():
-        return named_numbers(words)
+        return mix_fields(words)
     with reading(path) as content:
-        if path.suffix.lower() == ".json":
-            mix = _json_object(content)
-        else:
-            from mixstrength import tables
-
-            mix, notes = tables.read_mix(model.predictor.family, content)
+        if _mix_table(words):
+            mix, notes = model.read_mix(content, **how_to_read())
             tell(path, notes)
-    return mix | named_numbers(words[1:])
+        else:
+            mix = _json_object(content)
+    return mix | mix_fields(words[1:])
+
+
+def mix_fields(words: Sequence[str]) -> dict[str, Any]:
+    """`name=value` pairs, of which two are text."""
+    pairs = [[part.strip() for part in word.split("=", 1)] for word in words]
+    texts = {pair[0]: pair[1] for pair in pairs if len(pair) == 2 and pair[0] in ("cement_type", "id")}
+    return named_numbers(word for word, pair in zip(words, pairs, strict=True) if pair[0] not in texts) | texts
 
 
 def _json_object(content: bytes) -> dict[str, Any]:

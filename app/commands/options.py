@@ -55,9 +55,30 @@ specimen_option = click.option(
     type=click.Choice(["cylinder", "cube"], case_sensitive=False),
     help="Of the answer and of the plant tests. Cylinder by default; required with tests whose table does not say.",
 )
+
+
+def _for_tables(context: click.Context, option: click.Parameter, value: object) -> None:
+    context.meta[f"table.{option.name}"] = value
+
+
+def _table_option(name: str, metavar: str, text: str) -> Callable[[Command], Command]:
+    repeated = name.endswith("column")
+    return click.option(name, metavar=metavar, multiple=repeated, expose_value=False, callback=_for_tables, help=text)
+
+
+# These reach `inputs` through the command's context, so that no command has to pass them on.
+table_options = together(
+    _table_option(
+        "--column", "HEADER=FIELD", "Say what a column is: a field of a mix, strength_mpa or ignore. Repeatable."
+    ),
+    _table_option("--sheet", "NAME", "Read only this sheet of a workbook."),
+)
 plant_options = together(
     click.option("--plant-tests", type=TABLE, metavar="TABLE", help="Your own results, which correct the prediction."),
     specimen_option,
+    table_options,
+    _table_option("--plant-tests-column", "HEADER=FIELD", "As --column, for the plant tests alone."),
+    _table_option("--plant-tests-sheet", "NAME", "As --sheet, for the plant tests alone."),
 )
 
 

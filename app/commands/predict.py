@@ -7,7 +7,7 @@ import click
 
 from mixstrength.strength.writing import write_whole
 
-from .inputs import load, reading, tell, with_plant
+from .inputs import how_to_read, load, reading, tell, with_plant
 from .options import TABLE, family_argument, given, model_options, plant_options
 
 _FORMATS: dict[str, Literal["csv", "tsv", "xlsx", "arrow"]] = {
@@ -34,18 +34,19 @@ _FORMATS: dict[str, Literal["csv", "tsv", "xlsx", "arrow"]] = {
 def predict(family: str, table: Path, output: Path, **options: Any) -> None:
     """Predict the strength of each mix in a table.
 
-    TABLE is CSV, TSV, Excel or Arrow, or - for standard input. It comes back with predicted_strength_mpa, lower_mpa,
-    upper_mpa, warnings and error added. If a row is refused, the others are answered and the exit status is 1.
+    TABLE is CSV, TSV, Excel, ODS or Arrow, or - for standard input. It comes back with predicted_strength_mpa,
+    lower_mpa, upper_mpa, warnings and error added. If a row is refused, the others are answered and the exit status
+    is 1.
     """
-    from mixstrength.tables import predict_file
-
     to_file = str(output) != "-"
     if to_file:
         _check_output(output, table, options["plant_tests"])
     model = load(family, options)
-    context = model.context(given(with_plant(model, options)))
+    options = given(with_plant(model, options))
     with reading(table) as content:
-        result = predict_file(content, context, output=_FORMATS.get(output.suffix.lower(), "csv"))
+        result = model.predict_file(
+            content, output=_FORMATS.get(output.suffix.lower(), "csv"), **how_to_read(), **options
+        )
     tell(table, result.notes)
     if to_file:
         _save(output.resolve(), result.content)

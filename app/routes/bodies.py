@@ -3,12 +3,9 @@
 import asyncio
 from codecs import BOM_UTF8
 from collections.abc import Collection, Iterable
-from io import BytesIO
-from typing import TypeVar, cast
+from typing import TypeVar
 
 import jiter
-from python_multipart.exceptions import FormParserError
-from python_multipart.multipart import File, FormParser, parse_options_header
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 
@@ -83,32 +80,6 @@ def parse_json(content: bytes, field: str = "") -> object:
         return jiter.from_json(content.removeprefix(BOM_UTF8), allow_inf_nan=True, catch_duplicate_keys=True)
     except ValueError as error:
         raise InvalidInputError.at(field, f"cannot be read as JSON in UTF-8: {str(error)[:200]}") from None
-
-
-def parse_multipart(content: bytes, content_type: str, known: Collection[str]) -> dict[str, bytes]:
-    parts: list[tuple[bytes | None, bytes]] = []
-    ended = []
-
-    def on_file(file: File) -> None:
-        parts.append((file.field_name, cast(BytesIO, file.file_object).getvalue()))
-        if len(parts) > 2 * len(known):
-            raise FormParserError("Too many files")
-
-    try:
-        parser = FormParser(
-            "multipart/form-data",
-            on_field=lambda field: parts.append((field.field_name, field.value or b"")),
-            on_file=on_file,
-            on_end=lambda: ended.append(True),
-            boundary=parse_options_header(content_type)[1].get(b"boundary"),
-            config={"MAX_MEMORY_FILE_SIZE": MAX_BATCH_BYTES, "MAX_FIELDS": 2 * len(known)},
-        )
-        parser.write(content)
-    except FormParserError as error:
-        raise InvalidInputError.at("", f"cannot be read as a multipart form: {str(error)[:200]}") from None
-    if not ended:  # its last part, perhaps the plant tests, would be lost without a word
-        raise InvalidInputError.at("", "the multipart form is cut short")
-    return each_once((((name or b"").decode(errors="replace"), value) for name, value in parts), known)
 
 
 def each_once(given: Iterable[tuple[str, _Value]], known: Collection[str]) -> dict[str, _Value]:

@@ -17,7 +17,7 @@ from mixstrength.schemas.results import Batch, ModelInfo, Prediction, Sweep
 from ..runtime.lanes import Merger, Threads
 from ..runtime.metrics import ModelMetrics
 from ..runtime.routing import JSON, Endpoint
-from . import batches, openapi
+from . import batches, openapi, tables
 from .bodies import BodyReader, each_once, parse_json
 
 _ONE_MIX_BYTES = 1024
@@ -48,7 +48,7 @@ class FamilyRoutes:
             declared = openapi.json_operation(model, name)
             self._post(app, f"/{name}/{{}}", self._endpoint(name), summary, result, declared)
         summary, declared = "Read plant tests from a table", openapi.plant_tests_operation(model)
-        self._post(app, "/plant-tests/{}", self._plant_tests, summary, batches.PlantTests, declared)
+        self._post(app, "/plant-tests/{}", self._plant_tests, summary, tables.PlantTests, declared)
 
         @app.get(f"/models/{family}", response_model=ModelInfo, tags=["models"], operation_id=f"model_{family}")
         async def ranges_metrics_and_sources(request: Request) -> Response:
@@ -106,6 +106,5 @@ class FamilyRoutes:
         return await self._threads.run(len(body), lambda: batches.answer(self._model, self._metrics, request, body))
 
     async def _plant_tests(self, request: Request) -> Response:
-        body, family = await self._small_body(request), self._predictor.family
-        read = await self._threads.run(len(body), lambda: batches.plant_tests(family, body).model_dump_json())
-        return Response(read, media_type=JSON)
+        body = await self._bodies.read(request, MAX_BATCH_BYTES)
+        return await self._threads.run(len(body), lambda: tables.plant_tests(self._model, request, body))

@@ -19,7 +19,7 @@ from mixstrength.schemas.requests import Operation, request_type
 
 from ..runtime import problems
 from ..runtime.routing import JSON
-from .batches import FORMATS, MULTIPART
+from .tables import FORMATS, MULTIPART
 
 DESCRIPTION = f"""
 Units are in the names: masses in kg for 1 m³ of concrete, strength in MPa, age in days, temperature in °C, and

@@ -1,20 +1,25 @@
-"""Read tables of mixes as engineers save them, and write them back with results."""
+"""Read tables of mixes as engineers save them, and write them back with results.
 
-from mixstrength.tables.frames import predict_frame
-from mixstrength.tables.measured import PlantTests, Results, read_plant_tests, read_results
-from mixstrength.tables.mixtable import read_mix
-from mixstrength.tables.predict import RESULT_COLUMNS, PredictedFile, predict_file
-from mixstrength.tables.sheet import Format, TableTooLargeError
+`files` turns bytes into grids; `headers`, `blocks` and `source` turn grids into plain tables; `layout`, `amounts`,
+`conditions` and `doubts` say what their columns mean; `account` keeps the fate of every cell.
+"""
+
+from mixstrength.tables.account import LeftOut
+from mixstrength.tables.answers import parse_columns
+from mixstrength.tables.files.grid import Format, Limits, TableTooLargeError
+from mixstrength.tables.reading import PlantTests, Results, read_mix, read_plant_tests, read_results
+from mixstrength.tables.results import RESULT_COLUMNS, PredictedFile
 
 __all__ = [
     "RESULT_COLUMNS",
     "Format",
+    "LeftOut",
+    "Limits",
     "PlantTests",
     "PredictedFile",
     "Results",
     "TableTooLargeError",
-    "predict_file",
-    "predict_frame",
+    "parse_columns",
     "read_mix",
     "read_plant_tests",
     "read_results",

@@ -1,110 +1,181 @@
-"""Turn a column's cells into numbers, however they were typed."""
+"""Turn a column's cells into numbers or dates, however they were typed."""
 
-from collections.abc import Iterable
+import datetime as dt
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
-import polars as pl
+from numpy.typing import NDArray
 
-from mixstrength.concrete.arrays import Bools, Floats
+from mixstrength.concrete.arrays import Bools, Floats, Ints
+from mixstrength.tables.files.grid import Cells, Unsaved, objects, text_of, texts_of
 from mixstrength.tables.units import unit_named
 
-_NUMBER_AND_UNIT = r"^([-+]?[\d.,]*\d[.,]?(?:[eE][-+]?\d+)?)\s*(\D.*)?$"
+Dates = NDArray[np.datetime64]
+
+NOT_A_NUMBER = "is not a number"
+# A number, its unit, and any mark that points to a footnote.
+_NUMBER = re.compile(r"([-+]?[\d.,]*\d[.,]?(?:[eE][-+]?\d+)?)\s*([^\d*†‡].{0,20}?)?\s*[*†‡]*")
 _GROUPED = {
-    ",": r"^[1-9]\d{0,2}(?:(?:,\d{3})+\.\d*|(?:,\d{3}){2,})$",
-    ".": r"^[1-9]\d{0,2}(?:(?:\.\d{3})+,\d*|(?:\.\d{3}){2,})$",
+    ",": re.compile(r"[1-9]\d{0,2}(?:(?:,\d{3})+\.\d*|(?:,\d{3}){2,})"),
+    ".": re.compile(r"[1-9]\d{0,2}(?:(?:\.\d{3})+,\d*|(?:\.\d{3}){2,})"),
 }
-_EITHER = r"^\s*[1-9]\d?[.,]\d{3}\s*$"  # 1,040 is a thousand and forty, or just over one
-_DASH = r"(?i)^(?:[-–—]+|nil|none)$"
+_SPACED = re.compile(r"^([1-9]\d{0,2})[ '’](\d{3})\b")
+_EITHER = re.compile(r"\s*[1-9]\d?[.,]\d{3}\s*")  # 1,040 is a thousand and forty, or just over one
+_DASH = re.compile(r"(?i)[-–—]+|nil|none")
 _MOST_SUFFIXES = 20
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_DATE = re.compile(r"(\d{1,4}|[a-z]{3,9})[-/., ]+(\d{1,2}|[a-z]{3,9})[-/., ]+(\d{1,4})\.?(?:[t ,].*)?")
+_EXCEL_DAYS, _EXCEL_EPOCH = (20_000, 80_000), dt.date(1899, 12, 30)
 
 
 @dataclass(frozen=True)
 class Numbers:
-    """`values` is NaN where a cell is empty or has a fault. `unit` is the header's, or else the one its cells name."""
+    """`values` is NaN where a cell is empty or unreadable."""
 
     values: Floats
-    unit: str | None
-    faults: dict[int, str] = field(default_factory=dict)
+    units: dict[str, Bools] = field(default_factory=dict)  # the cells that name each unit
+    unreadable: dict[str, Ints] = field(default_factory=dict)  # rows, by reason
+
+    @property
+    def unit(self) -> str | None:
+        """The unit that most cells name. One cell among many settles nothing."""
+        named = {unit: int(rows.sum()) for unit, rows in self.units.items()}
+        if not named or 2 * sum(named.values()) < np.count_nonzero(np.abs(self.values) > 0):
+            return None
+        return max(named, key=named.__getitem__)
 
 
-def decimal_mark(columns: Iterable[pl.Series], separator: str) -> str | None:
+def distinct(cells: Cells) -> tuple[list[str], Ints]:
+    """Each different text, and each cell's place among them."""
+    texts = texts_of(cells)
+    places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
+    return list(places), np.fromiter(map(places.__getitem__, texts), np.intp, len(texts))
+
+
+def matching(cells: Cells, pattern: str) -> Bools:
+    texts, codes = distinct(cells)
+    search = re.compile(pattern, re.IGNORECASE).search
+    return np.array([bool(search(text[:200])) for text in texts], bool)[codes]
+
+
+def filled(cells: Cells) -> Bools:
+    found: Bools = cells != "" if cells.dtype == object else ~np.isnan(cells)
+    return found
+
+
+def is_number(cell: object) -> bool:
+    """With or without a unit."""
+    found = _NUMBER.fullmatch(_tidy(text_of(cell)))
+    return bool(found and (not found[2] or unit_named(found[2])))
+
+
+def decimal_mark(columns: Iterable[Cells], separator: str) -> str | None:
     """The mark that the table's numbers show to be decimal, or None where they show neither or both."""
-    texts = [column for column in columns if column.dtype == pl.String]
-    if separator == "," and not any(column.str.contains(",", literal=True).any() for column in texts):
-        return "."
-    marks = [
-        mark
-        for mark in ".,"
-        if any(
-            column.str.contains(rf"(?:\b0|\d{{3}})[{mark}]\d|[{mark}](?:\d\d?|\d{{4,}})\b").any() for column in texts
-        )
+    texts = [
+        "\n".join([cell for cell in set(each.tolist()) if type(cell) is str]) for each in columns if _is_text(each)
     ]
+    if separator == "," and not any("," in text for text in texts):
+        return "."
+    shows = r"(?:\b0|\d{{3}})[{0}]\d|[{0}](?:\d\d?|\d{{4,}})\b"
+    marks = [mark for mark in ".," if any(mark in text and re.search(shows.format(mark), text) for text in texts)]
     if not marks and separator == ",":
         return "."
     return marks[0] if len(marks) == 1 else None
 
 
-def read_numbers(
-    column: pl.Series, unit: str | None, mark: str | None, plausible: tuple[float, float], *, dash: str
-) -> Numbers:
-    """`plausible` bounds the quantity loosely, to tell a thousands mark from a decimal one. A dash is `dash`."""
-    if column.dtype.is_numeric() or column.dtype == pl.Null:
-        return Numbers((column if column.dtype == pl.Float64 else column.cast(pl.Float64)).to_numpy(), unit)
-    if column.dtype != pl.String:
-        column = pl.Series([None if cell is None else str(cell) for cell in column.to_list()], dtype=pl.String)
-    values = column.cast(pl.Float64, strict=False).to_numpy(writable=True)
-    # Most cells are plain numbers. Only the others are looked at closely.
-    odd = ~np.isfinite(values)
-    if mark != "." or (values < plausible[0]).any():
-        odd |= column.str.contains(_EITHER).fill_null(False).to_numpy()
-    if not odd.any():
-        return Numbers(values, unit)
-
-    rows = np.flatnonzero(odd)
-    cells = column.gather(rows).fill_null("")
-    distinct = cells.unique(maintain_order=True)
-    position = cells.replace_strict(distinct, pl.int_range(len(distinct), eager=True)).to_numpy()
-    text = distinct.str.normalize("NFKC").str.strip_chars().str.replace("−", "-", literal=True)
-    text = text.str.replace(_DASH, dash)
-    found, doubtful, suffixes = _parse(text, mark, plausible)
-
-    named = {suffix: unit_named(suffix) for suffix in suffixes.drop_nulls().unique().head(_MOST_SUFFIXES)}
-    cell_units = set(named.values()) - {None}
-    own_unit = cell_units.pop() if unit is None and len(cell_units) == 1 else None
-    accepted = [suffix for suffix, name in named.items() if name and name == (unit or own_unit)]
-    in_unit = suffixes.is_in(accepted).fill_null(False).to_numpy()
-    found[~in_unit & suffixes.is_not_null().to_numpy()] = np.nan
-    values[rows] = found[position]
-
-    faults = {}
-    for at in np.flatnonzero((np.isnan(found) & (text != "").to_numpy())[position]).tolist():
-        reason = (
-            "may have a decimal or a thousands mark: write it without" if doubtful[position[at]] else "is not a number"
-        )
-        faults[int(rows[at])] = f"{cells[at][:40]!r} {reason}"
-    if own_unit:
-        bare = np.abs(values) > 0
-        bare[rows[in_unit[position]]] = False
-        faults |= dict.fromkeys(np.flatnonzero(bare).tolist(), f"has no unit, where other cells say {own_unit}")
-        values[bare] = np.nan
-    return Numbers(values, unit or own_unit, faults)
+def _is_text(cells: Cells) -> bool:
+    return cells.dtype == object and set(map(type, cells.tolist())) <= {str, Unsaved, float, int}
 
 
-def _parse(text: pl.Series, mark: str | None, plausible: tuple[float, float]) -> tuple[Floats, Bools, pl.Series]:
-    """Each cell's number, whether its mark is in doubt, and what follows it."""
-    ungrouped = text.str.replace(r"^([1-9]\d{0,2})[ '’](\d{3})\b", "$1$2")
-    digits, suffixes = ungrouped.str.extract_groups(_NUMBER_AND_UNIT).struct.unnest().get_columns()
+def read_numbers(cells: Cells, mark: str | None, plausible: tuple[float, float], *, dash: float = math.nan) -> Numbers:
+    """`plausible` bounds the quantity loosely, to tell a thousands mark from a decimal one."""
+    if cells.dtype != object:
+        return Numbers(cells)
+    kinds = set(map(type, cells.tolist()))
+    if kinds <= {float, int} or (kinds == {str} and mark == "."):
+        with suppress(ValueError, OverflowError):  # most columns hold plain numbers only
+            values = cells.astype(float)
+            if np.isfinite(values).all() and (kinds != {str} or not (values < plausible[0]).any()):
+                return Numbers(values)
+
+    texts, codes = distinct(cells)
+    found, suffixes = zip(*(_number(text, mark, plausible, dash) for text in texts), strict=True) if texts else ((), ())
+    common = Counter(suffix for suffix in suffixes if suffix and suffix[0] != "!").most_common(_MOST_SUFFIXES)
+    named = {suffix: unit_named(suffix) for suffix, _ in common}
+    says = objects(
+        named.get(suffix) or (suffix and (suffix if suffix[0] == "!" else f"!{NOT_A_NUMBER}")) for suffix in suffixes
+    )
+    values = np.array(found, dtype=float)[codes]
+    if kinds & {float, int}:  # a spreadsheet's own numbers have no marks to doubt
+        exact = np.fromiter((type(cell) in (float, int) and abs(cell) < 1e300 for cell in cells.tolist()), bool)
+        values[exact], codes[exact] = cells[exact], len(texts)
+    if Unsaved in kinds:
+        codes[[type(cell) is Unsaved for cell in cells.tolist()]] = len(texts) + 1
+    says = np.append(says, ["", "!is a formula with no saved result: open the file in a spreadsheet and save it"])
+    numbers = Numbers(values)
+    for said in sorted(set(says.tolist()) - {""}):
+        rows = (says == said)[codes]
+        if said[0] != "!":
+            numbers.units[said] = rows
+        elif rows.any():
+            numbers.unreadable[said[1:]], values[rows] = np.flatnonzero(rows), np.nan
+    return numbers
+
+
+def _tidy(text: str) -> str:
+    return (text if text.isascii() else unicodedata.normalize("NFKC", text[:80]).replace("−", "-")).strip()[:80]
+
+
+def _number(text: str, mark: str | None, plausible: tuple[float, float], dash: float) -> tuple[float, str]:
+    """A cell's number and what follows it, or else `!` and what is wrong with it."""
+    text = _tidy(text)
+    if not (found := _NUMBER.fullmatch(_SPACED.sub(r"\1\2", text) if " " in text or not text.isdigit() else text)):
+        return (dash, "") if _DASH.fullmatch(text) else (math.nan, text and f"!{NOT_A_NUMBER}")
+    digits, suffix = found[1], found[2] or ""
     for thousands, pattern in _GROUPED.items():
-        digits = digits.str.replace_all(thousands, "", literal=True).zip_with(digits.str.contains(pattern), digits)
-    small = digits.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).to_numpy(writable=True)
-    small[np.isinf(small)] = np.nan
-    either = digits.str.contains(_EITHER).fill_null(False).to_numpy()
-    large = np.where(either, small, 0) * 1000
-    least, most = plausible
-    both = either & (small >= least) & (large <= most)
-    grouped = either & (small < least) & (large <= most)
-    if mark:
-        grouped |= both & ~digits.str.contains(mark, literal=True).fill_null(False).to_numpy()
-    doubtful = both & (mark is None)
-    return np.where(doubtful, np.nan, np.where(grouped, large.round(), small)), doubtful, suffixes
+        if len(digits) > 5 and pattern.fullmatch(digits):
+            digits = digits.replace(thousands, "")
+    try:
+        small = float(digits.replace(",", "."))
+    except ValueError:
+        small = math.inf
+    if math.isinf(small) or suffix.startswith("!"):
+        return math.nan, f"!{NOT_A_NUMBER}"
+    if not _EITHER.fullmatch(digits) or small * 1000 > plausible[1]:
+        return small, suffix
+    if small >= plausible[0] and mark is None:
+        return math.nan, "!may have a decimal or a thousands mark: write it without"
+    return (small if small >= plausible[0] and mark and mark in digits else round(small * 1000)), suffix
+
+
+def read_dates(cells: Cells, orders: Sequence[str]) -> dict[str, Dates]:
+    """The dates, if the day stands first (`dmy`) and if the month does (`mdy`). A cell that is no date is NaT."""
+    texts, codes = distinct(cells)
+    return {order: np.array([_date(text, order) for text in texts], "datetime64[D]")[codes] for order in orders}
+
+
+def _date(text: str, order: str) -> dt.date | None:
+    text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", _tidy(text).lower())
+    if re.fullmatch(r"\d{5}(?:\.\d+)?", text) and _EXCEL_DAYS[0] < float(text) < _EXCEL_DAYS[1]:
+        return _EXCEL_EPOCH + dt.timedelta(float(text))
+    if not (found := _DATE.fullmatch(text) or re.fullmatch(r"((?:19|20)\d\d)(\d\d)(\d\d)", text)):
+        return None
+    first, second, third = found.groups()
+    if len(first) == 4 and first.isdigit():
+        year, month, day = first, second, third
+    elif first.isalpha() or (order == "mdy" and second.isdigit() and "." not in text[:6]):
+        month, day, year = first, second, third
+    else:
+        day, month, year = first, second, third
+    try:
+        number = int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1
+        date = dt.date(int(year) + (2000 if len(year) == 2 else 0), number, int(day))
+    except ValueError:
+        return None
+    return date if date.year > 1900 else None

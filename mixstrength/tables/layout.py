@@ -1,100 +1,200 @@
-"""Decide which column holds what, and refuse a table in which that is in doubt."""
+"""Decide which column holds what, and keep what is in doubt about the table and what is wrong in its rows."""
 
-import re
+import math
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
-import polars as pl
+import numpy as np
 
-from mixstrength.concrete.arrays import Bools
+from mixstrength.concrete.arrays import Bools, Floats
+from mixstrength.concrete.materials import (
+    ADDITIONS,
+    CEMENT,
+    COARSE_AGGREGATE,
+    FINE_AGGREGATE,
+    FLY_ASH,
+    GGBFS,
+    RHA,
+    SUPERPLASTICIZER,
+    Material,
+)
 from mixstrength.concrete.specimens import Specimen
-from mixstrength.strength.families import Family
+from mixstrength.schemas.cancellation import checkpoint
 from mixstrength.tables import units
-from mixstrength.tables.sheet import Sheet, refusal
-from mixstrength.tables.vocabulary import SHAPES, Kind, Meaning, meaning_of
+from mixstrength.tables.cells import NOT_A_NUMBER, Numbers, decimal_mark, filled, matching, read_numbers
+from mixstrength.tables.problems import Problems, escaped
+from mixstrength.tables.questions import Question, asking
+from mixstrength.tables.source import Column, Source, Table
+from mixstrength.tables.vocabulary import MEASURES, SHAPES, Kind, What
 
-_TEST_AGES_DAYS = [float(days) for days in (1, 2, 3, 7, 14, 21, 28, 56, 60, 90, 91, 120, 180, 360, 365)]
-_TELLING_AGES_DAYS = [7.0, 14.0, 28.0, 56.0, 91.0]
-_NOT_THE_DEFAULT = r"(?i)[1-9]|steam|heat|hot|cold|autoclav|accelerat"
-_IN_TITLE = {  # any age or temperature but the default
-    Kind.AGE: r"\b(?!28\D)\d+[ -]?(?:days?|d|hours|weeks)\b|\bage\b\D{0,10}(?!28\b)\d+",
-    Kind.TEMPERATURE: r"\b(?!(?:20|68)\D)\d+ ?(?:°|deg)\w*|\btemp\w*\D{0,10}(?!(?:20|68)\b)\d+|\b(?:steam|heat).cur\w+",
+_BULK = (10.0, 7000.0)
+_PLAUSIBLE: dict[What, tuple[float, float]] = {  # in any of a quantity's units; the rest stay below a thousand
+    **dict.fromkeys((CEMENT, Kind.BINDER, FINE_AGGREGATE, COARSE_AGGREGATE, Kind.FA, Kind.UNKNOWN), _BULK),
+    **dict.fromkeys(ADDITIONS, (0.0, 1500.0)),
+    Kind.AGE: (0.0, 4000.0),
+    Kind.STRENGTH: (0.0, 30_000.0),
 }
-_EXAMPLES = {
-    Kind.AGE: "Age (days)",
-    Kind.TEMPERATURE: "Curing temperature (°C)",
-    Kind.SUPERPLASTICIZER: "Superplasticizer (kg/m³)",
+_PLAUSIBLE_IN = {
+    "psi": (100.0, 30_000.0),
+    "mL/m³": (100.0, 30_000.0),
+    "mL/100 kg": (10.0, 5000.0),
+    **dict.fromkeys(("MPa", "ksi", "kgf/cm²"), (0.0, 999.0)),
 }
+_DASH_IS_NONE = (*ADDITIONS, SUPERPLASTICIZER, Kind.REPLACEMENT, Kind.UNCOVERED, Kind.AIR_ENTRAINER, Kind.UNKNOWN)
 
 
-@dataclass(frozen=True)
-class Column:
-    header: str
-    cells: pl.Series
-    meaning: Meaning
+class Layout:
+    """`addition` is the family's, which a bare `Replacement` stands for."""
 
-    def __str__(self) -> str:
-        return repr(" ".join(self.header.split())[:80])
+    def __init__(self, source: Source, table: Table, addition: Material) -> None:
+        self.source, self.table, self.addition, self.account = source, table, addition, source.account
+        self.problems = Problems(len(table))
+        self.questions: dict[Column, Question] = {}
+        self.missing: list[str] = []
+        self.read_as: dict[Column, str] = {}
+        self._numbers: dict[Column, Numbers] = {}
+        self.kinds: dict[What, list[Column]] = defaultdict(list)
+        numeric = (column.cells for column in table.columns if column.meaning.kind in MEASURES)
+        self.mark = decimal_mark(numeric, source.dialect.separator)
+        for column in table.columns:
+            self.kinds[column.meaning.kind].append(column)
+        self.has_symbols = bool(self.kinds[Kind.FA])
+        for column, kind in list(self._settled()):
+            self.move(column, kind)
+        self._refuse_shifted_rows()
+
+    def move(self, column: Column, kind: What) -> None:
+        self.kinds[column.meaning.kind].remove(column)
+        self.kinds[kind].append(column)
+        self._numbers.pop(column, None)
+        column.meaning = replace(column.meaning, kind=kind)
+
+    def ask(self, column: Column, text: str, *choices: str) -> None:
+        self.questions.setdefault(column, Question(text, choices))
+
+    def note_read(self, column: Column, field: str, what: str) -> None:
+        self.read_as[column] = field
+        self.account.read[str(column)].append(what)
+
+    def conclude(self) -> None:
+        """Ask everything at once. If there is nothing to ask, each column that was not read is carried along."""
+        if self.questions or self.missing:
+            raise asking(self.source, self.table, self.questions, self.missing, self.read_as)
+        unread = (column for column in self.table.columns if column not in self.read_as)
+        self.account.carried += [str(column) for column in unread if column.header or filled(column.cells).any()]
+
+    def numbers(self, column: Column) -> Numbers:
+        """A column's numbers as they stand."""
+        if column not in self._numbers:
+            checkpoint()
+            kind = column.meaning.kind
+            plausible = _PLAUSIBLE_IN.get(column.meaning.unit or "") or _PLAUSIBLE.get(kind, (0.0, 999.0))
+            dash = 0.0 if kind in _DASH_IS_NONE else math.nan
+            self._numbers[column] = read_numbers(column.cells, self.mark, plausible, dash=dash)
+        return self._numbers[column]
+
+    def used(self, column: Column) -> Floats:
+        """The numbers above zero in the cells that name no unit of their own."""
+        numbers = self.numbers(column)
+        used = numbers.values > 0
+        for rows in numbers.units.values():
+            used &= ~rows
+        return numbers.values[used]
+
+    def unit_of(self, column: Column) -> str | None:
+        return column.meaning.unit or self.numbers(column).unit
+
+    def converted(self, column: Column, unit: str, worth: Mapping[str, float]) -> Numbers:
+        """In the first unit of `worth`. A cell may name its own, unless the header has named another."""
+        numbers = self.numbers(column)
+        if not numbers.units and worth[unit] == 1:
+            return numbers
+        values, unreadable, bare = numbers.values.copy(), dict(numbers.unreadable), np.ones(len(self.table), bool)
+        foreign = ~bare
+        for own, rows in numbers.units.items():
+            bare &= ~rows
+            if own == unit or (own in worth and not column.meaning.unit):
+                values[rows] = _in_first(values[rows], own, worth)
+            else:
+                foreign |= rows
+        values[bare] = _in_first(values[bare], unit, worth)
+        unreadable[f"{NOT_A_NUMBER} in {unit}"] = np.flatnonzero(foreign)
+        if not column.meaning.unit and numbers.unit and (worth[unit] != 1 or unit == units.PERCENT):
+            unreadable[f"has no unit, where other cells say {unit}"] = np.flatnonzero(bare & (np.abs(values) > 0))
+        for at in unreadable.values():
+            values[at] = np.nan
+        return Numbers(values, {}, unreadable)
+
+    def refuse_unreadable(self, column: Column, numbers: Numbers) -> Bools:
+        found = np.zeros(len(self.table), bool)
+        for reason, rows in numbers.unreadable.items():
+            self.problems.add(rows, f"{escaped(column)}: %s {escaped(reason)}", column.cells)
+            found[rows] = True
+        return found
+
+    def specimens(self) -> Iterator[tuple[Column, Specimen, Bools]]:
+        """The rows that name each shape."""
+        for column in self.kinds[Kind.SPECIMEN]:
+            for shape, pattern in SHAPES.items():
+                if (rows := matching(column.cells, pattern)).any():
+                    self.note_read(column, "specimen", "the specimen")
+                    yield column, shape, rows
+
+    def _settled(self) -> Iterator[tuple[Column, What]]:
+        """The headers whose meaning depends on the other columns."""
+        kinds = self.kinds
+        has_sand = any(column.meaning.unit not in units.SHARE for column in kinds[FINE_AGGREGATE])
+        for column in kinds[Kind.FA]:
+            is_share = column.meaning.is_share or self.unit_of(column) in units.SHARE
+            yield column, FLY_ASH if is_share or (has_sand and not kinds[FLY_ASH]) else FINE_AGGREGATE
+        for column in kinds[Kind.ASH]:
+            as_in_yehs_table = kinds[GGBFS] and not kinds[FLY_ASH] and self.addition is GGBFS
+            yield column, FLY_ASH if as_in_yehs_table else Kind.UNKNOWN
+            if not as_in_yehs_table and len(self.used(column)):
+                fields = [
+                    each.percent_field if column.meaning.unit in units.SHARE else each.mass_field
+                    for each in (RHA, FLY_ASH)
+                ]
+                self.ask(
+                    column,
+                    "may be rice husk ash, fly ash or another ash",
+                    *fields[:: 1 if self.addition is RHA else -1],
+                )
+        for column in (*kinds[FINE_AGGREGATE], *kinds[COARSE_AGGREGATE]):
+            if column.meaning.unit in units.SHARE or column.meaning.is_share:
+                yield column, Kind.DESCRIPTION  # a share of the aggregate, which the masses already give
+        others = [column for each in ADDITIONS for column in kinds[each]]
+        if (
+            kinds[Kind.REPLACEMENT]
+            and not kinds[self.addition]
+            and not any(len(self.used(each)) for each in (*others, *kinds[Kind.ASH]))
+        ):
+            for column in kinds[Kind.REPLACEMENT]:
+                yield column, self.addition
+
+    def _refuse_shifted_rows(self) -> None:
+        """A stray separator moves every later cell, unless every row merely ends with one."""
+        start = 0
+        for block in self.table.blocks:
+            if block.grid.widths is not None and not block.transposed and len(block.rows) and block.header.end:
+                width = int(block.grid.widths[block.header.top : block.header.end].max())
+                lengths = block.grid.widths[block.rows]
+                if np.ptp(lengths) or (block.cells[:, width:] != "").any():
+                    rows = np.flatnonzero(lengths > width)
+                    separator = escaped(repr(self.source.dialect.separator))
+                    message = f"has %d cells under {width} headers: put quotes around a cell that holds {separator}"
+                    if len(rows):
+                        self.problems.add_taken(start + rows, message, [lengths[rows]])
+                    for column in self.table.columns[width:]:
+                        if column.meaning.kind is Kind.UNKNOWN and len(self.table.blocks) == 1:
+                            self.move(column, Kind.DESCRIPTION)
+            start += len(block.rows)
 
 
-Layout = dict[Kind, list[Column]]
-
-
-def addition_kind(family: Family) -> Kind:
-    return Kind[family.name.upper()]
-
-
-def lay_out(family: Family, sheet: Sheet, *, measured: bool) -> Layout:
-    """The sheet's columns by kind, with an empty list for a kind that it lacks. `measured` reads its strengths too."""
-    meanings = [meaning_of(header) for header in sheet.headers]
-    has_sand = any(meaning.kind is Kind.FINE and meaning.unit not in units.SHARE for meaning in meanings)
-    layout: Layout = defaultdict(list)
-    for header, cells, meaning in zip(sheet.headers, sheet.columns, meanings, strict=True):
-        kind = meaning.kind
-        if kind is Kind.FA:
-            kind = Kind.UNMODELLED if has_sand or meaning.unit in units.SHARE else Kind.FINE
-        elif kind is Kind.REPLACEMENT:
-            kind, meaning = addition_kind(family), replace(meaning, part="share")
-        elif kind in (Kind.GGBFS, Kind.RHA) and kind is not addition_kind(family):
-            kind = Kind.UNMODELLED
-        elif kind in (Kind.CEMENT, Kind.FINE, Kind.COARSE) and meaning.unit in units.SHARE:
-            kind = Kind.DESCRIPTION  # a share of the binder or of the aggregate, which the masses already give
-        layout[kind].append(Column(header, cells, meaning))
-    aged_strengths = measured and any(column.meaning.age_days for column in layout[Kind.STRENGTH])
-    for kind, example in _EXAMPLES.items():
-        if layout[kind] or (kind is Kind.AGE and aged_strengths):
-            continue
-        # A default must not take the place of something that was not understood.
-        if doubt := next(_stand_ins(layout, kind, sheet.title), None):
-            raise refusal(f"{doubt}, and no column is named as the {kind}: name or add one like {example!r}")
-    return layout
-
-
-def _stand_ins(layout: Layout, kind: Kind, title: str) -> Iterator[str]:
-    for column in layout[Kind.UNKNOWN]:
-        if column.meaning.resembles is kind and as_text(column).str.contains(_NOT_THE_DEFAULT).any():
-            yield f"{column} may be the {kind}"
-    if kind is Kind.AGE:
-        times = [column for column in layout[Kind.TEMPERATURE] if column.header.strip() in "tT"]
-        for column in (*layout[Kind.UNKNOWN], *times):
-            cells = as_text(column).str.strip_chars(" dDaysAYS").replace("", None).drop_nulls()
-            values = cells.cast(pl.Float64, strict=False).fill_null(0)
-            if values.is_in(_TEST_AGES_DAYS).all() and values.is_in(_TELLING_AGES_DAYS).any():
-                yield f"{column} holds what look like test ages"
-    if title and kind in _IN_TITLE and (stated := re.search(_IN_TITLE[kind], units.plain(title))):
-        yield f"the text above the table says {stated[0]!r}"
-
-
-def specimens(column: Column) -> dict[Specimen, Bools]:
-    """The rows that name each shape."""
-    text = as_text(column).fill_null("")
-    return {shape: text.str.contains(f"(?i){pattern}").to_numpy() for shape, pattern in SHAPES.items()}
-
-
-def as_text(column: Column) -> pl.Series:
-    """The cells as text. Lists and bytes have none."""
-    cells = column.cells
-    if cells.dtype.is_nested() or cells.dtype == pl.Binary:
-        return pl.Series([None] * len(cells), dtype=pl.String)
-    return cells.dt.to_string() if cells.dtype.is_temporal() else cells.cast(pl.String)
+def _in_first(values: Floats, unit: str, worth: Mapping[str, float]) -> Floats:
+    if worth[unit] == 1:
+        return values
+    with np.errstate(over="ignore", invalid="ignore"):
+        converted: Floats = ((values - units.ZERO.get(unit, 0)) * worth[unit]).round(9)
+    return converted

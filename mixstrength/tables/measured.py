@@ -1,177 +1,291 @@
-"""Read measured strengths: a plant's tests, or a table to train on. Any bad row refuses the whole table."""
+"""Read measured strengths: a plant's tests, or a table to train on. One bad cell costs one result, and is listed."""
 
-from dataclasses import dataclass
-from typing import cast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
-from mixstrength.concrete.arrays import Floats, Ints
-from mixstrength.concrete.fields import AGE, Form
-from mixstrength.concrete.mixes import Mixes
+from mixstrength.concrete.arrays import Bools, Floats, Ints
+from mixstrength.concrete.fields import AGE, INPUT_NAMED, Form
+from mixstrength.concrete.mixes import Mixes, distinct
 from mixstrength.concrete.specimens import POSSIBLE_STRENGTH_MPA, Specimen
-from mixstrength.errors import InvalidInputError
-from mixstrength.schemas.limits import MAX_PLANT_TESTS
-from mixstrength.strength.families import Family
-from mixstrength.tables import units
-from mixstrength.tables.formats import read_sheet
-from mixstrength.tables.layout import Column, as_text, specimens
+from mixstrength.concrete.validation import check_mixes
+from mixstrength.tables import cells, units
+from mixstrength.tables.account import LeftOut, listed
+from mixstrength.tables.answers import STRENGTH
+from mixstrength.tables.conditions import casting_column, readings
+from mixstrength.tables.files.grid import Cells, blank, objects, texts_of
+from mixstrength.tables.layout import Layout
 from mixstrength.tables.mixtable import MixTable
-from mixstrength.tables.sheet import Limits, Sheet, TableTooLargeError, refusal
-from mixstrength.tables.vocabulary import Kind
+from mixstrength.tables.source import Column
+from mixstrength.tables.vocabulary import AVERAGES, Kind
 
 _SURELY_MPA, _SURELY_PSI = 150.0, 1000.0  # between them lie kgf/cm²
-_AVERAGES = ("average", "avg", "mean")
+_STRAY = 0.15  # from the middle of its batch. EN 206 lets a whole set range over that much
+_MOST_SPECIMENS = 6  # more rows than this are not one batch
+_TO_COME = (
+    r"^\W*(?:pending|tb[acd]|due.*|await.*|n/?a|n\.?t|nan|not (?:yet )?(?:tested|due)|to (?:come|follow)|div/0|)\W*$"
+)
 
 
 @dataclass(frozen=True)
-class Results:
-    """One entry for each measured strength. `specimen` is None where the table does not say."""
+class Tests:
+    """One entry for each test of one table. A text is empty, and a date NaT, where the table has none."""
 
     mixes: Mixes
     strength_mpa: Floats
-    study: list[str] | None
-    specimen: Specimen | None
-    notes: list[str]
-    lines: list[int]
-    labels: list[str]  # the mix id, or else the line
+    lines: Ints
+    places: Cells
+    sheets: Cells
+    ids: Cells
+    studies: Cells
+    cast_on: cells.Dates
+    specimens: set[Specimen]
     form: Form
+    additions: list[str]
 
 
-@dataclass(frozen=True)
-class PlantTests:
-    """`tests` is ready for a request's `plant_tests`. `labels` and `lines` line up with it."""
-
-    tests: list[dict[str, float]]
-    specimen: Specimen | None
-    notes: list[str]
-    lines: list[int]
-    labels: list[str]
-
-    def specimen_given(self, stated: Specimen | None) -> Specimen:
-        """The specimen that the caller or the table names. They must not disagree."""
-        if stated and self.specimen and stated != self.specimen:
-            raise InvalidInputError.at("specimen", f"is {stated}, but the table of plant tests says {self.specimen}")
-        if specimen := stated or self.specimen:
-            return specimen
-        raise InvalidInputError.at("specimen", "is required with plant tests: say whether they are cylinder or cube")
-
-
-def read_results(family: Family, content: bytes) -> Results:
-    """A table of results to train on."""
-    return _results(family, read_sheet(content, Limits()), with_studies=True)
-
-
-def read_plant_tests(
-    family: Family, content: bytes, *, max_rows: int | None = None, max_unpacked_bytes: int | None = None
-) -> PlantTests:
-    """A plant's tests. A table with a column for each age gives a test for each filled cell."""
-    return plant_tests_in(family, read_sheet(content, Limits(max_rows, max_unpacked_bytes)))
-
-
-def plant_tests_in(family: Family, sheet: Sheet) -> PlantTests:
-    found = _results(family, sheet, with_studies=False)
-    if len(found.mixes) > MAX_PLANT_TESTS:
-        raise TableTooLargeError(f"the table has {len(found.mixes):,} tests: keep the latest {MAX_PLANT_TESTS:,}")
-    strengths = found.strength_mpa.round(6).tolist()
-    tests = [
-        mix | {"strength_mpa": mpa}
-        for mix, mpa in zip(found.mixes.records(found.form, naming=[family.name]), strengths, strict=True)
-    ]
-    return PlantTests(tests, found.specimen, found.notes, found.lines, found.labels)
-
-
-def _results(family: Family, sheet: Sheet, *, with_studies: bool) -> Results:
-    table = MixTable(family, sheet, measured=True)
-    columns = _strength_columns(table)
-    strengths = np.array([_strengths_mpa(table, column) for column in columns])
+def read_tests(layout: Layout, *, with_studies: bool) -> Tests:
+    table, columns = layout.table, _strength_columns(layout)
     ages = np.array([column.meaning.age_days or np.nan for column in columns])
-    has_ages = not np.isnan(ages).any()
-    tested = ~np.isnan(strengths)
-    if has_ages and AGE in table.fields:
-        stated = table.fields[AGE]
-        differs = (tested & (np.abs(ages[:, None] - stated.values) > 1e-6)).any(axis=0)
-        table.refuse(differs, f"{stated.header}: differs from the age in the header of this row's strength")
-    if not has_ages:  # under a column for each age, an empty cell is a test still to come
-        table.refuse_empty_rows(~tested.any(axis=0), f"{columns[0]}: is empty")
-    studies = _studies(table) if with_studies else None
-    mixes, _ = table.check()
-    table.raise_faults()
+    has_ages = bool(columns) and not np.isnan(ages).any()
+    mix_table = MixTable(layout, measured=True, has_ages=has_ages)
+    read = [_strengths_mpa(layout, column) for column in columns]
+    specimens = _specimens(layout, columns)
+    ids, batches = _texts(layout, Kind.LABEL, Kind.BATCH), _texts(layout, Kind.BATCH)
+    studies = _texts(layout, Kind.STUDY) if with_studies else blank(len(table), 1)[:, 0]
+    cast_on = _cast_on(layout, mix_table)
+    layout.conclude()
 
-    rows, which = np.nonzero(tested.T)
-    if not len(rows):
-        raise refusal("holds no results")
-    mixes = mixes.take(rows).replace(age_days=ages[which]) if has_ages else mixes.take(rows)
-    read = (Kind.STRENGTH, Kind.SPECIMEN, Kind.LABEL, *([Kind.STUDY] if with_studies else []))
-    return Results(
-        mixes,
-        strengths[which, rows],
-        [studies[row] for row in rows] if studies else None,
-        _specimen(table, columns),
-        table.all_notes(read, has_ages=has_ages),
-        sheet.lines[rows].tolist(),
-        _labels(table, rows),
-        table.form,
+    strengths = np.array([_possible(layout, column, numbers) for column, numbers in zip(columns, read, strict=True)])
+    tested = ~np.isnan(strengths)
+    if has_ages and (stated := mix_table.fields.get(AGE)):
+        differs = (tested & (np.abs(ages[:, None] - stated.values) > 1e-6)).any(axis=0)
+        layout.problems.add(differs, f"{stated}: differs from the age in the header of this row's strength")
+    if (studies != "").any():
+        layout.problems.add(studies == "", f"{layout.kinds[Kind.STUDY][0]}: is empty")
+    checked = check_mixes(mix_table.given())
+    mix_table.take_faults(checked)
+    _leave_out_bad_rows(layout, strengths)
+    if not has_ages:  # under a column for each age, an empty cell is a test still to come
+        untested = ~np.any([cells.filled(column.cells) for column in columns], axis=0) & checked.valid
+        layout.account.left_out += _entries(layout, np.flatnonzero(untested), None, "has no strength")
+    strengths[:, ~checked.valid] = np.nan
+    _set_averages_aside(layout, columns, strengths)
+
+    rows, which = np.nonzero(~np.isnan(strengths.T))
+    mixes = checked.mixes.take((np.cumsum(checked.valid) - 1)[rows])
+    mixes = mixes.replace(age_days=ages[which]) if has_ages else mixes
+    batch = _batches(layout, batches, cast_on, mixes, rows)
+    first, means = _one_test_a_batch(layout, batch, strengths[which, rows], rows)
+    rows = rows[first]
+    return Tests(
+        *(mixes.take(first), means, table.lines[rows], objects(table.places(rows)), objects(table.sheets(rows))),
+        *(ids[rows], studies[rows], cast_on[rows], specimens, mix_table.form),
+        [addition.name for addition in mix_table.additions],
     )
 
 
-def _strength_columns(table: MixTable) -> list[Column]:
-    columns = table.layout[Kind.STRENGTH]
+def _strength_columns(layout: Layout) -> list[Column]:
+    _adopt_unnamed_specimens(layout)
+    columns = layout.kinds[Kind.STRENGTH]
     if not columns:
-        raise refusal("needs a column of measured strength, such as 'Strength (MPa)', or one an age, such as '7 day'")
-    # Specimens and their average are the same test.
-    averaged = {column.meaning.age_days for column in columns if column.meaning.part in _AVERAGES}
-    columns = [c for c in columns if c.meaning.part in _AVERAGES or c.meaning.age_days not in averaged]
+        layout.missing.append("a column of measured strength, such as 'Strength (MPa)', or one an age, such as '7 day'")
+    aged = [column for column in columns if column.meaning.age_days]
     seen: dict[tuple[float | None, str], Column] = {}
     for column in columns:
-        other = seen.setdefault((column.meaning.age_days, column.meaning.part), column)
-        if other is not column:
-            raise refusal(f"{other} and {column} both give the strength: keep one of them")
-        if (column.meaning.age_days is None) != (columns[0].meaning.age_days is None):
-            raise refusal(f"only one of {columns[0]} and {column} names an age: name both ages, or keep one column")
-        if column.meaning.age_days is not None and not 0.1 <= column.meaning.age_days <= 36_500:
-            raise refusal(f"{column} names an age at which concrete is not tested")
-    return sorted(columns, key=lambda column: (column.meaning.age_days or 0, column.meaning.part))
+        meaning, age = column.meaning, INPUT_NAMED[AGE]
+        other = seen.setdefault((meaning.age_days, meaning.part), column)
+        # One header over several columns stands for specimens.
+        alike = other.header == column.header or not column.header or (meaning.stated and other.meaning.stated)
+        if not alike and other.meaning.specimen == meaning.specimen:
+            layout.ask(column, f"and {other} both give the strength", STRENGTH)
+            layout.ask(other, f"and {column} both give the strength", STRENGTH)
+        if aged and not meaning.age_days:
+            text = f"names no age: only one of it and {aged[0]} does"
+            layout.ask(column, text, *(f"{STRENGTH}:{days:g}d" for days in (aged[-1].meaning.age_days, 28, 7)))
+        if meaning.age_days and not age.lowest <= meaning.age_days <= age.highest:
+            layout.ask(column, "names an age at which concrete is not tested", f"{STRENGTH}:28d")
+    return sorted(columns, key=lambda column: column.meaning.age_days or 0)
 
 
-def _strengths_mpa(table: MixTable, column: Column) -> Floats:
-    numbers = table.numbers(column, Kind.STRENGTH)
-    unit, filled = numbers.unit, numbers.values[numbers.values > 0]
-    if unit is None:
-        typical = np.median(filled) if len(filled) else 0
-        if _SURELY_MPA < typical < _SURELY_PSI:
-            raise refusal(f"{column} holds about {typical:g}, which is too much for MPa: add its unit to the header")
+def _adopt_unnamed_specimens(layout: Layout) -> None:
+    """Like numbers beside a strength, with no header or as `Average`: a merged header looks so, once saved as text."""
+    columns = layout.table.columns
+    for left, column in pairwise(columns):
+        is_average = column.header.strip(" .").lower() in AVERAGES
+        if (
+            left.meaning.kind is Kind.STRENGTH
+            and column.meaning.kind is Kind.UNKNOWN
+            and (is_average or not column.header)
+        ):
+            with np.errstate(all="ignore"):
+                ratios = np.abs(layout.numbers(column).values / layout.numbers(left).values - 1)
+            if np.isfinite(ratios).any() and np.nanmedian(ratios) < 0.1:
+                layout.move(column, Kind.STRENGTH)
+                column.meaning = replace(left.meaning, part=AVERAGES[0] if is_average else column.key)
+        elif column.meaning.kind is Kind.STRENGTH and _is_average(column) and not column.meaning.age_days:
+            column.meaning = replace(column.meaning, age_days=left.meaning.age_days if left.meaning.part else None)
+
+
+def _is_average(column: Column) -> bool:
+    return bool(set(column.meaning.part.split()) & set(AVERAGES))
+
+
+def _strengths_mpa(layout: Layout, column: Column) -> cells.Numbers:
+    unit, used = layout.unit_of(column), layout.used(column)
+    if unit not in units.STRESS:
+        typical = np.median(used) if len(used) else 0
+        age = f"{column.meaning.age_days:g}d " if column.meaning.age_days else ""
+        in_ksi = 0 < typical < 12 and any(each.meaning.unit == units.LB_YD3 for each in layout.table.columns)
+        if unit or in_ksi or _SURELY_MPA < typical < _SURELY_PSI:
+            why = "may be ksi" if in_ksi else "is too much for MPa"
+            text = f"is in {unit}, which is not a strength's unit" if unit else f"holds about {typical:g}, which {why}"
+            layout.ask(column, text, *(f"{STRENGTH}:{age}{each}" for each in ("kgf/cm2", "psi", "ksi", "MPa")))
         unit = "psi" if typical >= _SURELY_PSI else "MPa"
     age = f" at {column.meaning.age_days:g} days" if column.meaning.age_days else ""
-    values = table.convert(column, numbers, unit, units.STRESS, f"strength{age}")
+    layout.note_read(column, STRENGTH, f"{'average ' * _is_average(column)}strength{age}, in {unit}")
+    return layout.converted(column, unit or "", units.STRESS)
+
+
+def _possible(layout: Layout, column: Column, numbers: cells.Numbers) -> Floats:
     least, most = POSSIBLE_STRENGTH_MPA
-    table.refuse((values < least) | (values > most), f"{column}: must be between {least:g} and {most:g} MPa")
-    return values
+    beyond = (numbers.values < least) | (numbers.values > most)
+    for reason, rows in (
+        *numbers.unreadable.items(),
+        (f"must be between {least:g} and {most:g} MPa", np.flatnonzero(beyond)),
+    ):
+        to_come = cells.matching(column.cells[rows], _TO_COME)
+        layout.account.left_out += _entries(layout, rows[to_come], column, reason)
+        layout.account.left_out += _entries(layout, rows[~to_come], column, reason, may_be_result=True)
+    return np.where(beyond, np.nan, numbers.values)
 
 
-def _specimen(table: MixTable, columns: list[Column]) -> Specimen | None:
-    named = {column.meaning.specimen for column in columns}
-    for column in table.layout[Kind.SPECIMEN]:
-        named |= {shape for shape, rows in specimens(column).items() if rows.any()}
-    named.discard(None)
+def _entries(
+    layout: Layout, rows: Ints, column: Column | None, reason: str, *, may_be_result: bool = False
+) -> Iterator[LeftOut]:
+    values = texts_of(column.cells[rows]) if column else [""] * len(rows)
+    for line, sheet, value in zip(layout.table.lines[rows].tolist(), layout.table.sheets(rows), values, strict=True):
+        yield LeftOut(
+            line, sheet, (column.header or column.key) if column else None, value[:200], reason, may_be_result
+        )
+
+
+def _leave_out_bad_rows(layout: Layout, strengths: Floats) -> None:
+    rows, reasons = layout.problems.worded()
+    lowest = np.fmin.reduce(strengths[:, rows], axis=0).tolist()
+    for line, sheet, mpa, reason in zip(
+        layout.table.lines[rows].tolist(), layout.table.sheets(rows), lowest, reasons, strict=True
+    ):
+        layout.account.left_out.append(LeftOut(line, sheet, None, f"{mpa:.4g} MPa" if mpa > 0 else "", reason, mpa > 0))
+
+
+def _set_averages_aside(layout: Layout, columns: list[Column], strengths: Floats) -> None:
+    """An average counts only where its specimens are not given. One that they do not make is reported."""
+    for at, average in enumerate(columns):
+        own = [
+            n
+            for n, each in enumerate(columns)
+            if each.meaning.age_days == average.meaning.age_days and not _is_average(each)
+        ]
+        if _is_average(average) and own:
+            counts = (~np.isnan(strengths[own])).sum(axis=0)
+            means = np.nansum(strengths[own], axis=0) / np.maximum(counts, 1)
+            differs = (counts > 0) & (np.abs(strengths[at] - means) > 0.03 * means + 0.5)
+            reason = "is not the average of its specimens, which were used instead"
+            layout.account.left_out += _entries(layout, np.flatnonzero(differs), average, reason, may_be_result=True)
+            layout.account.remarks.append(f"{average} counts only in rows that give no specimens.")
+            strengths[at, counts > 0] = np.nan
+
+
+def _batches(layout: Layout, named: Cells, cast_on: cells.Dates, mixes: Mixes, rows: Ints) -> Ints:
+    """A number for each batch at each age. Rows are one batch if they share one written mix, or name one batch."""
+    by_row = distinct(np.array([rows, mixes.column(AGE)]))
+    continued = layout.table.continued
+    if not (continued.any() or (named != "").any()):
+        return by_row
+    batch = np.where(named != "", -cells.distinct(named)[1] - 1, np.cumsum(~continued))
+    together = distinct(
+        np.array(
+            [batch[rows], cast_on[rows].astype(float), mixes.mix_ids(), *mixes.matrix((AGE, "curing_temperature_c")).T]
+        )
+    )
+    # Rows that each hold several specimens are batches already.
+    apart = (np.bincount(together)[together] > _MOST_SPECIMENS) | (np.bincount(by_row)[by_row] > 1)
+    return distinct(np.array([np.where(apart, by_row, -1), together]))
+
+
+def _one_test_a_batch(layout: Layout, batch: Ints, strengths: Floats, rows: Ints) -> tuple[Ints, Floats]:
+    """Each test's first specimen, and its mean. A stray specimen is a test of its own, where it can be seen."""
+    counts = np.bincount(batch)
+    if counts.max(initial=0) < 2:
+        return np.arange(len(batch)), strengths
+    ordered, starts = strengths[np.lexsort((strengths, batch))], np.cumsum(counts) - counts
+    middle = (ordered[starts + (counts - 1) // 2] + ordered[starts + counts // 2]) / 2
+    stray: Bools = np.abs(strengths / middle[batch] - 1) > _STRAY
+    if stray.any():
+        named = [
+            f"{mpa:.4g} MPa in {place}"
+            for mpa, place in zip(strengths[stray], layout.table.places(rows[stray]), strict=True)
+        ]
+        layout.account.remarks.append(
+            f"Warning: {listed(named, 5)}: over {_STRAY:.0%} from the other specimens of its batch, so it stands as a "
+            "test of its own. Check it."
+        )
+    tests = np.where(stray, len(counts) + np.arange(len(batch)), batch)
+    _, first, number = np.unique(tests, return_index=True, return_inverse=True)
+    means, order = np.bincount(number, strengths) / np.bincount(number), np.argsort(first)
+    layout.account.remarks.append(
+        f"{len(batch):,} specimens make {len(first):,} tests, each the mean of one batch at one age."
+    )
+    return first[order], means[order].round(9)
+
+
+def _specimens(layout: Layout, columns: list[Column]) -> set[Specimen]:
+    named = {column.meaning.specimen: column for column in columns if column.meaning.specimen}
     if len(named) > 1:
-        raise refusal("holds both cubes and cylinders: keep one kind")
-    return next(iter(named), None)
+        for column in (each for each in columns if each.meaning.specimen):
+            layout.ask(column, "stands in a table of both cubes and cylinders, of which one kind is read", STRENGTH)
+    return {*named, *(shape for _, shape, _ in layout.specimens())}
 
 
-def _studies(table: MixTable) -> list[str] | None:
-    if not table.layout[Kind.STUDY]:
-        return None
-    column, *others = table.layout[Kind.STUDY]
-    labels = as_text(column).str.strip_chars().fill_null("")
-    if (labels == "").all():
-        return None
-    table.refuse_empty_rows((labels == "").to_numpy(), f"{column}: is empty")
-    instead = f", not {', '.join(map(str, others))}" if others else ""
-    table.notes.append(f"{column} was read as the study that each result comes from{instead}.")
-    return cast(list[str], labels.to_list())
+def _texts(layout: Layout, *kinds: Kind) -> Cells:
+    """The cells of the first such column. One that was given as such, or is called `id`, comes first."""
+    columns = [column for kind in kinds for column in layout.kinds[kind]]
+    if not columns:
+        return blank(len(layout.table), 1)[:, 0]
+    column = max(
+        columns,
+        key=lambda each: (each.meaning.stated, bool(re.search(r"(?i)^id$", each.header)), "mix" in each.header.lower()),
+    )
+    what = "the study that each result comes from" if kinds[0] is Kind.STUDY else f"the {kinds[0]}"
+    layout.note_read(column, str(kinds[0]), what)
+    return objects(text.strip()[:200] for text in texts_of(column.cells))
 
 
-def _labels(table: MixTable, rows: Ints) -> list[str]:
-    columns = table.layout[Kind.LABEL]
-    names = as_text(columns[0]).gather(rows).fill_null("").to_list() if columns else [""] * len(rows)
-    return [name.strip() or table.sheet.place(row) for name, row in zip(names, rows.tolist(), strict=True)]
+def _cast_on(layout: Layout, mix_table: MixTable) -> cells.Dates:
+    """A date only weighs a result, so a doubtful one is left out, and its result kept."""
+    dates = np.full(len(layout.table), "NaT", "datetime64[D]")
+    if not layout.kinds[Kind.CAST]:
+        return dates
+    column = casting_column(layout)
+    age = mix_table.fields.get(AGE)
+    from_dates = age is not None and column in age.columns
+    ways = readings(*age.columns) if age and from_dates else readings(column)
+    if age and from_dates:
+        ways = [
+            way
+            for way in ways
+            if np.array_equal((way[1] - way[0]) / np.timedelta64(1, "D"), age.values, equal_nan=True)
+        ]
+    if len(ways) > 1:
+        answers = f'"{column.key}=cast_on:dmy" or "{column.key}=cast_on:mdy"'
+        layout.account.remarks.append(f"{column} may give the day or the month first. To use it, give it as {answers}.")
+        return dates
+    if not from_dates and not np.isnat(ways[0][0]).all():
+        layout.note_read(column, "cast_on", "the date of casting")
+        unread = np.flatnonzero(np.isnat(ways[0][0]) & cells.filled(column.cells))
+        layout.account.left_out += _entries(layout, unread, column, "is not a date, so its result has none")
+    return ways[0][0]

@@ -1,212 +1,243 @@
-"""Bring a table's columns to one of the two forms of a mix, and sort its rows into possible and refused."""
+"""Bring a table's columns to one of the two forms of a mix, and word what is wrong with its rows."""
 
 from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from mixstrength.concrete.arrays import Bools, Floats
+from mixstrength.concrete.arrays import Bools, Floats, Ints
+from mixstrength.concrete.faults import Fault
 from mixstrength.concrete.fields import (
     AGE,
+    AIR,
+    BINDER,
+    CEMENT_CLASS,
+    CEMENT_TYPE,
     FIELDS,
-    INPUTS,
+    INPUT_NAMED,
+    REPLACEMENT,
     TEMPERATURE,
+    VOLUME,
     WATER_BINDER,
     Form,
     form_fields,
 )
-from mixstrength.concrete.mixes import Mixes
+from mixstrength.concrete.materials import (
+    ADDITIONS,
+    CEMENT,
+    COARSE_AGGREGATE,
+    FINE_AGGREGATE,
+    MATERIALS,
+    SUPERPLASTICIZER,
+    WATER,
+    Material,
+)
 from mixstrength.concrete.validation import Checked, Given, check_mixes
-from mixstrength.errors import FieldError, InvalidInputError
-from mixstrength.strength.families import Family
-from mixstrength.tables.formats import read_sheet
-from mixstrength.tables.layout import as_text
-from mixstrength.tables.quantities import BINDER, Quantities
-from mixstrength.tables.sheet import Limits, Sheet, refusal
-from mixstrength.tables.units import PERCENT
-from mixstrength.tables.vocabulary import Kind
+from mixstrength.tables.amounts import CEMENT_SHARE, Amounts, Fields
+from mixstrength.tables.conditions import read_air, read_cement, read_curing, refuse_other_materials
+from mixstrength.tables.doubts import add_title_columns, doubt_unread, texts_around
+from mixstrength.tables.layout import Layout
+from mixstrength.tables.problems import escaped
+from mixstrength.tables.questions import no_header
+from mixstrength.tables.source import Source
 
-_CEMENT, _WATER = "cement_kg_m3", "water_kg_m3"
-_DOSE_KG, _DOSE_PERCENT = "superplasticizer_kg_m3", "superplasticizer_percent"
-_AGGREGATES = ("fine_aggregate_kg_m3", "coarse_aggregate_kg_m3")
-_MOST_ERRORS = 100
-_MOST_ENTRAPPED_AIR_PERCENT = 3.5
-_MOST_AIR_FRACTION = 0.2
+_CEMENT, _WATER = CEMENT.mass_field, WATER.mass_field
+_DOSE_KG, _DOSE_PERCENT = SUPERPLASTICIZER.mass_field, SUPERPLASTICIZER.percent_field
+_AGGREGATES = {FINE_AGGREGATE.mass_field: "Sand (kg/m³)", COARSE_AGGREGATE.mass_field: "Coarse aggregate (kg/m³)"}
+_MAY_BE_EMPTY = (AIR, CEMENT_TYPE, CEMENT_CLASS)
+_FULL_M3 = 0.97  # with its air, a mix that makes this much lacks no material
+_READ_HERE = "table"
+# What each mass stays within, in nearly all concrete.
+_USUAL_KG_M3 = {CEMENT: (50, 900), WATER: (90, 320), FINE_AGGREGATE: (300, 1400), COARSE_AGGREGATE: (300, 1600)}
 
 
-class MixTable(Quantities):
-    """`given` is the table as `check_mixes` takes it, in `form`."""
+def layouts_of(source: Source, addition: Material) -> list[Layout]:
+    if not source.tables:
+        raise no_header(source)
+    return [Layout(source, table, addition) for table in source.tables]
 
-    def __init__(self, family: Family, sheet: Sheet, *, measured: bool = False) -> None:
-        super().__init__(family, sheet, measured=measured)
+
+class MixTable:
+    """`has_ages` says that the ages stand in the strengths' headers. `layout.conclude()` must come before `given()`."""
+
+    def __init__(self, layout: Layout, *, measured: bool = False, has_ages: bool = False) -> None:
+        self.layout, self.problems, self.fields = layout, layout.problems, Fields(layout)
+        fields = self.fields
+        add_title_columns(layout, needs_age=not has_ages)
+        title = " ".join(dict.fromkeys(text[:200] for _, _, text in texts_around(layout.table)))
+        amounts = Amounts(fields, title[:5000])
+        read_curing(fields, in_pounds=amounts.in_pounds, dated=not has_ages)
+        read_air(fields)
+        read_cement(fields)
+        refuse_other_materials(layout)
+        self.additions = [each for each in ADDITIONS if fields.keys() & {each.mass_field, each.percent_field}]
         self._require_columns()
-        self._refuse_other_materials()
-        self._refuse_entrained_air()
-        values = {field: quantity.values for field, quantity in self.fields.items()}
-        self.form: Form = "ratios" if set(values) <= set(form_fields("ratios")) else "weights"
-        needed = {spec.name for spec in INPUTS if spec.required and spec.form in (None, self.form)}
-        if needed <= set(values) <= set(form_fields(self.form)):
-            for field in values:
-                self._refuse_empty(np.isnan(values[field]), field)
+        doubt_unread(fields, needs_age=not has_ages, measured=measured)
+        self.assumed = [name for name in (AGE, TEMPERATURE) if name not in fields and not (name == AGE and has_ages)]
+        self.form: Form = "ratios" if fields.keys() <= set(form_fields("ratios")) else "weights"
+
+    def given(self) -> Given:
+        """The table as `check_mixes` takes it, with the rows that are already known to be bad."""
+        self._remark_defaults()
+        values = {name: quantity.values for name, quantity in self.fields.items()}
+        empty = {name: quantity.empty for name, quantity in self.fields.items()}
+        self._settle_empty_materials(values, empty)
+        needed = {spec.name for spec in map(INPUT_NAMED.__getitem__, form_fields(self.form)) if spec.required}
+        if needed <= values.keys() <= set(form_fields(self.form)):
+            for name in values:
+                self._refuse_empty(empty[name], name)
         else:
             self.form = "weights"
             with np.errstate(all="ignore"):  # bad rows are worked out too, then dropped
-                values = self._as_weights(values)
-        self.given = np.empty((len(FIELDS), len(sheet.lines)))
-        for number, field in enumerate(FIELDS):
-            self.given[number] = values.get(field, np.nan)
+                values = self._as_weights(values, empty)
+        if not self.additions:
+            plain = self.layout.addition
+            values[plain.mass_field if self.form == "weights" else plain.percent_field] = np.zeros(1)
+        self.values = np.empty((len(FIELDS), len(self.layout.table)))
+        for number, name in enumerate(FIELDS):
+            self.values[number] = values.get(name, np.nan)
+        bad = np.flatnonzero(self.problems.bad)
+        return Given(self.values, faults=[Fault(_READ_HERE, "", "", bad)] if len(bad) else ())
 
-    def check(self, check: Callable[[Given], Checked] = check_mixes) -> tuple[Mixes, Bools]:
-        """The possible mixes, and which rows they are. What is wrong with the others joins `faults`."""
-        valid = np.ones(len(self.sheet.lines), dtype=bool)
-        valid[list(self.faults)] = False
-        given = self.given[:, valid] if self.faults else self.given
-        checked = check(Given(given))
-        rows = np.flatnonzero(valid)
-        for row, errors in checked.errors.items():
-            self.faults[int(rows[row])] += [f"{self._header(error.field)}: {error.message}" for error in errors]
-        valid[rows] = checked.valid
-        return checked.mixes, valid
+    def take_faults(self, checked: Checked) -> None:
+        """Word the faults that a check of `given()` found by the table's own headers."""
+        for fault in checked.faults:
+            if fault.code == _READ_HERE:  # such rows were not checked, and may have more faults
+                more = check_mixes(Given(self.values[:, fault.rows])).faults
+                for other in (each for each in more if each.code == "out_of_bounds"):
+                    self._take(other, fault.rows[other.rows])
+            else:
+                self._take(fault, fault.rows)
 
-    def raise_faults(self) -> None:
-        """Refuse the whole table if any row is bad."""
-        if self.faults:
-            raise InvalidInputError(
-                FieldError(field=self.sheet.place(row), message="; ".join(self.faults[row]))
-                for row in sorted(self.faults)[:_MOST_ERRORS]
+    def _take(self, fault: Fault, rows: Ints) -> None:
+        if fault.field == VOLUME:
+            for name, among in self._likely_cells(rows).items():
+                blame = f"; {escaped(self._header(name))} is the likely cell" if name else ""
+                self.problems.add_taken(rows[among], fault.message + blame, [each[among] for each in fault.numbers])
+        else:
+            header = self._header(fault.field)
+            self.problems.add_taken(
+                rows, f"{escaped(header) if fault.numbers else header}: {fault.message}", fault.numbers
             )
 
-    def all_notes(self, read: tuple[Kind, ...] = (), *, has_ages: bool = False) -> list[str]:
-        """How each column was read, which defaults were taken, and which columns played no part."""
-        notes = list(self.notes)
-        given = {*self.fields, *([AGE] if has_ages else [])}
-        if not given & {_DOSE_KG, _DOSE_PERCENT}:
-            notes.append("No column gives a superplasticizer, so none was assumed.")
-        notes += [
-            f"No column gives the {spec.label.lower()}, so {spec.default:g} {spec.unit} was assumed."
-            for spec in INPUTS
-            if spec.name in (AGE, TEMPERATURE) and spec.name not in given
-        ]
-        others = (Kind.LABEL, Kind.STUDY, Kind.SPECIMEN, Kind.STRENGTH, Kind.DESCRIPTION, Kind.UNKNOWN)
-        unread = [str(column) for kind in others if kind not in read for column in self.layout[kind] if column.header]
-        return [*notes, f"Not used: {', '.join(unread)}."] if unread else notes
+    def _likely_cells(self, rows: Ints) -> dict[str, Bools]:
+        """The one mass that lies far from what is usual, in the rows that have only one."""
+        materials = [each for each in MATERIALS if each.mass_field in self.fields]
+        odd = np.zeros((len(materials), len(rows)), bool)
+        for at, material in enumerate(materials):
+            (least, most), masses = _USUAL_KG_M3.get(material, (0, 600)), self.fields[material.mass_field].values[rows]
+            odd[at] = (masses < least) | (masses > most)
+        alone = odd.sum(axis=0) == 1
+        found = {"": ~alone} | {each.mass_field: row & alone for each, row in zip(materials, odd, strict=True)}
+        return {name: among for name, among in found.items() if among.any()}
 
-    def _header(self, field: str) -> str:
-        return self.fields[field].header if field in self.fields else field
+    def _header(self, name: str) -> str:
+        twin = name.replace("_kg_m3", "_percent") if "_kg_m3" in name else name.replace("_percent", "_kg_m3")
+        return str(self.fields.get(name) or self.fields.get(twin) or name)
 
     def _require_columns(self) -> None:
-        has, family = set(self.fields), self.family
-        material, mass, share = family.name.upper(), family.addition_field, family.replacement_field
-        missing = [
-            name for field, name in zip(_AGGREGATES, ("Sand", "Coarse aggregate"), strict=True) if field not in has
-        ]
-        missing = [f"{name} (kg/m³)" for name in missing]
-        if not has & {mass, share}:
-            missing.append(f"{material} (kg/m³) or {material} (%), with 0 for plain concrete")
+        has, missing = self.fields.keys(), self.layout.missing
+        missing += [label for name, label in _AGGREGATES.items() if name not in has]
         if not has & {_WATER, WATER_BINDER}:
             missing.append("Water (kg/m³)")
-        elif not (BINDER in has or {_WATER, WATER_BINDER} <= has or {_CEMENT, mass} <= has):
-            if {_CEMENT, share} <= has:
-                raise refusal(
-                    f"{self._header(_CEMENT)} may or may not include the {self._header(share)}: name it "
-                    f"'Binder (kg/m³)' if it does, and otherwise give {material} in kg/m³"
-                )
-            if _CEMENT not in has:
-                missing.append("Water (kg/m³)" if WATER_BINDER in has else "Cement (kg/m³), Binder (kg/m³) or w/b")
-        if missing:
-            unknown = [str(c) for c in (*self.layout[Kind.UNKNOWN], *self.layout[Kind.UNMODELLED]) if c.header][:20]
-            hint = f". Not understood as inputs of the {family.name} model: {', '.join(unknown)}" if unknown else ""
-            raise refusal(f"needs these columns: {'; '.join(missing)}{hint}")
+        if BINDER in has or {_WATER, WATER_BINDER} <= has:
+            return
+        shares = [each.percent_field for each in self.additions if each.mass_field not in has]
+        if _CEMENT not in has:
+            missing.append("Water (kg/m³)" if WATER_BINDER in has else "Cement (kg/m³), Binder (kg/m³) or w/b")
+        elif shares and not (column := self.fields[_CEMENT].columns[0]).meaning.stated:
+            self.layout.ask(column, f"may or may not include the {self._header(shares[0])}", BINDER, _CEMENT)
 
-    def _refuse_other_materials(self) -> None:
-        for column in self.layout[Kind.UNMODELLED]:
-            numbers = self.numbers(column, Kind.UNMODELLED)
-            used = np.abs(numbers.values) > 0
-            if numbers.faults:
-                denied = as_text(column).str.contains(r"(?i)^\s*(?:no?|n/?a|nan|false)\s*$").fill_null(False)
-                used[list(numbers.faults)] = True
-                used &= ~denied.to_numpy()
-            what = "fly ash, as another column is the sand" if column.meaning.kind is Kind.FA else "another material"
-            self.notes.append(f"{column} was read as {what}, which must be zero or empty.")
-            rename = f" (if it is the {kind}, name it so)" if (kind := column.meaning.resembles) else ""
-            self.refuse(used, f"{column}: the {self.family.name} model does not cover this material{rename}")
+    def _remark_defaults(self) -> None:
+        remarks = self.layout.account.remarks
+        if not self.additions:
+            remarks.append("No column gives an addition, so the mixes are plain concrete.")
+        if not self.fields.keys() & {_DOSE_KG, _DOSE_PERCENT}:
+            remarks.append("No column gives a superplasticizer, so none was assumed.")
+        for spec in map(INPUT_NAMED.__getitem__, (*self.assumed, *([] if AIR in self.fields else [AIR]))):
+            remarks.append(f"No column gives the {spec.label.lower()}, so {spec.default:g} {spec.unit} was assumed.")
+        for quantity in (each for each in self.fields.values() if each.parts):
+            remarks.append(f"{quantity} were added up.")
 
-    def _refuse_entrained_air(self) -> None:
-        """It costs several percent of strength for each percent of air, and the models cannot see it."""
-        for column in self.layout[Kind.AIR]:
-            numbers = self.numbers(column, Kind.UNMODELLED)
-            air = np.nan_to_num(numbers.values)
-            air_percent = air * 100 if numbers.unit != PERCENT and (air < _MOST_AIR_FRACTION).all() else air
-            said_yes = as_text(column).str.contains(r"(?i)^\s*(?:y|yes|true|ae|entrained)\s*$").fill_null(False)
-            most = f"{_MOST_ENTRAPPED_AIR_PERCENT:g} %"
-            self.notes.append(f"{column} was read as the air content, which must be {most} or less.")
-            self.refuse(
-                (air_percent > _MOST_ENTRAPPED_AIR_PERCENT) | said_yes.to_numpy(),
-                f"{column}: the model does not cover air-entrained concrete, which is weaker; it takes up to {most}",
-            )
+    def _settle_empty_materials(self, values: dict[str, Floats], empty: dict[str, Bools]) -> None:
+        """Among several additions or sizes of stone, an empty cell is none, if the rest of the mix bears that out."""
+        fields, count = self.fields, len(self.layout.table)
+        if not any(quantity.parts or quantity.empty.any() for quantity in fields.values()):
+            return
+        air = np.nan_to_num(values.get(AIR, np.full(count, np.nan)), nan=INPUT_NAMED[AIR].default or 0)
+        by_mass = ~empty.get(_CEMENT, np.ones(count, bool))
+        is_full = ~by_mass | (fields.volume_m3() + air / 100 >= _FULL_M3)
+        for part in (part for quantity in fields.values() for part in quantity.parts):
+            self.problems.add(part.values < 0, f"{part}: is negative")
+            if not (part.columns[0].meaning.stated or part.empty.all()):
+                self.problems.add(part.empty & ~is_full, f"{part}: is empty: write 0 for none")
+        for material in (*self.additions, SUPERPLASTICIZER):
+            names = [name for name in (material.mass_field, material.percent_field) if name in fields]
+            blank = np.all([empty[name] for name in names], axis=0)
+            if not names or not blank.any():
+                continue
+            quantity = fields[names[0]]
+            if not any(column.meaning.optional for name in names for column in fields[name].columns):
+                several = material is not SUPERPLASTICIZER and len(self.additions) > 1
+                writes_zeros = any((values[name] == 0).any() for name in names)
+                blank &= several & (blank.all() | np.where(by_mass, is_full, not writes_zeros))
+            if blank.any():
+                values[names[0]], empty[names[0]] = np.where(blank, 0, quantity.values), quantity.empty & ~blank
+                self.layout.account.remarks.append(f"Where {quantity} is empty, none was assumed.")
 
-    def _refuse_empty(self, empty: Bools, *fields: str) -> None:
-        if empty.any():
-            headers = " or ".join(self._header(field) for field in fields if field in self.fields)
-            may_be_none = fields[0] in (
-                self.family.addition_field,
-                self.family.replacement_field,
-                _DOSE_KG,
-                _DOSE_PERCENT,
-            )
-            self.refuse_empty_rows(empty, f"{headers}: is empty" + (": write 0 for none" if may_be_none else ""))
+    def _refuse_empty(self, rows: Bools, *names: str) -> None:
+        if names[0] not in _MAY_BE_EMPTY and rows.any():
+            headers = " or ".join(str(self.fields[name]) for name in names if name in self.fields)
+            may_be_none = names[0] in INPUT_NAMED and INPUT_NAMED[names[0]].default == 0
+            self.problems.add(rows, f"{headers}: is empty" + (": write 0 for none" if may_be_none else ""))
 
-    def _as_weights(self, values: Mapping[str, Floats]) -> dict[str, Floats]:
+    def _as_weights(self, values: Mapping[str, Floats], empty: Mapping[str, Bools]) -> dict[str, Floats]:
         """Batch weights from any sufficient set of masses and ratios. What is given twice must agree."""
-        mass, share = self.family.addition_field, self.family.replacement_field
-        absent = np.full(len(self.sheet.lines), np.nan)
-        cement, addition, percent, total, water, ratio, dose, dose_percent = (
-            values.get(field, absent)
-            for field in (_CEMENT, mass, share, BINDER, _WATER, WATER_BINDER, _DOSE_KG, _DOSE_PERCENT)
-        )
-        binder = _first(cement + addition, total, water / ratio)
-        addition = _first(addition, binder * percent / 100)
-        weights = {_CEMENT: binder - addition, mass: addition, _WATER: _first(water, ratio * binder)}
-        self._refuse_empty(np.isnan(values.get(mass, absent)) & np.isnan(percent), mass, share)
-        self._refuse_empty(np.isnan(binder), _CEMENT, BINDER, WATER_BINDER, _WATER)
-        self._refuse_empty(np.isnan(weights[_WATER]), _WATER, WATER_BINDER)
-        if values.keys() & {_DOSE_KG, _DOSE_PERCENT}:
-            weights[_DOSE_KG] = _first(dose, binder * dose_percent / 100)
-            self._refuse_empty(np.isnan(dose) & np.isnan(dose_percent), _DOSE_KG, _DOSE_PERCENT)
-        for field in (field for field in (*_AGGREGATES, AGE, TEMPERATURE) if field in values):
-            weights[field] = values[field]
-            self._refuse_empty(np.isnan(values[field]), field)
+        absent = np.full(len(self.layout.table), np.nan)
+        get: Callable[[str], Floats] = lambda name: values.get(name, absent)  # noqa: E731
 
-        fraction = f"{_escaped(self._header(share))}: %g looks like a fraction, not a percentage"
-        self.refuse((percent > 0) & (percent < 1), fraction, percent)
+        def lack(*names: str) -> Bools:
+            found: Bools = np.all([empty.get(name, np.isnan(absent)) for name in names], axis=0)
+            return found
+
+        masses = sum((get(each.mass_field) for each in self.additions), get(_CEMENT))
+        binder = _first(masses, get(BINDER), get(_WATER) / get(WATER_BINDER))
+        if _CEMENT in values and self.fields[_CEMENT].columns[0].meaning.stated:
+            weighed = sum((np.nan_to_num(get(each.mass_field)) for each in self.additions), get(_CEMENT))
+            shares = sum(np.where(lack(each.mass_field), get(each.percent_field), 0) for each in self.additions)
+            binder = _first(binder, weighed / (1 - shares / 100))
+        weights = {name: values[name] for name in (*_AGGREGATES, AGE, TEMPERATURE, *_MAY_BE_EMPTY) if name in values}
+        for name in weights:
+            self._refuse_empty(empty[name], name)
+        implied = {}
+        for material in (*self.additions, *([SUPERPLASTICIZER] if values.keys() & {_DOSE_KG, _DOSE_PERCENT} else [])):
+            mass, share = material.mass_field, material.percent_field
+            weights[mass] = _first(get(mass), binder * get(share) / 100)
+            self._refuse_empty(lack(mass, share), mass, share)
+            implied[share] = 100 * weights[mass] / binder, 0.1 if material is SUPERPLASTICIZER else 1.0
+            if material is not SUPERPLASTICIZER:
+                message = f"{escaped(self._header(share))}: %g looks like a fraction, not a percentage"
+                self.problems.add((get(share) > 0) & (get(share) < 1), message, get(share))
+        added = sum((weights[each.mass_field] for each in self.additions), np.zeros(len(absent)))
+        weights[_CEMENT] = np.where(np.isnan(masses), binder - added, get(_CEMENT))
+        weights[_WATER] = _first(get(_WATER), get(WATER_BINDER) * binder)
+        self._refuse_empty(lack(_WATER, WATER_BINDER), _WATER, WATER_BINDER)
+        self._refuse_empty(np.isnan(binder) & ~self.problems.bad, _CEMENT, BINDER, WATER_BINDER, _WATER)
+
         # Each tolerance allows for rounding as people do it: w/b to two decimals, shares to whole percent.
-        for field, implied, tolerance in (
-            (WATER_BINDER, weights[_WATER] / binder, 0.0101),
-            (share, 100 * addition / binder, 1.0),
-            (BINDER, binder, 0.01 * binder),
-            (_CEMENT, weights[_CEMENT], 0.02 * binder),
-            (_DOSE_PERCENT, 100 * dose / binder, 0.1),
+        implied |= {WATER_BINDER: (weights[_WATER] / binder, 0.0101), REPLACEMENT: (100 * added / binder, 1.0)}
+        implied |= {CEMENT_SHARE: (100 * weights[_CEMENT] / binder, 1.0)}
+        for name, (made, tolerance) in (
+            *implied.items(),
+            (BINDER, (binder, 0.01 * binder)),
+            (_CEMENT, (weights[_CEMENT], 0.02 * binder)),
         ):
-            if field in values:
-                message = f"{_escaped(self._header(field))}: is %.4g, but the other columns make it %.4g"
-                self.refuse(np.abs(values[field] - implied) > tolerance, message, values[field], implied)
+            if name in values:
+                message = f"{escaped(self._header(name))}: is %.4g, but the other columns make it %.4g"
+                self.problems.add(np.abs(values[name] - made) > tolerance, message, values[name], made)
         return weights
-
-
-def read_mix(family: Family, content: bytes) -> tuple[dict[str, float], list[str]]:
-    """The one mix in a table, as `/predict` takes it, and the notes on how its columns were read."""
-    table = MixTable(family, read_sheet(content, Limits()))
-    if len(table.sheet.lines) != 1:
-        raise refusal(f"must hold one mix, not {len(table.sheet.lines)}")
-    mixes, _ = table.check()
-    table.raise_faults()
-    return mixes.records(table.form, naming=[family.name])[0], table.all_notes()
 
 
 def _first(values: Floats, *others: Floats) -> Floats:
     for other in others:
         values = np.where(np.isnan(values), other, values)
     return values
-
-
-def _escaped(header: str) -> str:
-    return header.replace("%", "%%")

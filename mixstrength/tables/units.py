@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from mixstrength.concrete.materials import SUPERPLASTICIZER
 
@@ -21,7 +22,7 @@ DOSE = MASS | {"L/m³": _SP_KG_PER_LITRE, "mL/m³": _SP_KG_PER_LITRE / 1000, "fl
 SHARE = {PERCENT: 1.0, FRACTION: 100.0}
 DOSE_BY_BINDER = SHARE | {"mL/100 kg": _SP_KG_PER_LITRE / 1000, "fl oz/cwt": 0.0651985 * _SP_KG_PER_LITRE}
 RATIO = {FRACTION: 1.0, PERCENT: 0.01}
-TIME = {"days": 1.0, "hours": 1 / 24, "weeks": 7.0}
+TIME = {"days": 1.0, "hours": 1 / 24, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
 DEGREES = {"°C": 1.0, "°F": 5 / 9}
 STRESS = {"MPa": 1.0, "psi": _MPA_PER_PSI, "ksi": 1000 * _MPA_PER_PSI, "kgf/cm²": 0.0980665}
 ZERO = {"°F": 32.0}
@@ -35,7 +36,7 @@ _SPELLINGS = {  # where one spelling begins another, the longer comes first
     "fl oz/cwt": rf"(?:fl\.? ?)?oz{_PER}(?:cwt|100 ?lbs?)",
     "fl oz/yd³": rf"(?:fl\.? ?)?oz{_PER}{_YD3}",
     "kgf/cm²": rf"kgf?{_PER}cm2|ksc",
-    KG_M3: rf"kgs?(?:{_PER}{_M3})?",
+    KG_M3: rf"kgs?(?:{_PER}{_M3})?|kgm3",
     LB_YD3: rf"lbs?(?:{_PER}{_YD3})?|pcy",
     "mL/m³": rf"ml{_PER}{_M3}",
     "L/m³": rf"(?:lit(?:er|re)s?|ltr?|l)(?:{_PER}{_M3})?",
@@ -48,8 +49,10 @@ _SPELLINGS = {  # where one spelling begins another, the longer comes first
     "°C": r"(?:°|deg(?:rees?)?\.?) ?c|oc|celsius|(?<=[( ])c(?=\)|$)",
     "°F": r"(?:°|deg(?:rees?)?\.?) ?f|fahrenheit|(?<=[( ])f(?=\)|$)|(?<=\()of(?=\))",
     "days": r"days?|(?<=.)d|tagen?|dias|jours",
-    "hours": r"hours?|hrs?|(?<=.)h",
+    "hours": r"hours?|hrs?|(?<=.)h|stunden|horas|heures",
     "weeks": r"weeks?|wks?",
+    "months": r"months|(?<=\()month",
+    "years": r"years|yrs|(?<=\()year",
 }
 _NAMES = list(_SPELLINGS)
 # A unit that runs on, as in kg/batch or kg/ft3, is not one of ours.
@@ -77,7 +80,12 @@ def split_unit(text: str) -> tuple[str, str | None]:
     return _UNIT.sub(lambda match: " " if match.lastindex == last.lastindex else match[0], text), unit
 
 
+@lru_cache(maxsize=1024)
 def unit_named(text: str) -> str | None:
     """The unit that `text` names and nothing else, as in a row of units or after a number."""
     rest, unit = split_unit(f"({plain(text).strip('()')})")
     return None if rest.strip("() .") else unit
+
+
+def mentions(text: str, unit: str) -> bool:
+    return any(_NAMES[(found.lastindex or 1) - 1] == unit for found in _UNIT.finditer(plain(text)))

@@ -1,83 +1,111 @@
-"""What a column's header means."""
+"""What a column's header means. The materials' own names are declared with them."""
 
 import re
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from enum import StrEnum
 from functools import lru_cache
 
+from mixstrength.concrete.cements import cement_number
+from mixstrength.concrete.materials import (
+    ADDITIONS,
+    CEMENT,
+    COARSE_AGGREGATE,
+    FINE_AGGREGATE,
+    MATERIALS,
+    SUPERPLASTICIZER,
+    WATER,
+    Material,
+)
 from mixstrength.concrete.specimens import Specimen
 from mixstrength.tables import units
 
 
 class Kind(StrEnum):
-    CEMENT = "cement"
-    GGBFS = "slag"
-    RHA = "rice husk ash"
-    REPLACEMENT = "replacement level"  # of whichever addition the family has
-    BINDER = "binder"
+    """What a column may hold, beside a material."""
+
+    REPLACEMENT = "replacement level"  # all the additions together
+    BINDER = "total binder"
     WATER_BINDER = "water/binder ratio"
-    WATER = "water"
-    FINE = "fine aggregate"
+    WATER_CEMENT = "water/cement ratio"
     FA = "FA"  # fine aggregate or fly ash: the other columns decide
-    COARSE = "coarse aggregate"
-    SUPERPLASTICIZER = "superplasticizer"
+    ASH = "ash"  # fly ash or rice husk ash
     AGE = "age"
     TEMPERATURE = "curing temperature"
     AIR = "air content"
+    AIR_ENTRAINER = "air-entraining agent"
+    CEMENT_TYPE = "cement type"
+    CEMENT_CLASS = "cement strength class"
+    CAST = "date of casting"
+    TESTED = "date of testing"
     STRENGTH = "strength"
     SPECIMEN = "specimen"
     STUDY = "study"
-    LABEL = "label"
-    UNMODELLED = "a material that the model does not cover"
-    DESCRIPTION = "description"  # known to be no input, such as a slump or a cement's type
+    LABEL = "id"
+    BATCH = "batch"
+    UNCOVERED = "a material that is not covered"
+    DESCRIPTION = "description"  # known to be no input, such as a slump or a cost
     UNKNOWN = "unknown"
 
 
-MATERIALS = (
-    *(Kind.CEMENT, Kind.GGBFS, Kind.RHA, Kind.BINDER, Kind.WATER),
-    *(Kind.FINE, Kind.FA, Kind.COARSE, Kind.SUPERPLASTICIZER),
+What = Kind | Material
+PROPORTIONS: frozenset[What] = frozenset(
+    {*MATERIALS, Kind.REPLACEMENT, Kind.BINDER, Kind.WATER_BINDER, Kind.WATER_CEMENT, Kind.FA, Kind.ASH}
 )
+MEASURES: frozenset[What] = PROPORTIONS | {Kind.AGE, Kind.TEMPERATURE, Kind.AIR, Kind.STRENGTH}
 
 
 @dataclass(frozen=True)
 class Meaning:
-    kind: Kind
+    kind: What
     unit: str | None = None
-    part: str = ""  # tells one of several sands, stones or specimens from the others
+    part: str = ""  # tells one of several sands, stones, cements or specimens from the others
+    is_share: bool = False  # of the binder, though it names no unit
     age_days: float | None = None  # of a strength
     specimen: Specimen | None = None
-    resembles: Kind | None = None  # an input that an unknown header may stand for
+    cement: int | None = None  # the type that a cement's header names, as `cement_number` gives it
+    resembles: What | None = None  # what an unknown header may stand for
+    stated: bool = False  # by the user, so nothing is asked about it
+    optional: bool = False  # an empty cell means none
 
 
-_SLAG = r"(?:ground )?(?:granulated )?(?:blast ?furnace )?slag(?: cement| powder)?|g?g?bfs|ggbs|gbs|huttensand|escoria"
-_RHA = r"rha|rice (?:husk|hull) ash"
-_BINDER = r"(?:b|cm|binders?|cementitious(?: materials?)?)"
+def name_of(kind: What) -> str:
+    return kind.label[0].lower() + kind.label[1:] if isinstance(kind, Material) else str(kind)
+
+
+_BINDER = r"(?:b|cm|tcm|binders?|cementitious(?: materials?)?|bindemittel)"
 _AGG = r"agg(?:regates?|r|s)?"
 _SHARE = rf"(?: (?:replacement|replaced|substitution|share|proportion|level|ratio|{_BINDER}|cement))*"
-_NAMES = {
-    Kind.WATER_BINDER: rf"(?:w|water) ?(?:{_BINDER}|c (?:s|slag|p|rha))(?: ?(?:ratio|r))?",
-    Kind.CEMENT: r"c|o?pc|(?:ordinary )?(?:portland )?cement(?: o?pc)?|(?:cement )?cem i|zement|ciment|[ce]{2}mento",
-    Kind.GGBFS: rf"(?:replacement )?(?:{_SLAG})(?: (?:{_SLAG}))?{_SHARE}",
-    Kind.RHA: rf"(?:replacement )?(?:{_RHA})(?: (?:{_RHA}))?{_SHARE}",
-    Kind.REPLACEMENT: rf"(?:cement )?(?:replacement|substitution){_SHARE}",
+_ADDITION = "|".join(addition.headers for addition in ADDITIONS)
+_NUMBERED = r" ?(?:id|no|nr|num|number|name|code|mark|ref|reference|designation|series)?"
+_NAMES: dict[What, str] = {
+    Kind.WATER_BINDER: rf"(?:w|water) ?(?:{_BINDER}|c (?:s|slag|p|rha|fa))(?: ?(?:ratio|r))?(?: eff\w*)?|wbr",
+    Kind.FA: rf"f ?a{_SHARE}",
+    Kind.ASH: rf"ash{_SHARE}",
+    **{each: rf"(?:replacement )?(?:{each.headers})(?: (?:{each.headers}))?{_SHARE}" for each in ADDITIONS},
+    **{each: each.headers for each in (CEMENT, WATER, FINE_AGGREGATE, COARSE_AGGREGATE)},
+    SUPERPLASTICIZER: rf"(?:{SUPERPLASTICIZER.headers})(?: sp| admixture)?(?: {_BINDER})?",
+    Kind.REPLACEMENT: rf"(?:cement |scm )?(?:replacement|substitution){_SHARE}",
     Kind.BINDER: _BINDER,
-    Kind.WATER: r"w|(?:(?:free|mix|mixing|eff|effective|net) )?water(?: eff)?|wasser|eau|agua",
-    Kind.FA: r"f ?a",
-    Kind.FINE: rf"(?:nfa|fine(?: ?{_AGG})?|(?:fine |coarse |m )?sand)(?: sand| fa)?|{_AGG} fine|sable|arena",
-    Kind.COARSE: rf"(?:n?c ?a|coarse(?: ?{_AGG})?|gravel|stone)(?: gravel| stone| ca)?|{_AGG} coarse|kies|grava",
-    Kind.SUPERPLASTICIZER: r"(?:sp|hrwra?|pce|(?:super ?)?plastici[sz]ers?|(?:high range )?water reducer)"
-    rf"(?: sp| admixture)?(?: {_BINDER})?",
-    Kind.AGE: r"(?:(?:test|testing|curing|concrete|specimen) )?age(?: test| testing)?|curing (?:time|period|duration)"
-    r"|alter|edad|idade",
-    Kind.TEMPERATURE: r"t|(?:(?:curing|cure) )?temp(?:erature|eratur|eratura)?(?: curing)?",
-    Kind.AIR: r"(?:(?:entrained|entrapped|fresh|measured|target|design) )?air(?: voids?| volume)?|luftgehalt",
+    Kind.AGE: r"(?:(?:test|testing|curing|concrete|specimen|sample|break) )?age(?: test| testing)?"
+    r"|curing (?:time|period|duration)|(?:pruf)?alter|edad|idade",
+    Kind.TEMPERATURE: r"t|(?:(?:curing|cure) |lagerungs)?temp(?:erature|eratur|eratura)?(?: curing)?",
+    Kind.AIR: r"(?:(?:entrained|entrapped|fresh|measured|target|design) )?air(?: voids?| volume)?|luft(?:poren)?gehalt",
+    Kind.AIR_ENTRAINER: r"aea?|air entrain(?:er|ment|ing)(?: agent| admixture)?|air entrained|ae agent|lp mittel",
+    Kind.CEMENT_TYPE: r"(?:cement|o?pc) type|type cement|zementart",
+    Kind.CEMENT_CLASS: r"(?:cement|o?pc) (?:strength )?(?:class|grade)",
+    Kind.CAST: r"(?:date )?(?:cast|casting|made|mou?lded|pour|poured|sampled|sampling|batched|batching|production)"
+    r"(?: date| on)?|(?:batch |sample )?date|datum|fecha|herstelldatum",
+    Kind.TESTED: r"(?:date )?(?:tested|testing|broken|crushed|crushing)(?: date| on)?|(?:test|break) date|date test"
+    r"|prufdatum",
     Kind.SPECIMEN: r"(?:specimen|sample)(?: type| shape)?|shape",
     Kind.STUDY: r"(?:study|lab|laboratory|plant|source|reference|ref)(?: id| no| number| name)?|doi",
-    Kind.LABEL: r"(?:mix|mixture|batch|sample|specimen|test|trial) ?(?:id|no|nr|number|name|code|mark|ref)?|id|name|no",
+    Kind.LABEL: rf"(?:mix|mixture|mix design|mischung|mezcla|trial|specimen|test){_NUMBERED}|id|name|no|label",
+    Kind.BATCH: rf"(?:batch|sample|set|ticket|docket){_NUMBERED}",
 }
 _FILLER = (
-    r"\b(?:content|dosage|dose|amount|quantity|qty|mass|weight|wt|total|ssd|of|by|in|at|to|the"
+    r"\b(?:content|dosage|dose|amount|quantity|qty|mass|weight|wt|total|ssd|of|by|in|at|to|the|input|output"
     r"|component \d|a m3 mixture|megapascals)\b"  # these three are from Yeh's public table
 )
 _PART = (
@@ -85,39 +113,77 @@ _PART = (
     r"|natural|crushed|river|dune|washed|manufactured|limestone|granite|basalt)\b"
 )
 _GRADE = r"\b(?:(?:class|type|grade|no) (?:[a-fn]|i(?: ii)?|\d{1,3})|[345]2 5 ?[nr]?|[345]3 grade)\b"
+_SOLD_AS = r"(?i)\b(?:cem ?[iv]+|type [iv]+[lsp]?|plc)\b.*"
 _PROPERTY = (
-    r"\b(?:cost|price|moisture|absorption|abs|density|gravity|sg|fineness|blaine|modulus|size|carbon|e?co2e?|gwp"
-    r"|activity|loi|solids)\b"
+    r"\b(?:costs?|prices?|moisture|absorption|abs|densit\w*|gravity|sg|fineness|blaine|modulus|size|carbon|e?co2e?|gwp"
+    r"|activity|loi|solids|preis|kosten|costo|prix|\w*dichte|densidad|(?:si|al|fe|ca|mg|na|k|s)2?o[23]?)\b"
+)
+_OTHER_TEST = (
+    r"\b(?:tensile|flexur\w+|split\w*|shrinkage|creep|chloride|abrasion|permeability|resistivity|upv|rebound)\b"
 )
 _REMARK = (
-    r"\b(?:type|class|grade|brand|name|supplier|source|id|no|lot|code|notes?|comments?|remarks?|slump|flow|air|yield"
-    r"|volume|saving|shrinkage|creep|chloride|tensile|flexural|split\w*|target|specified|required|predicted|lower|upper"
-    r"|characteristic|fck|load|unit|sum|humidity|setting|diameter|height|year|rows?|line|index|unnamed)\b"
+    r"\b(?:type\d?|class|grade|brand|name|supplier|source|id|no|nr|num|number|lot|code|notes?|comments?|remarks?|yield"
+    r"|slump|flow|spread|workability|consisten\w+|\w*(?:ausbreit|setz)mass|asentamiento|affaissement|abatimento|vebe"
+    r"|volume|saving|target|specified|required|predicted|lower|upper|assumed|characteristic|fck|load|unit|sum|ratio"
+    r"|humidity|rh|setting|diameter|dia|dimensions?|height|length|width|area|year|rows?|line|index|serial|item|page"
+    r"|ticket|docket|lieferschein|truck|order|job|project|contract|invoice|customer|client|site|location|category"
+    r"|operator|technician|driver|sd|std|stdev|deviation|cov|cv|range|min|max|count|error|margin|exposure|cover"
+    r"|mm|cm|kn|gpa|m3|yd3|cy|usd|eur|gbp|inr|coulombs?)\b|^(?:sl|s n|sr)$"
 )
-_WHOLE = r"(?:(?:mix|batch|concrete|fresh|aggregates?|paste|cube|cylinder|specimen|sample) ?)*"
-_UNMODELLED = (
-    r"\b(?:fly ?ash|p?fa|ash|flugasche|silica ?fume|micro ?silica|nano ?silica|c?sf|(?:meta ?)?kaolin|mk|clay|lime"
-    r"|limestone|filler|powder|dust|pozzolans?|zeolite|pofa|scms?\d?|fib(?:er|re)s?|rca|rfa|recycled|lightweight"
-    r"|rubber|glass|aea|accelerat\w+|retard\w+|admix\w*|additives?|latex|polymer|air entrain\w+"
-    r"|cem i{2,3}|cement \d|ppc)\b"
+_WHOLE = r"(?:(?:mix|batch|concrete|fresh|aggregates?|paste|powder|cube|cylinder|specimen|sample) ?)*"
+_UNCOVERED = (
+    r"\b(?:ash|slag|silica|kaolin|clay|lime|filler\d?|powder|dust|pozzolans?|zeolite|pofa|scms?\d?|fib(?:er|re)s?|rca"
+    r"|rfa|recycled|lightweight|rubber|glass|accelerat\w+|retard\w+|admix\w*|additives?|latex|polymer|pigments?|ppc"
+    rf"|vma|cem i{{2,3}}|cement \d|{_ADDITION})\b"
 )
 _STRENGTH = (
-    r"(?:(?:concrete|measured|actual|tested|test|compressive|compression|comp|crushing|strength|str|results?"
-    r"|cs|ucs|fcm?|fcu|f c|f|r) ?)*"
+    r"(?:(?:concrete|measured|actual|tested|test|compressive|compression|comp|crushing|strength|str|results?|breaks?"
+    r"|(?:water|wet|moist|standard) cur(?:ing|ed)|(?:druck)?festigkeit|resistencia|cs|ucs|fcm?|fcu|f c|f|r) ?)*"
 )
-SHAPES: dict[Specimen, str] = {"cube": r"\b(?:cubes?|fcu)\b", "cylinder": r"\b(?:cylinders?|cyl)\b"}
-_SPELT = {"age": Kind.AGE, "temperature": Kind.TEMPERATURE, "superplasticizer": Kind.SUPERPLASTICIZER}
-_HINTS = {
-    Kind.AGE: r"\b(?:age[ds]?|maturity|duration|months|years|cur(?:ed|ing) for|test(?:ing)? date|date test\w*)\b",
-    Kind.TEMPERATURE: r"\btemp(?!l)|°|\bdeg|\bcur(?:ed?|ing)\b",
-    Kind.SUPERPLASTICIZER: r"plasti|\b(?:sp|hrwra?|wra?|reducer)\b",
+SHAPES: dict[Specimen, str] = {"cube": r"\b(?:cubes?|fcu|wurfel)\b", "cylinder": r"\b(?:cylinders?|cyl|zylinder)\b"}
+AVERAGES = ("average", "avg", "ave", "av", "mean")
+_SPELT: dict[str, What] = {"age": Kind.AGE, "temperature": Kind.TEMPERATURE, "superplasticizer": SUPERPLASTICIZER}
+_HINTS: dict[What, str] = {
+    Kind.AGE: r"\b(?:age[ds]?|maturity|duration|months|years|cur(?:ed|ing) for)\b",
+    Kind.TEMPERATURE: r"\btemp(?!l)|°|\bdeg|\bcur(?:ed?|ing)\b|lagerung",
+    SUPERPLASTICIZER: r"plasti[cs]i|\b(?:sp|hrwra?|wra?|reducer)\b|^(?:chemical )?admix\w*(?: ?[(,].*| kg.*)?$",
+    Kind.AIR: r"\b(?:air|voids?)\b",
+    Kind.CEMENT_CLASS: r"\bcemen\w* .*\b(?:class|strength)\b",
+    WATER: r"^(?:\w+ )?water\b",
 }
 _LARGEST_SAND_MM = 5
 _LONGEST_HEADER = 120
 
 
-def meaning_of(header: str) -> Meaning:
-    return _meaning_of(header[:_LONGEST_HEADER])
+def meaning_of(name: str, group: str = "") -> Meaning:
+    """`group` is what stands above the name, over one column or several."""
+    return _under(name[:_LONGEST_HEADER], group[:_LONGEST_HEADER]) if group else _meaning_of(name[:_LONGEST_HEADER])
+
+
+@lru_cache(maxsize=4096)
+def _under(name: str, group: str) -> Meaning:
+    own, above, both = _meaning_of(name), _meaning_of(group), _meaning_of(f"{group} {name}"[:_LONGEST_HEADER])
+    text, unit = units.split_unit(units.plain(group))
+    unit = units.unit_named(group) or unit
+    if both.kind is Kind.STRENGTH and (own.kind is Kind.STRENGTH or own.kind not in MEASURES or name in "cC"):
+        return both
+    if own.kind in (*MEASURES, Kind.UNKNOWN, Kind.UNCOVERED) and re.search(f"{_PROPERTY}|{_OTHER_TEST}", _words(text)):
+        return Meaning(Kind.DESCRIPTION)  # such as each material's cost
+    if own.kind is Kind.STRENGTH and not re.search(r"(?i)str|result|mpa|psi|n/mm|cube|cyl", name):
+        # Ages under a heading that is not a strength's, or that has only run on from the materials.
+        if above.kind in PROPORTIONS or unit in units.DOSE or unit in units.SHARE:
+            return own
+        return Meaning(Kind.UNKNOWN, age_days=own.age_days, resembles=Kind.STRENGTH)
+    if own.kind is Kind.UNKNOWN and both.kind not in (Kind.UNKNOWN, Kind.DESCRIPTION):
+        return both
+    if own.kind is Kind.FA and above.kind is Kind.BINDER:
+        return replace(_meaning_of("fly ash"), unit=own.unit or unit)
+    fits = {Kind.AGE: units.TIME, Kind.TEMPERATURE: units.DEGREES, Kind.STRENGTH: units.STRESS, Kind.AIR: units.SHARE}
+    amounts = units.WATER | units.DOSE | units.DOSE_BY_BINDER if own.kind in PROPORTIONS else {}
+    suits = units.RATIO if own.kind in (Kind.WATER_BINDER, Kind.WATER_CEMENT) else fits.get(own.kind, amounts)  # type: ignore[arg-type]
+    is_only_unit = bool(units.unit_named(group))
+    takes_unit = is_only_unit or (unit in suits and not (unit in units.SHARE and own.kind is Kind.WATER_BINDER))
+    return replace(own, unit=unit) if unit and not own.unit and takes_unit else own
 
 
 @lru_cache(maxsize=4096)
@@ -125,21 +191,31 @@ def _meaning_of(header: str) -> Meaning:
     text = units.plain(header)
     if strength := _strength(text):
         return strength
-    if re.search(rf"\b(?:w|water|{_SLAG}|{_RHA}) ?(?:/|to) ?(?:c|cement)\b", text):
-        return Meaning(Kind.UNKNOWN)  # a ratio to cement may or may not mean one to the whole binder
+    if to_cement := re.search(rf"\b(w|water|{_ADDITION}) ?(?:/|to|:|-) ?(?:c|cement)\b(?! ?\+)", text):
+        # A ratio to cement may or may not mean one to the whole binder.
+        if to_cement[1] in ("w", "water"):
+            return Meaning(Kind.WATER_CEMENT)
+        if "/" in to_cement[0]:
+            return Meaning(Kind.UNKNOWN)
     rest, unit = units.split_unit(text)
     name = _words(rest)
-    if unit in units.TIME and name in ("", "t", "time", "curing", "cure", "test"):
+    if unit in ("months", "years"):  # too coarse to be taken for the age unasked
+        return Meaning(Kind.UNKNOWN, unit, resembles=Kind.AGE)
+    if unit in units.TIME and name in ("", "t", "time", "curing", "cure", "test", "cured"):
         return Meaning(Kind.AGE, unit)
     if unit in units.DEGREES and name in ("curing", "cure"):
         return Meaning(Kind.TEMPERATURE, unit)
+    if name == "water cement ratio":
+        return Meaning(Kind.WATER_CEMENT)
+    if cement := _cement(rest, unit):
+        return cement
     if kind := _named(name) or _glossed(rest):
-        is_share = kind in (Kind.GGBFS, Kind.RHA) and re.search(r"/ ?b|repl|subst|share|ratio|level|proportion", rest)
-        return Meaning(kind, unit, part="share" if is_share else "")
+        is_share = bool(re.search(r"/ ?b|repl|subst|share|ratio|level|proportion", rest))
+        return Meaning(kind, unit, is_share=is_share)
     part, whole = " ".join(re.findall(_PART, name)), _words(re.sub(_PART, " ", name))
     if "mm" in part and re.fullmatch(f"(?:{_AGG})?", whole):
         whole = "coarse" if max(map(int, re.findall(r"\d+", part))) > _LARGEST_SAND_MM else "fine"
-    if (kind := _named(whole)) in (Kind.FINE, Kind.COARSE):
+    if (kind := _named(whole)) and kind in (FINE_AGGREGATE, COARSE_AGGREGATE):
         return Meaning(kind, unit, part)
     return _unlisted(text, name, unit)
 
@@ -148,39 +224,57 @@ def _words(text: str) -> str:
     return " ".join(re.sub(_FILLER, " ", re.sub(r"[\W_]+", " ", text)).split())
 
 
-def _named(name: str) -> Kind | None:
+def _named(name: str) -> What | None:
     return next((kind for kind, pattern in _NAMES.items() if re.fullmatch(pattern, name)), None)
+
+
+def _cement(text: str, unit: str | None) -> Meaning | None:
+    """A cement under the name that it is sold by: `CEM III/A`, `Cement (CEM I 42.5N)`, `Type IL cement`."""
+    sold_as = re.search(_SOLD_AS, text)
+    if sold_as and _words(text[: sold_as.start()]) in ("", "cement", "portland cement", "opc"):
+        with suppress(ValueError):
+            number = cement_number(re.sub(r"portland|content|\( *\)", "", sold_as[0]))
+            return Meaning(CEMENT, unit, str(number), cement=number)
+    return None
 
 
 def _strength(text: str) -> Meaning | None:
     """`CS`, `Cube strength (MPa)`, `7 day`, `f28`, `28d #2` and the like."""
     age_days = None
-    if age := re.search(r"(\d+(?:\.\d+)?)[ -]?(days?|d|hours?|hrs?|h|weeks?)\b", text):
+    if age := re.search(r"(\d+(?:\.\d+)?)(?:th)?[ -]?(days?|d|tagen?|dias|jours|hours?|hrs?|h|weeks?)\b", text):
         age_days = float(age[1]) * units.TIME[units.unit_named(age[2]) or "days"]
     elif age := re.search(
         r"(?:(?<=\bf)|(?<=\br)|(?<=\bfc)|(?<=f'c)|(?<=\bcs)|(?<=fc[mu]))(\d+)\b|(?<=day )(\d+)", text
     ):
         age_days = float(age[1] or age[2])
-    elif age := re.search(r"(?<![\d#.])\b(7|14|28|56|90|91)\b(?![.\d])", text):
+    elif age := re.search(r"(?<![\d#.])\b(7|14|21|28|56|90|91|180|365)\b(?![.\d])", text):
         age_days = float(age[1])
-    rest, unit = units.split_unit(re.sub(r"\bday\b", " ", text.replace(age[0], " ", 1)) if age else text)
+    rest = (
+        re.sub(r"\bdays?\b|(?<=[ (])c$", lambda word: " 3 " * (word[0] == "c"), text.replace(age[0], " ", 1))
+        if age
+        else text
+    )
+    rest, unit = units.split_unit(rest)
     specimen = next((shape for shape, pattern in SHAPES.items() if re.search(pattern, rest)), None)
-    name = _words(re.sub(r"\b(?:cubes?|cylinders?|cyl|specimen)\b|\d+(?: ?x ?\d+)? ?mm", " ", rest))
-    parts = r"\b(?:\d|[ab]|average|avg|mean)\b"
+    shapes = "|".join(SHAPES.values()).replace("|fcu", "")
+    name = _words(re.sub(rf"{shapes}|\b(?:specimen|sample|no|1[05]0(?: ?x ?\d+)*)\b|\d+(?: ?x ?\d+)* ?mm", " ", rest))
+    parts = rf"\b(?:s?\d|[abde]|(?<!f )c|i{{1,3}}|{'|'.join(AVERAGES)})\b"
     part, name = " ".join(re.findall(parts, name)), _words(re.sub(parts, " ", name))
     if not re.fullmatch(_STRENGTH, name) or (unit and unit not in units.STRESS):
         return None
-    says_so = unit or re.search(r"str|result|\b(?:u?cs|fc[mu]?|f c)\b", name) or (specimen and part)
-    if not says_so and not (age_days and (name in ("f", "r") or specimen or re.search("[dhw]", text))):
+    says_so = unit or re.search(r"str|result|festig|resist|\b(?:u?cs|fc[mu]?|f c)\b", name) or (specimen and part)
+    if not says_so and not (age_days and (name in ("f", "r") or specimen or re.search("[dhwtj]", text))):
         return None
     if name == "f c" and not age_days and not specimen:
         return Meaning(Kind.DESCRIPTION)  # f'c is the strength that was specified
-    return Meaning(Kind.STRENGTH, unit, part, age_days, specimen)
+    return Meaning(Kind.STRENGTH, unit, part, age_days=age_days, specimen=specimen)
 
 
-def _glossed(text: str) -> Kind | None:
-    """A name with a grade, or with another name for itself in brackets: `Type I cement`, `Water (W)`."""
+def _glossed(text: str) -> What | None:
+    """A name with a grade, or with another name for itself in brackets: `Class F fly ash`, `Water (W)`."""
     kinds = {_named(name) for piece in re.split(r"[()]", text) if (name := _ungraded(_words(piece)))}
+    if len(kinds) > 1 and kinds & {FINE_AGGREGATE, *ADDITIONS}:
+        kinds.discard(Kind.FA)
     return kinds.pop() if len(kinds) == 1 else None
 
 
@@ -191,18 +285,28 @@ def _ungraded(name: str) -> str:
 def _unlisted(text: str, name: str, unit: str | None) -> Meaning:
     """A header that names no input. It is harmless, or another material, or perhaps an input by another name."""
     is_dose = unit in units.DOSE or unit in units.WATER or (unit in units.DOSE_BY_BINDER and unit not in units.SHARE)
-    is_material = re.search(rf"{_UNMODELLED}|\b(?:{_SLAG}|{_RHA})\b", name)
+    is_material = re.search(_UNCOVERED, name)
     close = next((_SPELT[found] for word in name.split() for found in get_close_matches(word, _SPELT, 1, 0.8)), None)
     hinted = next((kind for kind, pattern in _HINTS.items() if re.search(pattern, text)), close)
-    if hinted in (Kind.AGE, Kind.TEMPERATURE):
-        return Meaning(Kind.UNKNOWN, resembles=hinted)
-    # "Class F fly ash" and "Fibre volume (%)" are amounts of a material. "Fly ash class" only describes one.
-    describes = _PROPERTY if unit and (is_material or hinted) else f"{_PROPERTY}|{_REMARK}"
-    if re.search(describes, _ungraded(name)) or (is_dose and re.fullmatch(_WHOLE, name)):
+    if name.startswith("assumed "):
+        return Meaning(Kind.DESCRIPTION)  # among an earlier result's columns
+    if hinted in (Kind.AGE, Kind.TEMPERATURE, Kind.CEMENT_CLASS) or (hinted is Kind.AIR and not is_material):
+        return Meaning(Kind.UNKNOWN, unit, resembles=hinted)
+    # "Fibre volume (%)" is an amount of a material. "Fly ash class" only describes one.
+    is_amount = (unit and (is_material or hinted)) or (is_material and re.search(r"\b(?:volume|ratio|m3)\b", name))
+    describes = _PROPERTY if is_amount else f"{_PROPERTY}|{_OTHER_TEST}|{_REMARK}|[$€£₹#]"
+    is_whole = bool(re.fullmatch(_WHOLE, name))
+    if re.search(describes, f"{_ungraded(name)}{re.sub('[^$€£₹#]', '', text)}") or unit in units.STRESS:
         return Meaning(Kind.DESCRIPTION)
-    if unit in units.DEGREES or (unit in units.TIME and not re.search(r"\d", name)):  # not "Abrasion, 28 d"
-        return Meaning(Kind.UNKNOWN, resembles=Kind.AGE if unit in units.TIME else Kind.TEMPERATURE)
-    is_aggregate = re.search(rf"\b(?:sand|gravel|stone|{_AGG})\b", name) and not re.search(r"ratio|share|/", text)
-    if is_dose or is_material or (is_aggregate and not unit and not re.fullmatch(_WHOLE, name)):
-        return Meaning(Kind.UNMODELLED, unit, resembles=hinted)
-    return Meaning(Kind.UNKNOWN, resembles=hinted)
+    if is_whole and (name or re.search(r"total|weight|mass", text)):
+        return Meaning(Kind.DESCRIPTION if name not in ("aggregate", "aggregates", "powder") else Kind.UNKNOWN, unit)
+    if unit in units.DEGREES or (unit in units.TIME and not re.search(r"\d", name)):
+        return Meaning(Kind.UNKNOWN, unit, resembles=Kind.AGE if unit in units.TIME else Kind.TEMPERATURE)
+    if hinted:
+        return Meaning(Kind.UNKNOWN, unit, resembles=hinted)
+    if re.fullmatch(rf"\(?(?:[abs]|[cf]a|{_AGG}|sand|{_BINDER}) ?/ ?(?:[abc]|[cf]a|{_AGG}|{_BINDER})\W*", text):
+        return Meaning(Kind.DESCRIPTION)  # a ratio of what other columns give
+    is_aggregate = re.search(rf"\b(?:sand|gravel|stone|{_AGG})\b", name) and not re.search(r"share|/", text)
+    if (is_dose and name) or is_material or (is_aggregate and not unit):
+        return Meaning(Kind.UNCOVERED, unit, part="named" if is_material else "")
+    return Meaning(Kind.UNKNOWN, unit)

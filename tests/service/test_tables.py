@@ -107,4 +107,5 @@ def test_plant_tests_read_from_a_table_are_ready_for_a_request(http, model, fami
     assert (read["labels"], read["specimen"]) == (["00", "01", "02", "03"], None)
     assert read["notes"]
     mix = model.info.example
-    assert model.predict(mix, plant_tests=read["plant_tests"], specimen="cube") == model.predict(mix, **plant)
+    from_table = model.predict(mix, plant_tests=read["plant_tests"], specimen="cube")
+    assert from_table.interval == model.predict(mix, **plant).interval

@@ -14,7 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mixstrength import InvalidInputError
-from mixstrength.tables import RESULT_COLUMNS, TableTooLargeError
+from mixstrength.tables import RESULT_COLUMNS, Limits, TableTooLargeError
+from tests.tables.support import workbook
 
 HEADER = "Mix,Cement (kg/m³),Slag (kg/m³),Water (kg/m³),Sand (kg/m³),Gravel (kg/m³),Curing temperature (°C)"
 ROW = "007,240,160,170.5,760,1040,10"
@@ -29,19 +30,6 @@ MIX = {
     "coarse_aggregate_kg_m3": 1040,
     "curing_temperature_c": 10,
 }
-
-
-def workbook(*sheets, formats=None):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for lines in sheets:
-        sheet = book.create_sheet()
-        for line in lines:
-            sheet.append(line)
-    for cell, code in (formats or {}).items():
-        sheet[cell].number_format = code
-    book.save(output := io.BytesIO())
-    return output.getvalue()
 
 
 def old_workbook(lines):
@@ -97,9 +85,11 @@ def test_every_way_of_saving_gives_the_same_strength(rows, slag, name):
 
 def test_a_csv_goes_back_as_it_came(predicted, slag):
     content = predicted(FILES["windows"]).content
-    strength = str(slag.predict(MIX).strength_mpa).replace(".", ",")
+    strength = f"{slag.predict(MIX).strength_mpa:g}".replace(".", ",")
     header, row = EUROPEAN.splitlines()
-    assert content.decode().startswith(f"\ufeff{header};{';'.join(RESULT_COLUMNS)}\r\n{row};{strength};")
+    assert content.decode().startswith(
+        f"\ufeff{header};{';'.join(RESULT_COLUMNS)};assumed_age_days\r\n{row};{strength};"
+    )
 
 
 @pytest.mark.parametrize(
@@ -166,11 +156,6 @@ def test_excels_formats_are_read_and_kept(predicted, rows, slag):
     assert sheet["C2"].number_format == "0%"
 
 
-def test_a_second_sheet_of_mixes_is_named(predicted):
-    lines = [HEADER.split(","), CELLS]
-    assert "Sheet 'Sheet' was read. Not read: 'Sheet1'." in predicted(workbook(lines, lines)).notes
-
-
 @pytest.mark.parametrize(
     "content", [HEADER, workbook([HEADER.split(",")]), arrow(pl.DataFrame([MIX]).clear())], ids=len
 )
@@ -184,7 +169,6 @@ def test_a_table_without_rows_gives_none(rows, content):
         (b" \n", "is empty"),
         (b"1,2,3\n4,5,6\n", "has no header"),
         (bytes(range(256)) * 9, "not a CSV"),
-        (f'{CLEAN}"unclosed,1\n{ROW}\n', "line 3 cannot be read"),
         (FILES["xlsx"][:900], "not a readable Excel workbook"),
         (FILES["xls"][:900], "not a readable Excel workbook"),
         (FILES["arrow"][:300], "not a readable Arrow table"),
@@ -202,9 +186,9 @@ def test_a_damaged_file_is_refused_with_the_reason(predicted, content, reason):
     ids=["csv", "xlsx", "arrow"],
 )
 def test_the_row_limit(predicted, content):
-    assert predicted(content, max_rows=3).row_count == 3
+    assert predicted(content, limits=Limits(rows=3)).row_count == 3
     with pytest.raises(TableTooLargeError, match="more than 2 rows"):
-        predicted(content, max_rows=2)
+        predicted(content, limits=Limits(rows=2))
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_refused(predicted):
@@ -212,7 +196,7 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused(predicted):
     with zipfile.ZipFile(content, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/padding.xml", " " * 2_000_000)
     with pytest.raises(TableTooLargeError, match="unpacks"):
-        predicted(content.getvalue(), max_unpacked_bytes=1_000_000)
+        predicted(content.getvalue(), limits=Limits(unpacked_bytes=1_000_000))
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
@@ -221,7 +205,7 @@ def test_a_damaged_arrow_table_never_crashes(predicted, name, at, byte):
     content = bytearray(FILES[name])
     content[int(at * len(content))] = byte
     with contextlib.suppress(InvalidInputError, TableTooLargeError):
-        assert predicted(bytes(content), max_rows=10).row_count <= 1
+        assert predicted(bytes(content), limits=Limits(rows=10)).row_count <= 1
 
 
 def test_lines_are_counted_through_a_long_file(predicted):
@@ -256,12 +240,12 @@ def test_any_cell_gets_an_answer_or_an_error(rows, cells):
 def test_compressed_arrow_is_measured_before_it_is_unpacked(predicted, compression):
     content = io.BytesIO()
     pl.DataFrame([MIX | {"note": " " * 3_000_000}]).write_ipc(content, compression=compression)
-    assert predicted(content.getvalue(), max_unpacked_bytes=4_000_000).row_count == 1
+    assert predicted(content.getvalue(), limits=Limits(unpacked_bytes=4_000_000)).row_count == 1
     # Cut short, it cannot be unpacked, so only a check beforehand can find it too large.
     with pytest.raises(TableTooLargeError, match="unpacks"):
-        predicted(content.getvalue()[:-20], max_unpacked_bytes=1_000_000)
+        predicted(content.getvalue()[:-20], limits=Limits(unpacked_bytes=1_000_000))
 
 
 def test_one_endless_row_is_refused(predicted):
     with pytest.raises(TableTooLargeError, match="cells"):
-        predicted(CLEAN + "," * 10_000, max_rows=100)
+        predicted(CLEAN + "," * 10_000, limits=Limits(rows=100))

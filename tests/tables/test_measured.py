@@ -3,7 +3,6 @@
 import pytest
 
 from mixstrength import InvalidInputError
-from mixstrength.strength.families import RHA
 from mixstrength.tables import TableTooLargeError, read_plant_tests, read_results
 
 
@@ -13,7 +12,7 @@ def table(headers, *lines):
 
 
 def ages_and_strengths(content):
-    return [(test["age_days"], test["strength_mpa"]) for test in read_plant_tests(RHA, content).tests]
+    return [(test["age_days"], test["strength_mpa"]) for test in read_plant_tests(content).tests]
 
 
 @pytest.mark.parametrize(
@@ -22,7 +21,7 @@ def ages_and_strengths(content):
 def test_a_column_for_each_age_gives_a_test_for_each_filled_cell(headers):
     content = table(headers, "30,45", ",", "31,-")
     assert ages_and_strengths(content) == [(7, 30), (28, 45), (7, 31)]
-    plant = read_plant_tests(RHA, content)
+    plant = read_plant_tests(content)
     assert (plant.labels, plant.lines) == (["M1", "M1", "M3"], [2, 2, 4])
 
 
@@ -50,7 +49,7 @@ def test_a_specified_strength_is_not_a_result():
 
 @pytest.mark.parametrize("content", [table("Cube strength", "50"), table("Strength,Specimen", "50,cube")])
 def test_the_table_may_name_its_specimen(content):
-    plant = read_plant_tests(RHA, content)
+    plant = read_plant_tests(content)
     assert plant.specimen_given(None) == "cube"
     with pytest.raises(InvalidInputError, match="says cube"):
         plant.specimen_given("cylinder")
@@ -59,33 +58,32 @@ def test_the_table_may_name_its_specimen(content):
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        (table("Strength", "40", "", "abc"), "line 3: 'Strength': is empty; line 4: 'Strength': 'abc' is not a number"),
-        (table("Strength", "40", "0"), "line 3: 'Strength': must be between"),
+        (table("Strength", "abc", "0"), "holds no results; line 2: 'Strength': 'abc' is not a number; line 3"),
         (table("Strength", "420"), "too much for MPa"),
-        (table("Slump", "40"), "needs a column of measured strength"),
+        (table("Slump", "40"), "needs these columns: a column of measured strength"),
         (table("Strength"), "holds no results"),
         (table("Strength (MPa),Strength (psi)", "40,5800"), "both give the strength"),
         (table("Strength,7 day", "40,30"), "only one of"),
         (table("Age,28 day", "7,30"), "line 2: 'Age': differs"),
         (table("7 day cube,28 day cylinder", "30,40"), "both cubes and cylinders"),
-        (table("Strength,Fly ash", "40,50"), "line 2: 'Fly ash'"),
+        (table("Strength,Fibres", "40,50"), "line 2: 'Fibres'"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_any_fault_refuses_the_table(content, reason):
+def test_a_table_in_doubt_or_with_no_result_is_refused(content, reason):
     with pytest.raises(InvalidInputError, match=reason):
-        read_plant_tests(RHA, content)
+        read_plant_tests(content)
 
 
 def test_only_plant_tests_have_a_limit():
     content = table("Strength", *["40"] * 100_001)
-    assert len(read_results(RHA, content).mixes) == 100_001
+    assert len(read_results(content).mixes) == 100_001
     with pytest.raises(TableTooLargeError):
-        read_plant_tests(RHA, content)
+        read_plant_tests(content)
 
 
 def test_studies_follow_their_results():
-    assert read_results(RHA, table("Lab,f7,f28", "A,30,40", "B,,42")).study == ["A", "A", "B"]
-    assert read_results(RHA, table("CS", "40")).study is None
-    with pytest.raises(InvalidInputError, match="line 3: 'Lab': is empty"):
-        read_results(RHA, table("Lab,CS", "A,40", ",42"))
+    assert read_results(table("Lab,f7,f28", "A,30,40", "B,,42")).study == ["A", "A", "B"]
+    assert read_results(table("CS", "40")).study is None
+    (lost,) = read_results(table("Lab,CS", "A,40", ",42")).left_out
+    assert (lost.line, lost.reason) == (3, "'Lab': is empty")

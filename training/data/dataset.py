@@ -202,7 +202,7 @@ def load(
 def _own(family: Family, table: Path, specimen: Specimen | None) -> Dataset:
     from mixstrength.tables import read_results
 
-    results = read_results(family, table.read_bytes())
+    results = read_results(table.read_bytes(), family.name)
     if specimen and results.specimen and specimen != results.specimen:
         raise InvalidInputError.at("--specimen", f"is {specimen}, but the table's header says {results.specimen}")
     specimen = specimen or results.specimen or "cylinder"

@@ -1,0 +1,199 @@
+"""Answer a table, or a form with a table and plant tests. All of this runs on a thread."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from io import BytesIO
+from typing import TYPE_CHECKING, Any, cast
+
+import orjson
+from fastapi import Request, Response
+from pydantic import BaseModel, Field
+from python_multipart.exceptions import FormParserError
+from python_multipart.multipart import File, FormParser, parse_options_header
+from starlette.exceptions import HTTPException
+
+from mixstrength.concrete.specimens import Specimen
+from mixstrength.errors import InvalidInputError
+from mixstrength.model import Model
+from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_BATCH_ROWS
+
+from ..runtime.metrics import ModelMetrics
+from ..runtime.routing import JSON
+from .bodies import each_once, looks_like_json, parse_json
+
+# `mixstrength.tables` is imported when the first table arrives.
+if TYPE_CHECKING:
+    from mixstrength.tables import Format, Limits
+
+MULTIPART = "multipart/form-data"
+FORMATS: Mapping[str, "Format"] = {
+    "text/csv": "csv",
+    "text/tab-separated-values": "tsv",
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": "xlsx",
+    "application/vnd.apache.arrow.file": "arrow",
+    "application/vnd.apache.arrow.stream": "arrow",
+}
+_OPTIONS = ("specimen", "format", "plant", "recipe", "sheet", "plant_tests_sheet")
+_COLUMNS = ("column", "plant_tests_column")  # these may be repeated
+_MOST_NOTE_BYTES = 3000  # proxies commonly allow 4 kB for all headers
+_MOST_LEFT_OUT, _MOST_PARTS = 1000, 500
+
+
+class LeftOut(BaseModel):
+    line: int | None = Field(description="Null for a whole sheet.")
+    sheet: str | None
+    column: str | None = Field(description="Null for a whole row.")
+    value: str
+    reason: str
+    may_be_result: bool = Field(description="Whether a real strength may have been lost with it.")
+
+
+class PlantTests(BaseModel):
+    plant_tests: list[dict[str, Any]] = Field(description="As any request takes them, with any `id` and `cast_on`.")
+    specimen: Specimen | None = Field(description="Null where the table does not say.")
+    labels: list[str] = Field(description="For each test, its id or else its line.")
+    lines: list[int]
+    sheets: list[str | None]
+    notes: list[str] = Field(description="Which columns were read as what. Any that begin `Warning:` come first.")
+    left_out: list[LeftOut] = Field(
+        description=f"The first {_MOST_LEFT_OUT:,} cells, rows and sheets that were not used."
+    )
+    left_out_count: int
+
+
+def plant_tests(model: Model, request: Request, body: bytes) -> Response:
+    query = request.query_params.multi_items()
+    options = each_once((each for each in query if each[0] != "column"), known=("sheet", "column"))
+    with _limited() as limits:
+        read = model.read_plant_tests(
+            body, columns=_columns(query, "column"), sheet=options.get("sheet"), limits=limits
+        )
+    left_out = sorted(read.left_out, key=lambda each: not each.may_be_result)[:_MOST_LEFT_OUT]
+    answer: dict[str, object] = {
+        "plant_tests": read.tests,
+        "specimen": read.specimen,
+        "labels": read.labels,
+        "lines": read.lines,
+    }
+    answer |= {"sheets": read.sheets, "notes": read.notes, "left_out": [each._asdict() for each in left_out]}
+    return Response(orjson.dumps(answer | {"left_out_count": len(read.left_out)}), media_type=JSON)
+
+
+def answer_table(model: Model, metrics: ModelMetrics, request: Request, body: bytes) -> Response:
+    files, given = _form(request, body)
+    options: dict[str, Any] = each_once((each for each in given if each[0] not in _COLUMNS), (*_OPTIONS, *_COLUMNS))
+    output = options.pop("format", None) or _accepted(request.headers.get("accept", ""))
+    how: dict[str, Any] = {"columns": _columns(given, "column"), "sheet": options.pop("sheet", None)}
+    own = _columns(given, "plant_tests_column"), options.pop("plant_tests_sheet", None)
+    tests, plant_notes = files.get("plant_tests"), []
+    if tests is not None and not looks_like_json(tests):
+        from mixstrength.tables.answers import for_two_tables
+        from mixstrength.tables.files.formats import is_workbook
+
+        how, for_tests = for_two_tables(how["columns"], how["sheet"], *own, is_workbook=is_workbook(files["file"]))
+        try:
+            with _limited() as limits:
+                plant = model.read_plant_tests(tests, limits=limits, **for_tests)
+        except InvalidInputError as refusal:
+            raise InvalidInputError((each.within("plant_tests") for each in refusal.errors), refusal.details) from None
+        options["plant_tests"], plant_notes = plant.history, [f"Plant tests: {note}" for note in plant.notes]
+    elif any(own):
+        raise InvalidInputError.at("plant_tests", "is required as a table, since its columns or its sheet are given")
+    elif tests is not None:
+        options["plant_tests"] = parse_json(tests, "plant_tests")
+    with _limited() as limits:
+        table = model.predict_file(files["file"], output=output, limits=limits, **how, **options)
+    metrics.count_rows(table.row_count, table.refused_count, table.warning_counts)
+    headers = {
+        "Content-Disposition": f'attachment; filename="predicted{table.suffix}"',
+        "X-Content-Type-Options": "nosniff",
+        "X-Row-Count": str(table.row_count),
+        "X-Refused-Count": str(table.refused_count),
+        "X-Model-Version": table.model_version,
+        "X-Table-Notes": _notes_header([*table.notes, *plant_notes]),
+    }
+    return Response(table.content, headers=headers, media_type=table.media_type)
+
+
+def bare(media_type: str) -> str:
+    return media_type.partition(";")[0].strip().lower()
+
+
+def _form(request: Request, body: bytes) -> tuple[dict[str, bytes], list[tuple[str, str]]]:
+    """The tables, and the options of the query and of any form."""
+    content_type, query = request.headers.get("content-type", ""), request.query_params.multi_items()
+    if bare(content_type) != MULTIPART:
+        if bare(content_type) == "application/x-www-form-urlencoded" and b"\n" not in body and b"\r" not in body:
+            raise InvalidInputError.at("table", "has no line breaks: curl's -d removes them, so use --data-binary")
+        return {"file": body}, query
+    parts, tables = _parts(body, content_type), ("file", "plant_tests")
+    files = each_once((part for part in parts if part[0] in tables), tables)
+    if "file" not in files:
+        raise InvalidInputError.at("file", "is required: the table of mixes", "required")
+    return files, query + [(name, value[:1000].decode(errors="replace")) for name, value in parts if name not in tables]
+
+
+def _parts(content: bytes, content_type: str) -> list[tuple[str, bytes]]:
+    parts: list[tuple[bytes | None, bytes]] = []
+    ended = []
+
+    def on_file(file: File) -> None:
+        parts.append((file.field_name, cast(BytesIO, file.file_object).getvalue()))
+        if len(parts) > _MOST_PARTS:
+            raise FormParserError("Too many files")
+
+    try:
+        parser = FormParser(
+            "multipart/form-data",
+            on_field=lambda field: parts.append((field.field_name, field.value or b"")),
+            on_file=on_file,
+            on_end=lambda: ended.append(True),
+            boundary=parse_options_header(content_type)[1].get(b"boundary"),
+            config={"MAX_MEMORY_FILE_SIZE": MAX_BATCH_BYTES, "MAX_FIELDS": _MOST_PARTS},
+        )
+        parser.write(content)
+    except FormParserError as error:
+        raise InvalidInputError.at("", f"cannot be read as a multipart form: {str(error)[:200]}") from None
+    if not ended:  # its last part, perhaps the plant tests, would be lost without a word
+        raise InvalidInputError.at("", "the multipart form is cut short")
+    return [((name or b"").decode(errors="replace"), value) for name, value in parts]
+
+
+def _columns(given: Sequence[tuple[str, str]], name: str) -> dict[str, str]:
+    from mixstrength.tables import parse_columns
+
+    return parse_columns(value for each, value in given if each == name)
+
+
+@contextmanager
+def _limited() -> Iterator["Limits"]:
+    from mixstrength.tables import Limits, TableTooLargeError
+
+    try:
+        yield Limits(MAX_BATCH_ROWS, 4 * MAX_BATCH_BYTES)
+    except TableTooLargeError as error:
+        raise HTTPException(413, str(error)) from None
+
+
+def _accepted(accept: str) -> "Format | None":
+    """None leaves the table in the format that it came in."""
+    return next((FORMATS[kind] for kind in map(bare, accept.split(",")) if kind in FORMATS), None)
+
+
+def _notes_header(notes: list[str]) -> str:
+    """A JSON list in ASCII, so that a column's name cannot break out of the header. Warnings are the last to go."""
+    kept: list[str] = []
+    for note in sorted(notes, key=lambda note: not note.startswith(("Warning:", "Plant tests: Warning:"))):
+        if len(_in_ascii([*kept, note])) <= _MOST_NOTE_BYTES:
+            kept.append(note)
+    if left_out := len(notes) - len(kept):
+        kept.append(f"{left_out} more of these notes did not fit here; `mixstrength predict` prints them all.")
+    return _in_ascii(kept)
+
+
+def _in_ascii(notes: list[str]) -> str:
+    def escape(found: re.Match[str]) -> str:
+        return "\\u" + found[0].encode("utf-16-be").hex(" ", 2).replace(" ", "\\u")
+
+    return re.sub("[^ -~]", escape, orjson.dumps(notes).decode())

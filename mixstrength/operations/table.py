@@ -1,0 +1,150 @@
+"""Predict for every row of a table, and add the results as columns."""
+
+import warnings
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mixstrength.concrete.arrays import Bools, Floats
+from mixstrength.concrete.fields import INPUT_NAMED
+from mixstrength.errors import InvalidInputError
+from mixstrength.operations.context import Context
+from mixstrength.operations.predict import Predictions
+from mixstrength.strength.ranges import Rule
+from mixstrength.tables.answers import for_two_tables
+from mixstrength.tables.files.formats import media_type_and_suffix
+from mixstrength.tables.files.grid import NO_LIMITS, Coded, Format, Limits, Values
+from mixstrength.tables.frames import Frame, frame_source, is_frame, with_results
+from mixstrength.tables.mixtable import MixTable, layouts_of
+from mixstrength.tables.reading import Columns, addition_of, read_plant_tests
+from mixstrength.tables.results import ASSUMED, RESULT_COLUMNS, PredictedFile, written
+from mixstrength.tables.source import Source, read_source
+
+_SHOWN_ERRORS = 5
+
+
+@dataclass(frozen=True)
+class _Predicted:
+    added: list[dict[str, Values]]  # for each of the source's tables
+    errors: list[str]
+    warning_counts: dict[str, int]
+    notes: list[str]
+    mark: str | None
+
+
+def predict_file(
+    context: Context,
+    content: bytes,
+    *,
+    output: Format | None = None,
+    columns: Columns = None,
+    sheet: str | None = None,
+    limits: Limits = NO_LIMITS,
+) -> PredictedFile:
+    if not isinstance(content, bytes):
+        raise InvalidInputError.at("content", f"must be a file's bytes, not a {type(content).__name__}")
+    if output not in (None, "csv", "tsv", "xlsx", "arrow"):
+        raise InvalidInputError.at("format", "must be csv, tsv, xlsx or arrow", "unknown_choice")
+    source = read_source(content, columns, sheet, limits)
+    predicted, output = _predict(context, source), output or source.dialect.format
+    return PredictedFile(
+        written(source, predicted.added, output, predicted.mark),
+        *media_type_and_suffix(output, source.dialect),
+        row_count=sum(map(len, source.tables)),
+        refused_count=len(predicted.errors),
+        warning_counts=predicted.warning_counts,
+        notes=predicted.notes,
+        first_errors=predicted.errors[:_SHOWN_ERRORS],
+        model_version=context.tag["version"],
+    )
+
+
+def predict_frame(
+    context_of: Callable[[Mapping[str, Any]], Context], family: str, frame: Frame, columns: Columns, **options: Any
+) -> Frame:
+    """The options' `plant_tests` may be a frame too."""
+    plant_notes = []
+    if is_frame(options.get("plant_tests")):
+        for_mixes, for_tests = for_two_tables(columns)
+        plant = read_plant_tests(options["plant_tests"], family, **for_tests)
+        columns, options["plant_tests"] = for_mixes["columns"], plant.history
+        plant_notes = [f"Plant tests: {note}" for note in plant.notes]
+        for note in (note for note in plant.notes if note.startswith("Warning: ")):
+            warnings.warn(f"plant_tests: {note.removeprefix('Warning: ')}", stacklevel=3)
+    predicted = _predict(context_of(options), frame_source(frame, columns))
+    return with_results(frame, predicted.added[0], [*predicted.notes, *plant_notes])
+
+
+def _predict(context: Context, source: Source) -> _Predicted:
+    tables = [MixTable(layout) for layout in layouts_of(source, addition_of(context.tag["family"]))]
+    source.check_answers()
+    for table in tables:
+        for column, shape, named in table.layout.specimens():
+            if shape != context.specimen:
+                table.problems.add(
+                    named, f"{column}: is a {shape}, but strengths were asked for on a {context.specimen}"
+                )
+        table.layout.conclude()
+    added, errors, counts = [], [], Counter[str]()
+    for table in tables:
+        predictions = Predictions(context, table.given())
+        table.take_faults(predictions.checked)
+        valid, estimates = predictions.checked.valid, predictions.estimates
+        rows, faults = table.problems.worded()
+        faults = list(map(": ".join, zip(table.layout.table.places(rows), faults, strict=True)))
+        numbers = np.zeros(len(valid), np.intp)
+        numbers[rows] = np.arange(1, len(rows) + 1)
+        results: list[Values] = [_spread(values, valid) for values in estimates.strengths_mpa]
+        results += [_warnings(context, estimates.broken, valid, counts), Coded(["", *faults], numbers)]
+        assumed = {ASSUMED[name]: np.where(valid, INPUT_NAMED[name].default or 0, np.nan) for name in table.assumed}
+        added.append(dict(zip(RESULT_COLUMNS, results, strict=True)) | assumed)
+        errors += faults
+    source.account.remarks.append(f"Strengths are for a {context.specimen}.")
+    if context.suspect_warning:
+        source.account.remarks.append(f"Warning: {context.suspect_warning['message']}.")
+    return _Predicted(added, errors, dict(counts), source.account.notes(), tables[0].layout.mark)
+
+
+def _spread(values: Floats, valid: Bools) -> Floats:
+    if len(values) == len(valid):
+        return values
+    spread = np.full(len(valid), np.nan)
+    spread[valid] = values
+    return spread
+
+
+def _warnings(context: Context, broken: Bools, valid: Bools, counts: Counter[str]) -> Coded:
+    """Each row's warnings as sentences. Few sets of rules are ever broken together, so each set is worded once."""
+    sentences, sets = list[str](), np.zeros(broken.shape[1], np.int64)
+    for rule, rows in zip(context.predictor.rules.rules, broken, strict=True):
+        if count := int(np.count_nonzero(rows)):
+            counts[rule.code] += count
+            sets[rows] += 1 << len(sentences)
+            sentences.append(_sentence(rule))
+    always = []
+    if (suspect := context.suspect_warning) and len(sets):
+        counts[suspect["code"]] += len(sets)
+        always = [f"{suspect['code']}: A plant test of {suspect['value']:g} MPa is in doubt, and was set aside."]
+    warned = np.flatnonzero(sets)
+    present, places = np.unique(sets[warned], return_inverse=True)
+    worded = [
+        "; ".join([*(text for bit, text in enumerate(sentences) if found >> bit & 1), *always])
+        for found in (0, *present.tolist())
+    ]
+    codes = np.full(len(sets), len(always))
+    codes[warned] = places + 2
+    if len(sets) < len(valid):
+        codes = np.nan_to_num(_spread(codes.astype(float), valid)).astype(np.intp)
+    return Coded(["", *worded], codes)
+
+
+def _sentence(rule: Rule) -> str:
+    spec, text = INPUT_NAMED.get(rule.field), rule.message
+    label = spec.label if spec else rule.field.split("_")[0]
+    unit = spec.unit if spec else {"m3": "kg/m³", "percent": "%"}.get(rule.field.rpartition("_")[2], "")
+    span = f"{rule.min:g}–{rule.max:g}"
+    text = text.replace(f"{rule.field} is outside {span}", f"{label} is outside {span} {unit}".rstrip())
+    return f"{rule.code}: {text[0].upper()}{text[1:]}."

@@ -1,0 +1,249 @@
+"""Bring a grid down to plain blocks, each with a header and a row for each mix. Every other row is accounted for."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mixstrength.concrete.arrays import Bools, Ints
+from mixstrength.tables.account import LeftOut
+from mixstrength.tables.answers import Answers
+from mixstrength.tables.cells import is_number, matching, read_numbers
+from mixstrength.tables.files.grid import Cells, Grid, Span, refusal, text_of, texts_of
+from mixstrength.tables.headers import (
+    HEAD_ROWS,
+    LEAST_KNOWN,
+    Header,
+    Heading,
+    header_at,
+    header_row,
+    known,
+    names_with_units,
+)
+from mixstrength.tables.vocabulary import MEASURES, PROPORTIONS, Kind, What
+
+_MOST_BLOCKS = 2_000
+_MOST_WORDS = 20_000  # different texts that are tried as a further header
+_LABEL_COLUMNS = 4  # how far in a transposed table's names are looked for
+_STATISTIC = (
+    r"(?:grand |sub-? ?)?totals?|sum|summe|gesamt|averages?|avg|mean|median|mittel(?:wert)?|promedio|moyenne|count"
+    r"|(?:std?|standard)\.? ?dev(?:iation)?|s\.?d|std|cov|cv|coefficient of variation|range|min(?:imum)?|max(?:imum)?"
+)
+_SUMMARY = (
+    rf"^\s*(?:(?:overall|monthly|weekly|daily|running|mix|batch) )?(?:{_STATISTIC})\b"
+    r"(?: (?:of|for) .*| strength| values?| ?\(.*\))?\W*$"
+)
+_NAMES_WATER = re.compile(r"(?i)\bw|water|eau|agua|cement|binder|sand|agg")
+_CARRIED_DOWN = (Kind.STRENGTH, Kind.DESCRIPTION, Kind.UNKNOWN)
+
+
+@dataclass(frozen=True)
+class Block:
+    """`cells` holds the records, with merged cells filled in. In a transposed block, `rows` are the grid's columns."""
+
+    grid: Grid
+    transposed: bool
+    header: Header
+    rows: Ints
+    cells: Cells
+    continued: Bools  # the record shares its mix with the one above, rather than stating it again
+    titles: Sequence[tuple[int, str]]  # the text around the records, each with the row from which it may hold
+    left_out: Sequence[LeftOut]
+    score: int  # how many inputs and results the header names
+
+    @property
+    def lines(self) -> Ints:
+        return self.rows + 1 if self.transposed else self.grid.lines(self.rows)
+
+
+def blocks_in(grid: Grid, answers: Answers) -> list[Block]:
+    """No block where no row of the grid could be a header."""
+    cells, merges = grid.cells, grid.merges
+    row, score = header_row(cells, answers)
+    sideways = cells[:HEAD_ROWS].T[: _first_column(cells) + _LABEL_COLUMNS]
+    column, other_score = header_row(sideways, answers) if score <= 2 * LEAST_KNOWN else (None, 0)
+    transposed = column is not None and (
+        other_score > score or (not score and _units(sideways, column) > max(_units(cells, row), LEAST_KNOWN))
+    )
+    if transposed:
+        cells, merges = cells.T, [(left, top, right, bottom) for top, left, bottom, right in merges]
+        row, score = column, other_score
+    if row is not None:
+        first = header_at(cells, row, 0, merges, answers)
+    elif answers.by_place:
+        first = Header(tuple(Heading("", "", answers.meaning("", number=at)) for at in range(cells.shape[1])), 0, -1, 0)
+    else:
+        return []
+    sheet = _Sheet(grid, cells, merges, transposed, answers)
+    headers = [first, *sheet.further_headers(first)]
+    blocks, titles = [], [(0, grid.name or "")]
+    above = sheet.titles(0, first.top, titles)
+    for header, end in zip(headers, [*(header.top for header in headers[1:]), len(cells)], strict=True):
+        block = sheet.block(header, end, titles, above, score)
+        # What follows a block's last record may be the next one's title.
+        last = block.rows[-1] if len(block.rows) else header.end
+        titles, above = [*titles[:1], *block.titles[-20:]], []
+        if end < len(cells):
+            block = replace(block, titles=[title for title in block.titles if title[0] <= last])
+        blocks.append(block)
+    return blocks
+
+
+def _first_column(cells: Cells) -> int:
+    return int(np.argmax((cells[:HEAD_ROWS] != "").any(axis=0))) if cells.size else 0
+
+
+def _units(cells: Cells, row: int | None) -> int:
+    return 0 if row is None else names_with_units(texts_of(cells[row, :HEAD_ROWS]))
+
+
+def _places(header: Header, kinds: Collection[What]) -> list[int]:
+    return [at for at, heading in enumerate(header.headings) if heading.meaning.kind in kinds]
+
+
+class _Sheet:
+    def __init__(self, grid: Grid, cells: Cells, merges: Sequence[Span], transposed: bool, answers: Answers) -> None:
+        self.grid, self.cells, self.transposed, self.answers = grid, cells, transposed, answers
+        self.merges = np.array(merges, np.intp).reshape(-1, 4)
+        self.filled = cells != ""
+        initials = cells.astype("U1")
+        self.numeric = np.strings.isdigit(initials) | (initials == ".")
+        for row, at in np.argwhere(np.strings.isspace(initials)).tolist():
+            text = cells[row, at].strip()
+            self.filled[row, at], self.numeric[row, at] = bool(text), text[:1].isdigit()
+
+    def text(self, row: int) -> str:
+        return " ".join(texts_of(self.cells[row, self.filled[row]]))
+
+    def left_out(self, row: int, reason: str, may_be_result: bool = False) -> LeftOut:
+        line = row + 1 if self.transposed else int(self.grid.lines(np.array(row)))
+        return LeftOut(line, self.grid.name, None, self.text(row)[:200], reason, may_be_result)
+
+    def titles(self, start: int, end: int, titles: list[tuple[int, str]]) -> list[LeftOut]:
+        rows = [row for row in range(start, end) if re.search(r"\w", self.text(row))]
+        titles += [(0, self.text(row)) for row in rows]
+        return [self.left_out(row, "stands above the header", sum(map(is_number, self.cells[row])) > 4) for row in rows]
+
+    def further_headers(self, first: Header) -> Iterator[Header]:
+        """Rows below the first header that name inputs again, where it has numbers."""
+        anchors = _places(first, PROPORTIONS) or list(range(self.cells.shape[1]))
+        wordy = (2 * self.numeric[:, anchors].sum(axis=1) <= len(anchors)) & (self.filled.sum(axis=1) > 2)
+        names = {heading.name for heading in first.headings if heading.meaning.kind in PROPORTIONS}
+        floor, count, tried = first.end, 0, set[str]()
+        for row in np.flatnonzero(wordy).tolist():
+            texts = [cell for cell in self.cells[row, ~self.numeric[row]].tolist() if type(cell) is str]
+            if row < floor or not (names.intersection(texts) or _NAMES_WATER.search(" ".join(texts))):
+                continue
+            tried.update(texts)
+            if len(tried) > _MOST_WORDS or count > _MOST_BLOCKS:
+                raise refusal("has too many headers, or rows of text where its numbers belong: split it")
+            if known(texts, self.answers) > LEAST_KNOWN:
+                above = self.numeric[max(row - 2, 0) : row].sum(axis=1) > 1
+                floor = max(floor, row - int(np.argmax(above[::-1])) if above.any() else floor)
+                header = header_at(self.cells, row, floor, self._merges_in(row - 2, row + 4), self.answers)
+                floor, count = header.end, count + 1
+                yield header
+
+    def _merges_in(self, start: int, end: int) -> list[Span]:
+        return self.merges[(self.merges[:, 0] >= start) & (self.merges[:, 0] < end)].tolist()  # type: ignore[no-any-return]
+
+    def block(self, header: Header, end: int, titles: list[tuple[int, str]], above: list[LeftOut], score: int) -> Block:
+        body = slice(header.end, end)
+        cells, filled, numeric = self.cells[body], self.filled[body], self.numeric[body]
+        mix, measures = _places(header, PROPORTIONS), _places(header, MEASURES)
+        if len(mix) <= LEAST_KNOWN:  # nothing is known yet, and the question needs values to show
+            mix = measures = list(range(cells.shape[1]))
+        own_mix = filled[:, mix].any(axis=1)
+        written = filled.any(axis=1)
+        if spans := [span for span in self._merges_in(header.end, end) if span[2] > span[0]]:
+            cells, filled, numeric = cells.copy(), filled.copy(), numeric.copy()
+            for top, left, bottom, _ in spans:
+                if left < cells.shape[1] and header.headings[left].meaning.kind is not Kind.STRENGTH:
+                    for table in (cells, filled, numeric):
+                        table[top - header.end : bottom - header.end + 1, left] = table[top - header.end, left]
+
+        is_record = written & (numeric[:, mix].sum(axis=1) > 2)
+        sparse = np.flatnonzero(written & ~is_record)
+        summaries = _summaries(cells, header, mix, measures, own_mix, sparse)
+        found = dict.fromkeys(np.flatnonzero(summaries).tolist(), "sums up the others")
+        titles, results = list(titles), _places(header, (Kind.AGE, Kind.STRENGTH))
+        # Text that fills the places of a record's numbers is a bad record. Less of it is a note.
+        crowded = filled[:, measures].sum(axis=1) >= max(0.6 * len(measures), 3)
+        for row in sparse[~summaries[sparse]].tolist():
+            text = self.text(row + header.end)
+            if not re.search(r"[^\W_]", text):
+                continue  # a ruled line
+            lone_id = row and is_record[row - 1] and re.fullmatch(r"[\w-]+", text) and filled[row, : mix[0] + 1].any()
+            is_record[row] = crowded[row] or lone_id or _is_record(cells[row], mix, results)
+            if not is_record[row]:
+                found[row] = "is text, not a mix"
+                titles.append((row + header.end, text))
+        rows = np.flatnonzero(is_record & ~summaries)
+        cells = cells[rows]
+        continued = ~own_mix[rows] & filled[rows][:, mix].any(axis=1)
+        continued |= _carry_down(cells, header, mix, np.cumsum(~(is_record | summaries))[rows])
+        left_out = [*above, *(self.left_out(row + header.end, found[row]) for row in sorted(found))]
+        return Block(self.grid, self.transposed, header, rows + header.end, cells, continued, titles, left_out, score)
+
+
+def _is_record(row: Cells, mix: list[int], results: list[int]) -> bool:
+    """A row with few numbers where a mix belongs. `Curing:, 10` and `Signed:, Lee, 3.5.2026` are not records."""
+    if any(text_of(cell).rstrip().endswith(":") for cell in row):
+        return False
+    return any(is_number(row[at]) for at in (*mix, *results)) or (
+        not any(row[mix]) and any(row[results]) and not row[0]
+    )
+
+
+def _summaries(
+    cells: Cells, header: Header, mix: list[int], measures: list[int], own_mix: Bools, sparse: Ints
+) -> Bools:
+    """Rows of totals, averages and the like. A word such as `Average` among a mix's own remarks makes none."""
+    found = np.zeros(len(cells), bool)
+    partial = np.union1d(sparse, np.flatnonzero(~own_mix))
+    for at, heading in enumerate(header.headings):
+        leads = at <= mix[0]
+        rows = np.arange(len(cells)) if leads else partial
+        if not len(rows) or not re.search(f"(?i){_STATISTIC}", "\n".join(texts_of(cells[rows, at]))):
+            continue
+        named = rows[matching(cells[rows, at], _SUMMARY)]
+        is_label = not heading.name or heading.meaning.kind in (Kind.LABEL, Kind.BATCH, Kind.CAST, *MEASURES)
+        extreme = matching(cells[named, at], r"^\W*m(?:in|ax)\W*$")
+        sure = np.isin(named, partial) | (is_label & ~extreme) | matching(cells[named, at], "total|dev|sum")
+        found[named[sure]] = True
+        unsure = [row for row in named[~sure].tolist() if not (cells[row, :at] != "").any()]
+        if unsure and len(unsure) < 100:
+            values = np.array([read_numbers(cells[:, each], None, (0, 1)).values for each in measures])
+            for row in unsure:
+                found[row] = _sums_up(values[:, :row][:, ~found[:row]], values[:, row])
+    return found
+
+
+def _sums_up(above: Cells, row: Cells) -> bool:
+    """Whether the row is the least, the most or the mean of those above it, and they differ."""
+    known_rows = ~np.isnan(row) & ~np.isnan(above).all(axis=1)
+    above, row = above[known_rows], row[known_rows]
+    if not above.size or not (np.nanmax(above, axis=1) > np.nanmin(above, axis=1)).any():
+        return False
+    return any(np.allclose(each(above, axis=1), row, 0.01, 0.5) for each in (np.nanmin, np.nanmax, np.nanmean))
+
+
+def _carry_down(cells: Cells, header: Header, mix: list[int], runs: Ints) -> Bools:
+    """Give a row of results with no mix at all the mix above it, as a merged cell looks once it is saved as text."""
+    bare: Bools = ~(cells[:, mix] != "").any(axis=1)
+    if not bare.any():
+        return bare
+    above = np.maximum.accumulate(np.where(bare, 0, np.arange(len(cells))))
+    bare &= ~bare[above] & (runs == runs[above])
+    for at in _places(header, (Kind.LABEL,))[:1]:
+        bare &= (cells[:, at] == "") | (cells[:, at] == cells[above, at])
+    # A lone row of numbers below the table may be their average.
+    aged = (cells[:, _places(header, (Kind.AGE, Kind.TESTED))] != "").any(axis=1)
+    if len(set(above[bare].tolist())) < min(len(set(above.tolist())), 2):
+        bare &= aged
+    for at, heading in enumerate(header.headings):
+        if heading.meaning.kind not in _CARRIED_DOWN:
+            stated = np.maximum.accumulate(np.where(bare & (cells[:, at] == ""), 0, np.arange(len(cells))))
+            cells[:, at] = cells[stated, at]
+    return bare

@@ -1,0 +1,197 @@
+"""Read what a mix is besides its proportions: its age, curing, air and cement, and any material that is not covered."""
+
+import re
+from contextlib import suppress
+
+import numpy as np
+
+from mixstrength.concrete.arrays import Bools, Floats
+from mixstrength.concrete.cements import STRENGTH_CLASSES, cement_number
+from mixstrength.concrete.fields import (
+    AGE,
+    AIR,
+    CEMENT_CLASS,
+    CEMENT_TYPE,
+    ENTRAPPED_AIR_PERCENT,
+    MOST_ENTRAPPED_AIR_PERCENT,
+    TEMPERATURE,
+)
+from mixstrength.concrete.materials import CEMENT
+from mixstrength.tables import units
+from mixstrength.tables.amounts import Fields, Quantity
+from mixstrength.tables.answers import DATE_ORDERS, OTHER
+from mixstrength.tables.cells import Dates, distinct, filled, matching, read_dates
+from mixstrength.tables.layout import Layout
+from mixstrength.tables.problems import escaped
+from mixstrength.tables.source import Column
+from mixstrength.tables.vocabulary import Kind, name_of
+
+TEST_AGES_DAYS = (1, 2, 3, 4, 5, 7, 14, 21, 28, 56, 60, 90, 91, 120, 180, 360, 365)
+_NO = r"^\s*(?:no?|n/?a|nan|false|non.?a\w*|nae)\s*$"
+_MOST_AIR_FRACTION = 0.2
+_MOST_CEMENTS = 1000
+_ROMAN = {"1": "I", "2": "II", "3": "III", "5": "V"}
+
+
+def read_curing(fields: Fields, *, in_pounds: bool, dated: bool) -> None:
+    """`dated` takes the age from the dates of casting and testing, where no column gives it."""
+    layout = fields.layout
+    for column in layout.kinds[Kind.AGE]:
+        fields.read(AGE, column, layout.unit_of(column) or "days", units.TIME)
+    if dated and AGE not in fields and layout.kinds[Kind.CAST] and layout.kinds[Kind.TESTED]:
+        _age_from_dates(fields, casting_column(layout), layout.kinds[Kind.TESTED][0])
+    for column in layout.kinds[Kind.TEMPERATURE]:
+        unit, used = layout.unit_of(column), layout.used(column)
+        if not unit and not column.meaning.stated:
+            if in_pounds or (len(used) and np.isin(used, (68, 70, 72, 73, 73.4, 73.5)).mean() > 0.5):
+                why = "the masses are in pounds" if in_pounds else "it holds what standard curing is in °F"
+                layout.ask(column, f"may be in °F, as {why}", f"{TEMPERATURE}:°F", f"{TEMPERATURE}:°C")
+            elif column.header.strip() in "tT" and AGE not in fields and look_like_ages(used):
+                layout.ask(column, "holds what look like test ages", AGE, TEMPERATURE)
+        fields.read(TEMPERATURE, column, unit or "°C", units.DEGREES)
+
+
+def look_like_ages(values: Floats) -> bool:
+    return bool(np.isin(values, (7, 14, 28, 56, 91)).any() and np.isin(values, TEST_AGES_DAYS).mean() > 0.8)
+
+
+def casting_column(layout: Layout) -> Column:
+    """One that says `cast`, before a bare `Date`."""
+    columns = layout.kinds[Kind.CAST]
+    return max(
+        columns, key=lambda column: (column.meaning.stated, "cast" in column.header.lower(), len(column.header) > 5)
+    )
+
+
+def readings(*columns: Column) -> list[list[Dates]]:
+    """The columns' dates, once for each order of day and month that reads the most of them, and reads differently."""
+    orders = [column.meaning.unit for column in columns if column.meaning.unit in DATE_ORDERS][:1] or DATE_ORDERS
+    found = [read_dates(column.cells, [str(order) for order in orders]) for column in columns]
+    ways = [[dates[str(order)] for dates in found] for order in orders]
+    counts = [sum(int((~np.isnat(dates)).sum()) for dates in way) for way in ways]
+    ways = [way for way, count in zip(ways, counts, strict=True) if count == max(counts)]
+    return ways[:1] if np.array_equal(ways[0], ways[-1], equal_nan=True) else ways
+
+
+def _age_from_dates(fields: Fields, cast: Column, tested: Column) -> None:
+    layout, ways = fields.layout, readings(cast, tested)
+    ages = [(end - start) / np.timedelta64(1, "D") for start, end in ways]
+    usual = [np.isin(each, TEST_AGES_DAYS).sum() for each in ages]
+    if len(ways) > 1 and not np.array_equal(ages[0], ages[1], equal_nan=True) and not max(usual) > 2 * min(usual):
+        layout.ask(cast, "may give the day first or the month first", *(f"cast_on:{order}" for order in DATE_ORDERS))
+    empty = np.zeros(len(layout.table), bool)
+    for column, dates, field in zip((cast, tested), ways[int(np.argmax(usual))], ("cast_on", "tested_on"), strict=True):
+        layout.note_read(column, field, f"the {column.meaning.kind}, to work out the age")
+        layout.problems.add(
+            np.isnat(dates) & filled(column.cells), f"{escaped(column)}: %s is not a date", column.cells
+        )
+        empty |= ~filled(column.cells)
+    fields[AGE] = Quantity(ages[int(np.argmax(usual))], empty, [cast, tested])
+
+
+def read_air(fields: Fields) -> None:
+    """Entrained air costs several percent of strength for each percent, so a row that may have it must say how much."""
+    layout = fields.layout
+    without = np.zeros(len(layout.table), bool)
+    for column in layout.kinds[Kind.AIR]:
+        without |= (said_no := matching(column.cells, _NO) if column.cells.dtype == object else without)
+        numbers, used = layout.numbers(column), layout.used(column)
+        for reason, rows in numbers.unreadable.items():
+            numbers.unreadable[reason] = rows[~said_no[rows]]
+        is_fraction = len(used) and (used < _MOST_AIR_FRACTION).all()
+        fields.read(
+            AIR, column, layout.unit_of(column) or (units.FRACTION if is_fraction else units.PERCENT), units.SHARE
+        )
+    air = fields.get(AIR)
+    unknown = air.empty & ~without if air else ~without
+    for column in layout.kinds[Kind.AIR_ENTRAINER]:
+        layout.note_read(column, "air_entrainer", "an air-entraining agent, which calls for an air content")
+        dosed = _in_use(layout, column)
+        layout.problems.add(
+            dosed & unknown, f"{column}: this concrete is air-entrained, so it needs an air content, in %"
+        )
+        unknown &= ~filled(column.cells)
+    if air and unknown.any():
+        if (air.values > MOST_ENTRAPPED_AIR_PERCENT).any() and not air.columns[0].meaning.optional:
+            message = f"is empty, where other rows are air-entrained: write {ENTRAPPED_AIR_PERCENT:g} if this is not"
+            layout.problems.add(unknown, f"{air}: {message}")
+        else:
+            layout.account.remarks.append(f"Where {air} is empty, {ENTRAPPED_AIR_PERCENT:g} % was assumed.")
+
+
+def refuse_other_materials(layout: Layout) -> None:
+    for column in layout.kinds[Kind.UNCOVERED]:
+        layout.note_read(column, OTHER, "a material that is not covered, which must be zero or empty")
+        used = _in_use(layout, column)
+        layout.problems.add(used, f"{column}: the model does not cover this material")
+        if used.any() and not (column.meaning.part or column.meaning.stated):
+            remark = f'If {column} was not understood, say what it is: give its column as "{column.key[:120]}=FIELD".'
+            layout.account.remarks.append(remark)
+
+
+def _in_use(layout: Layout, column: Column) -> Bools:
+    numbers = layout.numbers(column)
+    used = np.abs(numbers.values) > 0
+    for rows in numbers.unreadable.values():
+        used[rows] = ~matching(column.cells[rows], _NO)
+    return used
+
+
+def read_cement(fields: Fields) -> None:
+    """Its type and class, from columns of their own or from the header of its mass."""
+    layout = fields.layout
+    for kind, field, parse in (
+        (Kind.CEMENT_TYPE, CEMENT_TYPE, _type_number),
+        (Kind.CEMENT_CLASS, CEMENT_CLASS, _class),
+    ):
+        for column in layout.kinds[kind]:
+            texts, codes = distinct(column.cells)
+            numbers, reasons = np.full(len(texts), np.nan), {}
+            for place, text in enumerate(texts):
+                try:
+                    numbers[place] = parse(text.strip()) if text.strip(" -–—") else np.nan
+                except ValueError as error:
+                    reasons[place] = str(error)
+                if len(reasons) > _MOST_CEMENTS:
+                    reasons |= dict.fromkeys(range(place, len(texts)), f"is not a {kind}")
+                    break
+            if (
+                reasons
+                and np.isnan(numbers).all()
+                and not column.meaning.stated
+                and not any("hold" in why for why in reasons.values())
+            ):
+                layout.ask(column, f"names no {kind} that is known, such as CEM II/A-LL 42.5 or Type IL", field)
+            for why in set(reasons.values()):
+                rows = np.isin(codes, [place for place, reason in reasons.items() if reason == why])
+                layout.problems.add(rows, f"{escaped(column)}: %s {escaped(why)}", column.cells)
+            layout.note_read(column, field, f"the {name_of(kind)}")
+            fields.keep(field, Quantity(numbers[codes], np.isnan(numbers[codes]), [column]))
+
+    mass = fields.get(CEMENT.mass_field)
+    if mass and any(column.meaning.cement is not None for column in mass.columns):
+        named, count = np.full(len(layout.table), np.nan), np.zeros(len(layout.table))
+        for part in mass.parts or [mass]:
+            named[part.values > 0], count = part.columns[0].meaning.cement or 0, count + (part.values > 0)
+        layout.problems.add(count > 1, f"{mass}: the model takes one cement in a mix")
+        if stated := fields.get(CEMENT_TYPE):
+            named = np.where(stated.empty, named, stated.values)
+        fields[CEMENT_TYPE] = Quantity(named, np.isnan(named), (stated or mass).columns)
+        layout.account.remarks.append(f"The cement's type was taken from {mass}.")
+
+
+def _type_number(text: str) -> int:
+    with suppress(ValueError):
+        return cement_number(f"Portland {_class(text)}")
+    # ASTM's types in figures, and the Indian grades of Portland cement.
+    text = re.sub(
+        r"(?i)(?:^|(?<=^type )|(?<=^\d/)|(?<=^type \d/))[1235](?=$|/|L$)", lambda found: _ROMAN[found[0]], text
+    )
+    text = re.sub(r"(?i)(?<=^opc)[ -]*([345])3(?: ?grade)?$", r" \g<1>2.5", text)
+    return cement_number(text)
+
+
+def _class(text: str) -> float:
+    if found := re.fullmatch(r"(?i)(?:class |grade )?([345])(?:2[.,]5 ?[NRL]?|3(?: grade)?)", text):
+        return float(f"{found[1]}2.5")
+    raise ValueError(f"is not one of {', '.join(map(str, STRENGTH_CLASSES))}")

@@ -1,0 +1,201 @@
+"""A default is taken only where nothing unread could be that quantity. Values count as well as headers."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from mixstrength.concrete.arrays import Floats
+from mixstrength.concrete.fields import AGE, AIR, INPUT_NAMED, TEMPERATURE
+from mixstrength.concrete.materials import ADDITIONS, CEMENT, MATERIALS, SUPERPLASTICIZER, WATER, Material
+from mixstrength.tables import units
+from mixstrength.tables.amounts import Fields
+from mixstrength.tables.answers import OTHER, STRENGTH, field_of
+from mixstrength.tables.cells import filled, matching, read_dates
+from mixstrength.tables.conditions import look_like_ages
+from mixstrength.tables.files.grid import blank, texts_of
+from mixstrength.tables.layout import Layout
+from mixstrength.tables.source import Column, Table
+from mixstrength.tables.vocabulary import PROPORTIONS, Kind, What, name_of
+
+_OTHER_CURING = r"steam|\bheat|\bhot\b|\bcold\b|autoclav|accelerat"
+_IN_TEXT = {  # an amount and its unit; or a name, its unit, an amount and its unit
+    Kind.AGE: r"\b(\d+(?:\.\d+)?)[ -]?(days?|d|hours?|hrs?|h|weeks?|tagen?)\b"
+    r"|\bage\b(?: ?\((\w+)\))?\D{0,10}?(\d+) ?(\w*)",
+    Kind.TEMPERATURE: r"(-?\b\d+(?:\.\d+)?)(?: ?± ?\d)? ?((?:°|deg\w*\.?) ?[cf]?)"
+    r"|\b(?:temp\w*|curing|cured)(?: ?\((.+?)\))?(?:[ :=]{1,4}|.{1,4}at )(\d+)(?! ?[dh\d±]) ?(°? ?[cf]\b|)"
+    r"|\b(?:steam|heat).cur\w+",
+}
+_SAMPLE_ROWS = 2000
+_MOST_AGE, _MOST_AIR, _MOST_MASS, _LEAST_SERIAL_ROWS = 1100, 12, 1500, 12
+_MOST_YIELD_M3 = 1.08  # with a further material, and without air
+
+
+def texts_around(table: Table) -> Iterator[tuple[int, int, str]]:
+    """Each block's number, with the row and the words of each title, footnote or heading that is over no quantity."""
+    for number, block in enumerate(table.blocks):
+        for at, each in enumerate(block.header.headings):
+            if each.meaning.kind in PROPORTIONS:
+                yield number, block.header.top, each.group
+            elif each.meaning.kind is Kind.UNKNOWN and not (block.cells[:, at] != "").any():
+                yield number, block.header.top, each.name
+        yield from ((number, row, text) for row, text in block.titles)
+
+
+def add_title_columns(layout: Layout, *, needs_age: bool) -> None:
+    """An age or a temperature in the text around the table stands as a column, which is asked about like any other."""
+    table = layout.table
+    for kind, field in ((Kind.AGE, AGE), (Kind.TEMPERATURE, TEMPERATURE)):
+        if not table.blocks or layout.kinds[kind] or (kind is Kind.AGE and not needs_age):
+            continue
+        spec, cells, says = INPUT_NAMED[field], blank(len(table), 1)[:, 0], []
+        rows = np.concatenate([block.rows for block in table.blocks])
+        starts = np.searchsorted(table.block_numbers, np.arange(len(table.blocks) + 1))
+        for number, row, text in sorted(texts_around(table), key=lambda each: each[:2]):
+            for found in re.finditer(_IN_TEXT[kind], units.plain(text[:500])) if text else ():
+                amount, unit = found[1] or found[4], units.unit_named(found[2] or found[3] or found[5] or "")
+                unit = unit if unit in (*units.TIME, *units.DEGREES) else spec.unit
+                own = slice(starts[number], starts[number + 1])
+                below = rows[own] >= row
+                # A footnote speaks for the rows that no title has.
+                cells[own][below if below.any() else cells[own] == ""] = f"{amount} {unit}" if amount else found[0]
+                if not amount or not _is_standard(field, float(amount), unit):
+                    says.append(found[0].strip())
+        if says:
+            key = f"#title-{name_of(kind).split()[-1]}"
+            cells[cells == ""] = f"{spec.default:g} {spec.unit}"
+            meaning = layout.source.answers.meaning(key)
+            column = Column("the text above or below the table", key, meaning, cells.copy)
+            if meaning.stated:
+                layout.kinds[meaning.kind].append(column)
+            else:
+                layout.ask(column, f"says {says[0]!r}, and no column is named as the {kind}", field)
+
+
+def _is_standard(field: str, amount: float, unit: str) -> bool:
+    if field == AGE:
+        return amount * units.TIME.get(unit, 1) == INPUT_NAMED[AGE].default
+    celsius = (amount - units.ZERO.get(unit, 0)) * units.DEGREES.get(unit, 1)
+    return bool(np.isclose(celsius, INPUT_NAMED[TEMPERATURE].default or 0))
+
+
+def doubt_unread(fields: Fields, *, needs_age: bool, measured: bool) -> None:
+    """Ask about each column that was not understood and could be an input."""
+    layout = fields.layout
+    absent: set[What] = {
+        kind for kind in (Kind.TEMPERATURE, Kind.AIR, Kind.CEMENT_CLASS, SUPERPLASTICIZER) if not layout.kinds[kind]
+    }
+    absent |= {Kind.AGE} if needs_age and AGE not in fields else set()
+    unknown = [] if layout.source.answers.ignore_the_rest else layout.kinds[Kind.UNKNOWN]
+    dated = [column for column in (*layout.kinds[Kind.CAST], *unknown) if Kind.AGE in absent and _holds_dates(column)]
+    if Kind.AGE in absent:
+        for column in layout.kinds[Kind.TESTED]:
+            if _holds_dates(column):
+                layout.ask(column, "is a date of testing, but no column gives the age or the date of casting")
+        for order, column in enumerate(dated if len(dated) > 1 or layout.kinds[Kind.TESTED] else ()):
+            if not column.meaning.stated:
+                choices = ("tested_on", "cast_on") if order else ("cast_on", "tested_on")
+                layout.ask(column, "may be a date of casting or of testing, which would give the age", *choices)
+    for column in (column for column in unknown if column not in dated and filled(column.cells).any()):
+        hint = column.meaning.resembles
+        if hint is Kind.STRENGTH:
+            if measured:
+                layout.ask(column, "may be a compressive strength", STRENGTH)
+        elif hint and (hint in absent or isinstance(hint, Material)):
+            if matching(column.cells[:100_000], f"[1-9]|{_OTHER_CURING}|^y(?:es)?$").any() and not _all_standard(
+                layout, column
+            ):
+                layout.ask(column, f"may be the {name_of(hint)}", *_choices_for(hint, layout.unit_of(column)))
+        elif not hint and (found := _could_be(fields, column, absent)):
+            layout.ask(column, *found)
+    for column in layout.kinds[Kind.DESCRIPTION] if Kind.TEMPERATURE in absent else ():
+        is_remark = not column.meaning.stated and re.search(r"(?i)note|remark|comment", column.header)
+        if is_remark and re.search(r"(?i)(?:steam|heat).cur|autoclav", " ".join(texts_of(column.cells))):
+            layout.ask(column, "speaks of curing with heat, and no column is named as the curing temperature")
+
+
+def _all_standard(layout: Layout, column: Column) -> bool:
+    values = layout.numbers(column).values
+    return column.meaning.resembles is Kind.TEMPERATURE and bool(np.all(values == INPUT_NAMED[TEMPERATURE].default))
+
+
+def _holds_dates(column: Column) -> bool:
+    cells = column.cells[:_SAMPLE_ROWS]
+    cells = cells[filled(cells) & ~matching(cells, r"^[\d.]{1,8}$")][:20]
+    return bool(len(cells)) and any(
+        (~np.isnat(dates)).mean() > 0.5 for dates in read_dates(cells, ("dmy", "mdy")).values()
+    )
+
+
+def _choices_for(kind: What, unit: str | None) -> list[str]:
+    if kind is SUPERPLASTICIZER:
+        both = [SUPERPLASTICIZER.mass_field, SUPERPLASTICIZER.percent_field]
+        return both[1:] if unit in units.DOSE_BY_BINDER else both[:1] if unit else both
+    return [AGE, f"{AGE}:hours"] if kind is Kind.AGE and not unit else [field_of(kind) or ""]
+
+
+def _could_be(fields: Fields, column: Column, absent: set[What]) -> tuple[str, ...] | None:
+    """The question that a column's values raise, and its choices."""
+    layout = fields.layout
+    numbers, unit = layout.numbers(column), layout.unit_of(column)
+    unreadable = sum(map(len, numbers.unreadable.values()))
+    values = numbers.values[np.isfinite(numbers.values)]
+    used = values[values != 0]
+    if not len(used) or unreadable > len(values) or _counts_rows(layout, column, values):
+        if (
+            Kind.TEMPERATURE in absent
+            and unreadable
+            and matching(column.cells, rf"^\W*(?:{_OTHER_CURING})|\d ?°").any()
+        ):
+            return "may speak of the curing temperature", TEMPERATURE
+        return None
+    low, typical, high = np.quantile(used, (0.05, 0.5, 0.95))
+    could: dict[str, list[str]] = {}
+    whole = (used * 2 == np.round(used * 2)).mean() > 0.9
+    if Kind.AGE in absent and (
+        unit in units.TIME or (not unit and low > 0 and high <= _MOST_AGE and (whole or high < 3))
+    ):
+        could["the age"] = _choices_for(Kind.AGE, unit)
+    if Kind.TEMPERATURE in absent and (
+        unit in units.DEGREES or (not unit and low > -20 and 1 < high <= 180 and typical <= 100)
+    ):
+        could["the curing temperature"] = [TEMPERATURE]
+    if Kind.AIR in absent and unit in (None, units.PERCENT) and low > 0 and high <= _MOST_AIR:
+        could["the air content"] = [AIR]
+    if unit not in (*units.TIME, *units.DEGREES, *units.STRESS) and low > 0 and _fits_in(fields, column, typical):
+        lacking = [each for each in MATERIALS if not layout.kinds[each]]
+        lacking.sort(
+            key=lambda each: (
+                (each is SUPERPLASTICIZER) != (typical < 15) or (each in ADDITIONS and bool(layout.missing))
+            )
+        )
+        shares = [each.percent_field for each in lacking if each in (*ADDITIONS, SUPERPLASTICIZER) and high <= 100]
+        masses = [] if unit == units.PERCENT else [each.mass_field for each in lacking]
+        could["a material"] = [*masses, *shares, "air_entrainer", OTHER]
+    if not could:
+        return None
+    choices = [choice for each in could.values() for choice in each]
+    if "the age" in could and look_like_ages(used):
+        return "holds what look like test ages", *choices
+    *others, last = could
+    return f"may be {', '.join(others)}{' or ' * bool(others)}{last}", *choices
+
+
+def _counts_rows(layout: Layout, column: Column, values: Floats) -> bool:
+    """Row numbers, tickets and ids such as 007."""
+    steps, first = np.diff(values), column is layout.table.columns[0]
+    if column.cells.dtype == object and matching(column.cells[:_SAMPLE_ROWS], r"^0\d").any():
+        return True
+    if not (values == values.round()).all() or len(values) < len(layout.table):
+        return False
+    counts = (steps == 1).all() and (len(values) > 3 or (values[0] <= 1 and (first or not column.header)))
+    return bool(counts or (len(values) > _LEAST_SERIAL_ROWS and (steps > 0).all() and np.median(steps) < 3))
+
+
+def _fits_in(fields: Fields, column: Column, typical: float) -> bool:
+    """Whether a cubic metre has room for this much more."""
+    if typical <= 100 or fields.layout.missing or not {CEMENT.mass_field, WATER.mass_field} <= fields.keys():
+        return typical <= 2 * _MOST_MASS if fields.layout.missing else typical <= _MOST_MASS
+    values = fields.layout.numbers(column).values
+    with_it = (fields.volume_m3() + values / 3000)[values > 0]
+    return bool(typical <= _MOST_MASS and np.median(with_it) <= _MOST_YIELD_M3)

@@ -1,0 +1,174 @@
+"""Find a grid's header, and bring one of several rows down to a name and a group for each column."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mixstrength.tables.answers import Answers
+from mixstrength.tables.cells import is_number
+from mixstrength.tables.files.grid import MOST_COLUMNS, Cells, Span, texts_of
+from mixstrength.tables.units import plain, split_unit, unit_named
+from mixstrength.tables.vocabulary import MEASURES, PROPORTIONS, Kind, Meaning
+
+HEAD_ROWS = 60  # how far down a header is looked for
+LEAST_KNOWN = 2
+_SURELY_KNOWN = 4
+_MOST_ROWS_ABOVE, _MOST_ROWS_BELOW = 2, 3
+_NO_UNIT = r"[(\[]?[-–—1]?[)\]]?|(?i:units?)"
+
+
+@dataclass(frozen=True)
+class Heading:
+    name: str
+    group: str
+    meaning: Meaning
+
+
+@dataclass(frozen=True)
+class Header:
+    """`row` holds most of the names, and the rows from `top` up to `end` the rest."""
+
+    headings: tuple[Heading, ...]
+    top: int
+    row: int
+    end: int
+
+
+def known(row: Sequence[str], answers: Answers) -> int:
+    """How many of these texts name an input or a result. A series of strengths counts once."""
+    named = (cell for cell in row[:MOST_COLUMNS] if re.search(r"[^\W\d]", cell) and not _is_amount(cell))
+    kinds = [kind for cell in named if (kind := answers.meaning(cell).kind) in MEASURES]
+    return len(kinds) - max(kinds.count(Kind.STRENGTH) - 1, 0)
+
+
+def _is_amount(cell: str) -> bool:
+    return cell[0].isdigit() and is_number(cell) and not re.search(r"(?i)\d\W*(?:d|h|w)", cell)
+
+
+def header_row(cells: Cells, answers: Answers) -> tuple[int | None, int]:
+    """The first row that names the inputs, and how many it names. Failing that, the last text above numbers."""
+    rows, counts = [], []
+    for row in cells[:HEAD_ROWS]:
+        rows.append(texts := [text.strip() for text in texts_of(row[:MOST_COLUMNS])])
+        counts.append(known(texts, answers) if _is_text(texts) else 0)
+        if max(counts) >= _SURELY_KNOWN and sum(map(is_number, texts)) > 2 and not counts[-1]:
+            break
+    if (most := max(counts, default=0)) >= LEAST_KNOWN:
+        first = next(at for at, count in enumerate(counts) if count >= min(most, _SURELY_KNOWN))
+        return max(range(first, min(first + 2, len(counts))), key=counts.__getitem__), most
+    first = next((at for at, row in enumerate(rows) if sum(map(is_number, row)) > 2 and not _is_text(row)), 0)
+    above = [at for at in range(max(first - _MOST_ROWS_BELOW, 0), first) if _is_text(rows[at])]
+    named = {at: len({cell for cell in rows[at] if cell and not unit_named(cell)}) for at in reversed(above)}
+    return (max(named, key=named.__getitem__) if max(named.values(), default=0) > 2 else None), 0
+
+
+def _is_text(row: Sequence[str]) -> bool:
+    """Numbers among a header's names are ages, or count specimens."""
+    numbers = [cell for cell in row if cell and cell[0].isdigit() and _is_amount(cell)]
+    return len(numbers) < sum(map(bool, row)) - len(numbers) or all(re.fullmatch(r"\d\d?|180|365", n) for n in numbers)
+
+
+def names_with_units(row: Sequence[str]) -> int:
+    return sum(bool(re.search(r"[^\W\d] *[(\[].+[)\]]", cell) or split_unit(plain(cell[:80]))[1]) for cell in row)
+
+
+def header_at(cells: Cells, row: int, floor: int, merges: Sequence[Span], answers: Answers) -> Header:
+    """The header whose names are in `row`. It reaches no higher than `floor`."""
+    texts = {
+        at: [text.strip() for text in texts_of(cells[at])] for at in range(max(row - 2, 0), min(row + 4, len(cells)))
+    }
+    names = texts[row]
+    kinds = [answers.meaning(name, number=at).kind for at, name in enumerate(names)]
+    first = next((at for at, name in enumerate(names) if name), 0)
+    top, end = row, row + 1
+    while top > max(floor, row - _MOST_ROWS_ABOVE) and _stands_over(texts[top - 1], names, first):
+        top -= 1
+    while end in texts and _continues(texts[end], kinds, answers):
+        end += 1
+
+    # Whether each cell's text runs on into the next column: as merged, or as a merged cell looks in plain text.
+    spans = [span for span in merges if span[0] < end and span[2] >= top]
+    stack = [list(texts[at]) for at in range(top, end)]
+    for level, line in enumerate(stack):
+        merged = {
+            at
+            for high, left, _, right in spans
+            if high == top + level
+            for at in range(left + 1, min(right + 1, len(line)))
+        }
+        ends = {right + 1 for high, left, _, right in spans if high == top + level and right > left}
+        for at in range(1, len(line)):
+            starts_anew = any(texts[top + above][at] for above in range(level))
+            runs_on = any(below[at] and below[at - 1] for below in stack[level + 1 :]) and not starts_anew
+            alone = top + level < row and unit_named(line[at - 1]) and sum(map(bool, texts[top + level])) > 2
+            if not line[at] and (
+                at in merged or (runs_on and at not in ends and not alone and not _under_one(spans, top + level, at))
+            ):
+                line[at] = line[at - 1]
+    headings = [_heading([line[at] for line in stack], row - top, at, answers) for at in range(len(names))]
+    return Header(tuple(_numbered_ages(headings, answers)), top, row, end)
+
+
+def _under_one(spans: Sequence[Span], row: int, at: int) -> bool:
+    """Whether this cell, or the one before it, is part of a cell that is merged downwards."""
+    return any(top <= row <= bottom and top < bottom and left in (at - 1, at) for top, left, bottom, _ in spans)
+
+
+def _stands_over(line: Sequence[str], names: Sequence[str], first: int) -> bool:
+    """Groups, units or names of their own, rather than a title or a line such as `Age:, 56`."""
+    places = [at for at, cell in enumerate(line) if cell]
+    if not places or any(line[at].endswith(":") or re.fullmatch(r"[\d.,/: -]{3,}|\d\d?", line[at]) for at in places):
+        return False
+    return any(at > first or not names[at] for at in places if at >= first - 1) and (
+        len(places) > 1 or places[0] > first
+    )
+
+
+def _continues(line: Sequence[str], kinds: Sequence[object], answers: Answers) -> bool:
+    """A row of units, or of the ages or specimens under a strength."""
+    proportions = [cell for cell, kind in zip(line, kinds, strict=True) if kind in PROPORTIONS]
+    cells = [cell for cell in line if cell]
+    if not cells or any(cell != "1" and is_number(cell) for cell in proportions):
+        return False
+    if sum(kind in MEASURES for kind in kinds) < LEAST_KNOWN:
+        return not any(map(is_number, cells)) and (any(map(unit_named, cells)) or len(set(cells)) < len(cells))
+    if any(map(unit_named, cells)) or all(re.fullmatch(r"[(\[].*[)\]]|[-–—]", cell) for cell in cells):
+        return True
+    return known(cells, answers) > 1 or (not any(proportions) and len(cells) > 1 and _lies_under(line, kinds))
+
+
+def _lies_under(line: Sequence[str], kinds: Sequence[object]) -> bool:
+    """Whether every cell stands under a strength, or under a name that may run on over it."""
+    places = [at for at, cell in enumerate(line) if cell]
+    over = (Kind.STRENGTH, Kind.UNKNOWN, Kind.DESCRIPTION)
+    numbers = [line[at] for at in places if re.fullmatch(r"[\d.,]+", line[at])]
+    return all(kinds[at] in over for at in places) and all(number.isdigit() for number in numbers)
+
+
+def _heading(parts: Sequence[str], main: int, number: int, answers: Answers) -> Heading:
+    below = [part for part in parts[main + 1 :] if not re.fullmatch(_NO_UNIT, part) or part == "1"]
+    own = [parts[main], *(f"({part.strip('()[]')})" if unit_named(part) else part for part in below)]
+    if own[-1] == "1" and answers.meaning(parts[main]).kind in PROPORTIONS:
+        own.pop()  # a ratio's unit
+    name, group = (" ".join(dict.fromkeys(part for part in some if part)) for some in (own, parts[:main]))
+    if not name or unit_named(name) or re.fullmatch(r"\d+", name):
+        name, group = f"{group} {name}".strip(), ""
+    return Heading(name, group, answers.meaning(name, group, number))
+
+
+def _numbered_ages(headings: list[Heading], answers: Answers) -> list[Heading]:
+    """Under one strength, 1, 2, 3 count specimens, while 1, 3, 7 are ages."""
+    split = [re.fullmatch(r"(.+) (\d{1,3})", heading.name) for heading in headings]
+    for at, found in enumerate(split):
+        if found and not headings[at].meaning.stated and (whole := answers.meaning(found[1], headings[at].group)):
+            numbers = np.array([int(other[2]) for other in split if other and other[1] == found[1]])
+            if (
+                whole.kind is Kind.STRENGTH
+                and not whole.age_days
+                and numbers.max() > len(numbers)
+                and numbers.max() > 6
+            ):
+                headings[at] = replace(headings[at], meaning=replace(whole, age_days=float(found[2])))
+    return headings

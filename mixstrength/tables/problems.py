@@ -1,0 +1,52 @@
+"""What is wrong with a table's rows, kept by kind and worded a column at a time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mixstrength.concrete.arrays import Bools, Ints
+from mixstrength.tables.account import quoted
+from mixstrength.tables.cells import distinct
+from mixstrength.tables.files.grid import Cells, objects
+
+
+def escaped(text: object) -> str:
+    return str(text).replace("%", "%%")
+
+
+class Problems:
+    def __init__(self, count: int) -> None:
+        self.bad = np.zeros(count, bool)
+        self._found: list[tuple[Ints, str, Sequence[Cells]]] = []
+
+    def add(self, rows: Bools | Ints, message: str, *columns: Cells) -> None:
+        """With `columns`, which span the whole table, `message` takes each row's own by `%`. A cell goes as `%s`."""
+        at = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.intp)
+        if len(at):
+            self.add_taken(at, message, [column[at] for column in columns])
+
+    def add_taken(self, rows: Ints, message: str, values: Sequence[Cells]) -> None:
+        self.bad[rows] = True
+        self._found.append((rows, message, values))
+
+    def worded(self) -> tuple[Ints, list[str]]:
+        """The bad rows, and all the faults of each."""
+        texts = np.empty(len(self.bad) if self._found else 0, dtype=object)
+        seen = np.zeros(len(texts), bool)
+        for rows, message, values in self._found:
+            words, again = _words(message, values, len(rows)), seen[rows]
+            words[again] = texts[rows[again]] + "; " + words[again]
+            texts[rows], seen[rows] = words, True
+        return np.flatnonzero(seen), texts[seen].tolist()
+
+
+def _words(message: str, values: Sequence[Cells], count: int) -> Cells:
+    if not values:
+        return objects([message]).repeat(count)
+    if values[0].dtype == object:
+        texts, codes = distinct(values[0])
+        return objects(message % quoted(text, 40) for text in texts)[codes]
+    if len(values) == 1:
+        numbers, codes = np.unique(values[0], return_inverse=True)
+        return objects(map(message.__mod__, numbers.tolist()))[codes]
+    return objects(map(message.__mod__, zip(*(each.tolist() for each in values), strict=True)))

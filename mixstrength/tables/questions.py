@@ -1,0 +1,116 @@
+"""Refuse a table in a way that `columns` and `sheet` can answer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mixstrength.errors import FieldError, InvalidInputError
+from mixstrength.tables.account import listed
+from mixstrength.tables.answers import IGNORE, KIND_OF, OTHER, label_of
+from mixstrength.tables.cells import filled
+from mixstrength.tables.files.grid import texts_of
+from mixstrength.tables.headers import HEAD_ROWS
+from mixstrength.tables.source import Column, Source, Table
+from mixstrength.tables.vocabulary import Kind
+
+_MOST_WORDED, _FIRST_VALUES, _FIRST_ROWS, _MOST_SHOWN_COLUMNS, _MOST_CHARACTERS = 6, 5, 10, 200, 60
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str  # follows the column's name
+    choices: Sequence[str]  # the likeliest first
+
+
+def asking(
+    source: Source,
+    table: Table,
+    questions: Mapping[Column, Question],
+    missing: Sequence[str],
+    read_as: Mapping[Column, str],
+) -> InvalidInputError:
+    """One error, whose `details` hold every column with its first values and choices."""
+    # Where columns are missing, the others are in doubt for that very reason.
+    worded = [
+        column
+        for column in questions
+        if not missing or column.meaning.resembles or column.meaning.kind is not Kind.UNKNOWN
+    ]
+    sentences = [_sentence(column, questions[column]) for column in worded[:_MOST_WORDED]]
+    if len(worded) > _MOST_WORDED:
+        others = listed([str(column) for column in worded[_MOST_WORDED:]], 20)
+        sentences.append(f'Also in doubt: {others}. "*=ignore" passes over every column that is not understood')
+    shown = [
+        column for column in dict.fromkeys((*table.columns, *questions)) if column.header or filled(column.cells).any()
+    ]
+    if missing:
+        found = listed([str(column) for column in shown], 40)
+        sentences.insert(0, f"needs these columns: {'; '.join(missing)}. It has {found or 'none'}")
+        sentences[0] += '. If one of them goes by another name, give its column as "HEADER=FIELD"'
+    if table.blocks and (table.names_sheets or len(source.tables) > 1):
+        block = table.blocks[0]
+        sheet = f"sheet {block.grid.name!r}, " if table.names_sheets else ""
+        sentences.append(f"This is the table under {sheet}line {block.grid.lines(np.array(block.header.row))}")
+    columns = [
+        {
+            "key": column.key,
+            "header": column.header,
+            "values": [
+                text[:_MOST_CHARACTERS] for text in texts_of(column.cells[filled(column.cells)][:_FIRST_VALUES])
+            ],
+            "read_as": None if question else read_as.get(column, IGNORE),
+            "question": question and question.text,
+            "choices": _choices(question) if question else list(dict.fromkeys([read_as.get(column, IGNORE), IGNORE])),
+        }
+        for column in shown
+        for question in [questions.get(column)]
+    ]
+    code = "missing_columns" if missing else "column_in_doubt"
+    sheet_name = table.blocks[0].grid.name if table.blocks else None
+    return _error(source, ". ".join(sentences), code, sheet_name, columns, missing)
+
+
+def no_header(source: Source) -> InvalidInputError:
+    message = (
+        f"has no header in its first {HEAD_ROWS} rows: it needs a row of names such as Cement (kg/m³), Water (kg/m³), "
+        'Sand (kg/m³) and Age (days). Or give each column by its place, as "#1=cement_kg_m3"'
+    )
+    grid = next((grid for grid in source.grids if grid.cells.size), None)
+    head = grid.cells[:_FIRST_VALUES, :_MOST_SHOWN_COLUMNS].T if grid else ()
+    columns = [
+        {"key": f"#{number}", "header": "", "values": [text[:_MOST_CHARACTERS] for text in texts_of(cells)]}
+        | {"read_as": IGNORE, "question": None, "choices": [IGNORE]}
+        for number, cells in enumerate(head, 1)
+    ]
+    return _error(source, message, "no_header", grid.name if grid else None, columns, ["A row of headers"])
+
+
+def _choices(question: Question) -> list[str]:
+    return [*(choice for choice in dict.fromkeys(question.choices) if choice != IGNORE), IGNORE]
+
+
+def _sentence(column: Column, question: Question) -> str:
+    # What may be any material is never offered the name of one.
+    choices = ["FIELD", OTHER, IGNORE] if "a material" in question.text else [*_choices(question)[:-1][:3], IGNORE]
+    return f"{column} {question.text}: give its column as " + " or ".join(
+        f'"{column.key[:120]}={each}"' for each in choices
+    )
+
+
+def _error(
+    source: Source, message: str, code: str, sheet: str | None, columns: list[dict[str, Any]], missing: Sequence[str]
+) -> InvalidInputError:
+    grid = next((grid for grid in source.grids if grid.name == sheet), None)
+    head = grid.cells[:HEAD_ROWS, :_MOST_SHOWN_COLUMNS] if grid else ()
+    rows = [[text[:_MOST_CHARACTERS] for text in texts_of(row)] for row in head if (row != "").any()]
+    details = {
+        "sheet": sheet,
+        "sheets": [grid.name for grid in source.grids if grid.name is not None],
+        "columns": columns,
+        "fields": [{"value": field, "label": label_of(field)} for field in KIND_OF],
+        "missing": list(missing),
+        "rows": rows[:_FIRST_ROWS],
+    }
+    return InvalidInputError([FieldError(field="table", message=message, code=code)], {"table": details})
