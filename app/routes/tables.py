@@ -1,14 +1,13 @@
 """Answer a table, or a form with a table and plant tests. All of this runs on a thread."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import BytesIO
 from typing import TYPE_CHECKING, Any, cast
 
-import orjson
 from fastapi import Request, Response
 from pydantic import BaseModel, Field
+from pydantic_core import to_json
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import File, FormParser, parse_options_header
 from starlette.exceptions import HTTPException
@@ -77,7 +76,7 @@ def plant_tests(model: Model, request: Request, body: bytes) -> Response:
         "lines": read.lines,
     }
     answer |= {"sheets": read.sheets, "notes": read.notes, "left_out": [each._asdict() for each in left_out]}
-    return Response(orjson.dumps(answer | {"left_out_count": len(read.left_out)}), media_type=JSON)
+    return Response(to_json(answer | {"left_out_count": len(read.left_out)}), media_type=JSON)
 
 
 def answer_table(model: Model, metrics: ModelMetrics, request: Request, body: bytes) -> Response:
@@ -185,15 +184,8 @@ def _notes_header(notes: list[str]) -> str:
     """A JSON list in ASCII, so that a column's name cannot break out of the header. Warnings are the last to go."""
     kept: list[str] = []
     for note in sorted(notes, key=lambda note: not note.startswith(("Warning:", "Plant tests: Warning:"))):
-        if len(_in_ascii([*kept, note])) <= _MOST_NOTE_BYTES:
+        if len(to_json([*kept, note], ensure_ascii=True)) <= _MOST_NOTE_BYTES:
             kept.append(note)
     if left_out := len(notes) - len(kept):
         kept.append(f"{left_out} more of these notes did not fit here; `mixstrength predict` prints them all.")
-    return _in_ascii(kept)
-
-
-def _in_ascii(notes: list[str]) -> str:
-    def escape(found: re.Match[str]) -> str:
-        return "\\u" + found[0].encode("utf-16-be").hex(" ", 2).replace(" ", "\\u")
-
-    return re.sub("[^ -~]", escape, orjson.dumps(notes).decode())
+    return to_json(kept, ensure_ascii=True).decode().replace("\x7f", "\\u007f")

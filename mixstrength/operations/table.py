@@ -18,7 +18,7 @@ from mixstrength.tables.answers import for_two_tables
 from mixstrength.tables.files.formats import media_type_and_suffix
 from mixstrength.tables.files.grid import NO_LIMITS, Coded, Format, Limits, Values
 from mixstrength.tables.frames import Frame, frame_source, is_frame, with_results
-from mixstrength.tables.mixtable import MixTable, layouts_of
+from mixstrength.tables.mixtable import mix_tables_of
 from mixstrength.tables.reading import Columns, addition_of, read_plant_tests
 from mixstrength.tables.results import ASSUMED, RESULT_COLUMNS, PredictedFile, written
 from mixstrength.tables.source import Source, read_source
@@ -79,8 +79,7 @@ def predict_frame(
 
 
 def _predict(context: Context, source: Source) -> _Predicted:
-    tables = [MixTable(layout) for layout in layouts_of(source, addition_of(context.tag["family"]))]
-    source.check_answers()
+    tables = mix_tables_of(source, addition_of(context.tag["family"]))
     for table in tables:
         for column, shape, named in table.layout.specimens():
             if shape != context.specimen:

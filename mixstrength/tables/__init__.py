@@ -7,7 +7,7 @@
 from mixstrength.tables.account import LeftOut
 from mixstrength.tables.answers import parse_columns
 from mixstrength.tables.files.grid import Format, Limits, TableTooLargeError
-from mixstrength.tables.reading import PlantTests, Results, read_mix, read_plant_tests, read_results
+from mixstrength.tables.reading import PlantTests, Results, read_mix, read_mixes, read_plant_tests, read_results
 from mixstrength.tables.results import RESULT_COLUMNS, PredictedFile
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "TableTooLargeError",
     "parse_columns",
     "read_mix",
+    "read_mixes",
     "read_plant_tests",
     "read_results",
 ]

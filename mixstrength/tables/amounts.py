@@ -21,6 +21,7 @@ from mixstrength.concrete.materials import (
     Material,
 )
 from mixstrength.tables import units
+from mixstrength.tables.answers import IGNORE
 from mixstrength.tables.layout import Layout
 from mixstrength.tables.source import Column
 from mixstrength.tables.vocabulary import PROPORTIONS, Kind, What, name_of
@@ -67,11 +68,12 @@ class Fields(dict[str, Quantity]):
         if (old := self.setdefault(field, new)) is new:
             return
         columns = [*old.columns, *new.columns]
-        told = all(each.meaning.stated for each in columns)
+        told = len({each.meaning.stated for each in columns} - {""}) == len(columns)
         parts = {each.meaning.part for each in columns} - {""}
         if not isinstance(columns[0].meaning.kind, Material) or not (told or len(parts) == len(columns)):
-            for column, other in ((new.columns[0], old), (old.columns[0], new)):
-                self.layout.ask(column, f"and {other} both give the {name_of(column.meaning.kind)}", field)
+            column, other = (old.columns[0], new) if new.columns[0].meaning.stated else (new.columns[0], old)
+            how = ", and are added up if both are given as it" if isinstance(column.meaning.kind, Material) else ""
+            self.layout.ask(column, f"and {other} both give the {name_of(column.meaning.kind)}{how}", IGNORE, field)
             return
         pieces = [*(old.parts or [old]), new]
         empty = old.empty & new.empty
@@ -116,7 +118,8 @@ class Amounts:
                 self._read_addition(addition, column)
         for column in kinds[Kind.REPLACEMENT]:
             field = layout.addition.percent_field
-            fields.read(REPLACEMENT, column, layout.unit_of(column) or self._scale(column, field, 1), units.SHARE)
+            unit = units.FRACTION if 0 < layout.used(column).max(initial=0) <= 1 else layout.unit_of(column)
+            fields.read(REPLACEMENT, column, unit or self._scale(column, field, 1), units.SHARE)
         for column in kinds[SUPERPLASTICIZER]:
             self._read_superplasticizer(column)
         self._doubt_kilograms()

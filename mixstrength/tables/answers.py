@@ -127,10 +127,12 @@ class Answers:
         if not self._given:
             return found
         places = () if number is None else (f"#{number + 1}", f"#{column_letters(number).lower()}")
-        for key in (*places, _key(f"{group} {name}"), _key(name)):
+        # A material's name under `Specific gravity` is not the one that is meant.
+        bare = () if group and found.kind is Kind.DESCRIPTION and meaning_of(name) != found else (_key(name),)
+        for key in (*places, _key(f"{group} {name}"), *bare):
             if key in self._given and key != THE_REST:
                 self._used.add(key)
-                return _stated(self._given[key][1], found, name)
+                return replace(_stated(self._given[key][1], found, name), stated=key)
         return found
 
     @property
@@ -153,7 +155,7 @@ def _stated(answer: str, found: Meaning, header: str) -> Meaning:
         raise InvalidInputError.at("column", message, "unknown_field")
     kind, optional = KIND_OF[field], "optional" in detail
     detail = detail.replace("optional", "").strip(" ,:")
-    stated = Meaning(kind, is_share=field in _SHARES, stated=True, optional=optional)
+    stated = Meaning(kind, is_share=field in _SHARES, optional=optional)
     own = meaning_of(f"strength {detail}") if kind is Kind.STRENGTH else None
     if own and own.kind is Kind.STRENGTH:
         aged = re.search(r"(?<![\d.])(\d{1,4}) ?(?:d|days?)(?![a-z])", units.plain(header))

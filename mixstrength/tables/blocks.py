@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mixstrength.concrete.arrays import Bools, Ints
+from mixstrength.concrete.arrays import Bools, Floats, Ints
+from mixstrength.concrete.materials import COARSE_AGGREGATE, FINE_AGGREGATE, WATER
 from mixstrength.tables.account import LeftOut
 from mixstrength.tables.answers import Answers
 from mixstrength.tables.cells import is_number, matching, read_numbers
-from mixstrength.tables.files.grid import Cells, Grid, Span, refusal, text_of, texts_of
+from mixstrength.tables.files.grid import MOST_COLUMNS, Cells, Grid, Span, refusal, text_of, texts_of
 from mixstrength.tables.headers import (
     HEAD_ROWS,
     LEAST_KNOWN,
@@ -18,12 +19,14 @@ from mixstrength.tables.headers import (
     Heading,
     header_at,
     header_row,
+    is_text,
+    kinds_named,
     known,
     names_with_units,
 )
 from mixstrength.tables.vocabulary import MEASURES, PROPORTIONS, Kind, What
 
-_MOST_BLOCKS = 2_000
+_MOST_BLOCKS, _MOST_SUMMARIES = 2_000, 100
 _MOST_WORDS = 20_000  # different texts that are tried as a further header
 _LABEL_COLUMNS = 4  # how far in a transposed table's names are looked for
 _STATISTIC = (
@@ -35,7 +38,8 @@ _SUMMARY = (
     r"(?: (?:of|for) .*| strength| values?| ?\(.*\))?\W*$"
 )
 _NAMES_WATER = re.compile(r"(?i)\bw|water|eau|agua|cement|binder|sand|agg")
-_CARRIED_DOWN = (Kind.STRENGTH, Kind.DESCRIPTION, Kind.UNKNOWN)
+_ESSENTIALS: tuple[set[What], ...] = ({WATER, Kind.WATER_BINDER}, {FINE_AGGREGATE}, {COARSE_AGGREGATE})
+_NOT_CARRIED_DOWN = (Kind.STRENGTH, Kind.DESCRIPTION, Kind.UNKNOWN)
 
 
 @dataclass(frozen=True)
@@ -62,9 +66,11 @@ def blocks_in(grid: Grid, answers: Answers) -> list[Block]:
     cells, merges = grid.cells, grid.merges
     row, score = header_row(cells, answers)
     sideways = cells[:HEAD_ROWS].T[: _first_column(cells) + _LABEL_COLUMNS]
-    column, other_score = header_row(sideways, answers) if score <= 2 * LEAST_KNOWN else (None, 0)
-    transposed = column is not None and (
-        other_score > score or (not score and _units(sideways, column) > max(_units(cells, row), LEAST_KNOWN))
+    is_plain = _names_a_mix(cells, row, answers) or len(cells) > MOST_COLUMNS
+    column, other_score = (None, 0) if is_plain else header_row(sideways, answers)
+    # Mixes are often named for their additions, so a few known words down a column prove nothing.
+    transposed = _names_a_mix(sideways, column, answers) or (
+        not score and _units(sideways, column) > max(_units(cells, row), LEAST_KNOWN)
     )
     if transposed:
         cells, merges = cells.T, [(left, top, right, bottom) for top, left, bottom, right in merges]
@@ -92,6 +98,11 @@ def blocks_in(grid: Grid, answers: Answers) -> list[Block]:
 
 def _first_column(cells: Cells) -> int:
     return int(np.argmax((cells[:HEAD_ROWS] != "").any(axis=0))) if cells.size else 0
+
+
+def _names_a_mix(cells: Cells, row: int | None, answers: Answers) -> bool:
+    kinds = set() if row is None else kinds_named(texts_of(cells[row]), answers)
+    return sum(bool(kinds & group) for group in _ESSENTIALS) > 1 and len(kinds) > LEAST_KNOWN
 
 
 def _units(cells: Cells, row: int | None) -> int:
@@ -138,7 +149,7 @@ class _Sheet:
             tried.update(texts)
             if len(tried) > _MOST_WORDS or count > _MOST_BLOCKS:
                 raise refusal("has too many headers, or rows of text where its numbers belong: split it")
-            if known(texts, self.answers) > LEAST_KNOWN:
+            if known(texts, self.answers) > LEAST_KNOWN and is_text(texts_of(self.cells[row])):
                 above = self.numeric[max(row - 2, 0) : row].sum(axis=1) > 1
                 floor = max(floor, row - int(np.argmax(above[::-1])) if above.any() else floor)
                 header = header_at(self.cells, row, floor, self._merges_in(row - 2, row + 4), self.answers)
@@ -177,7 +188,7 @@ class _Sheet:
             lone_id = row and is_record[row - 1] and re.fullmatch(r"[\w-]+", text) and filled[row, : mix[0] + 1].any()
             is_record[row] = crowded[row] or lone_id or _is_record(cells[row], mix, results)
             if not is_record[row]:
-                found[row] = "is text, not a mix"
+                found[row] = "holds no mix"
                 titles.append((row + header.end, text))
         rows = np.flatnonzero(is_record & ~summaries)
         cells = cells[rows]
@@ -208,25 +219,31 @@ def _summaries(
         if not len(rows) or not re.search(f"(?i){_STATISTIC}", "\n".join(texts_of(cells[rows, at]))):
             continue
         named = rows[matching(cells[rows, at], _SUMMARY)]
-        is_label = not heading.name or heading.meaning.kind in (Kind.LABEL, Kind.BATCH, Kind.CAST, *MEASURES)
-        extreme = matching(cells[named, at], r"^\W*m(?:in|ax)\W*$")
-        sure = np.isin(named, partial) | (is_label & ~extreme) | matching(cells[named, at], "total|dev|sum")
-        found[named[sure]] = True
-        unsure = [row for row in named[~sure].tolist() if not (cells[row, :at] != "").any()]
-        if unsure and len(unsure) < 100:
-            values = np.array([read_numbers(cells[:, each], None, (0, 1)).values for each in measures])
-            for row in unsure:
-                found[row] = _sums_up(values[:, :row][:, ~found[:row]], values[:, row])
+        found[named[np.isin(named, partial)]] = True
+        named = named[~found[named] & ~(cells[named, :at] != "").any(axis=1)]
+        if not heading.name or heading.meaning.kind in (Kind.LABEL, Kind.BATCH, Kind.CAST, *MEASURES):
+            found[named[matching(cells[named, at], "total|average|mean")]] = True
+        # A whole mix may well be called CV or Max, or be of Average workability.
+        if 0 < len(unsure := named[~found[named]]) <= _MOST_SUMMARIES:
+            values = np.array([read_numbers(cells[:, each], None, (10, 1e9)).values for each in measures])
+            for row in unsure.tolist():
+                ends = np.flatnonzero(found[: max(row - 8, 0)])
+                starts = {0, int(ends[-1]) if len(ends) else 0}
+                found[row] = any(_sums_up(values[:, at:row][:, ~found[at:row]], values[:, row]) for at in starts)
     return found
 
 
-def _sums_up(above: Cells, row: Cells) -> bool:
-    """Whether the row is the least, the most or the mean of those above it, and they differ."""
-    known_rows = ~np.isnan(row) & ~np.isnan(above).all(axis=1)
-    above, row = above[known_rows], row[known_rows]
-    if not above.size or not (np.nanmax(above, axis=1) > np.nanmin(above, axis=1)).any():
+def _sums_up(above: Floats, row: Floats) -> bool:
+    """Whether the row is a statistic of those above it, or like none of them in size."""
+    stated = ~np.isnan(row) & ~np.isnan(above).all(axis=1)
+    above, row = above[stated], row[stated]
+    if not above.size:
         return False
-    return any(np.allclose(each(above, axis=1), row, 0.01, 0.5) for each in (np.nanmin, np.nanmax, np.nanmean))
+    least, most = np.nanmin(above, axis=1), np.nanmax(above, axis=1)
+    if not 0.5 * least.sum() < row.sum() < 1.8 * most.sum():
+        return True
+    usual = (least, most, np.nanmean(above, axis=1), np.nanmedian(above, axis=1))
+    return bool((most > least).any()) and any(np.allclose(each, row, 0.002, 0.5) for each in usual)
 
 
 def _carry_down(cells: Cells, header: Header, mix: list[int], runs: Ints) -> Bools:
@@ -243,7 +260,7 @@ def _carry_down(cells: Cells, header: Header, mix: list[int], runs: Ints) -> Boo
     if len(set(above[bare].tolist())) < min(len(set(above.tolist())), 2):
         bare &= aged
     for at, heading in enumerate(header.headings):
-        if heading.meaning.kind not in _CARRIED_DOWN:
+        if heading.meaning.kind not in _NOT_CARRIED_DOWN:
             stated = np.maximum.accumulate(np.where(bare & (cells[:, at] == ""), 0, np.arange(len(cells))))
             cells[:, at] = cells[stated, at]
     return bare

@@ -59,7 +59,8 @@ def casting_column(layout: Layout) -> Column:
     """One that says `cast`, before a bare `Date`."""
     columns = layout.kinds[Kind.CAST]
     return max(
-        columns, key=lambda column: (column.meaning.stated, "cast" in column.header.lower(), len(column.header) > 5)
+        columns,
+        key=lambda column: (bool(column.meaning.stated), "cast" in column.header.lower(), len(column.header) > 5),
     )
 
 

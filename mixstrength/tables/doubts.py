@@ -130,7 +130,9 @@ def _holds_dates(column: Column) -> bool:
 def _choices_for(kind: What, unit: str | None) -> list[str]:
     if kind is SUPERPLASTICIZER:
         both = [SUPERPLASTICIZER.mass_field, SUPERPLASTICIZER.percent_field]
-        return both[1:] if unit in units.DOSE_BY_BINDER else both[:1] if unit else both
+        return both[1:] if unit in units.DOSE_BY_BINDER else both[:1] if unit in units.DOSE else both
+    if kind in ADDITIONS and isinstance(kind, Material):
+        return [kind.percent_field if unit in units.SHARE else kind.mass_field, OTHER]
     return [AGE, f"{AGE}:hours"] if kind is Kind.AGE and not unit else [field_of(kind) or ""]
 
 
@@ -197,5 +199,5 @@ def _fits_in(fields: Fields, column: Column, typical: float) -> bool:
     if typical <= 100 or fields.layout.missing or not {CEMENT.mass_field, WATER.mass_field} <= fields.keys():
         return typical <= 2 * _MOST_MASS if fields.layout.missing else typical <= _MOST_MASS
     values = fields.layout.numbers(column).values
-    with_it = (fields.volume_m3() + values / 3000)[values > 0]
-    return bool(typical <= _MOST_MASS and np.median(with_it) <= _MOST_YIELD_M3)
+    without = np.median(fields.volume_m3()[values > 0])
+    return bool(typical <= _MOST_MASS and not without < _MOST_YIELD_M3 < without + typical / 3000)

@@ -10,7 +10,7 @@ from mixstrength.tables.answers import Answers
 from mixstrength.tables.cells import is_number
 from mixstrength.tables.files.grid import MOST_COLUMNS, Cells, Span, texts_of
 from mixstrength.tables.units import plain, split_unit, unit_named
-from mixstrength.tables.vocabulary import MEASURES, PROPORTIONS, Kind, Meaning
+from mixstrength.tables.vocabulary import MEASURES, PROPORTIONS, Kind, Meaning, What
 
 HEAD_ROWS = 60  # how far down a header is looked for
 LEAST_KNOWN = 2
@@ -36,11 +36,14 @@ class Header:
     end: int
 
 
-def known(row: Sequence[str], answers: Answers) -> int:
-    """How many of these texts name an input or a result. A series of strengths counts once."""
+def kinds_named(row: Sequence[str], answers: Answers) -> set[What]:
+    """The inputs and results that these texts name."""
     named = (cell for cell in row[:MOST_COLUMNS] if re.search(r"[^\W\d]", cell) and not _is_amount(cell))
-    kinds = [kind for cell in named if (kind := answers.meaning(cell).kind) in MEASURES]
-    return len(kinds) - max(kinds.count(Kind.STRENGTH) - 1, 0)
+    return {answers.meaning(cell).kind for cell in named} & MEASURES
+
+
+def known(row: Sequence[str], answers: Answers) -> int:
+    return len(kinds_named(row, answers))
 
 
 def _is_amount(cell: str) -> bool:
@@ -52,19 +55,19 @@ def header_row(cells: Cells, answers: Answers) -> tuple[int | None, int]:
     rows, counts = [], []
     for row in cells[:HEAD_ROWS]:
         rows.append(texts := [text.strip() for text in texts_of(row[:MOST_COLUMNS])])
-        counts.append(known(texts, answers) if _is_text(texts) else 0)
+        counts.append(known(texts, answers) if is_text(texts) else 0)
         if max(counts) >= _SURELY_KNOWN and sum(map(is_number, texts)) > 2 and not counts[-1]:
             break
     if (most := max(counts, default=0)) >= LEAST_KNOWN:
         first = next(at for at, count in enumerate(counts) if count >= min(most, _SURELY_KNOWN))
         return max(range(first, min(first + 2, len(counts))), key=counts.__getitem__), most
-    first = next((at for at, row in enumerate(rows) if sum(map(is_number, row)) > 2 and not _is_text(row)), 0)
-    above = [at for at in range(max(first - _MOST_ROWS_BELOW, 0), first) if _is_text(rows[at])]
+    first = next((at for at, row in enumerate(rows) if sum(map(is_number, row)) > 2 and not is_text(row)), 0)
+    above = [at for at in range(max(first - _MOST_ROWS_BELOW, 0), first) if is_text(rows[at])]
     named = {at: len({cell for cell in rows[at] if cell and not unit_named(cell)}) for at in reversed(above)}
     return (max(named, key=named.__getitem__) if max(named.values(), default=0) > 2 else None), 0
 
 
-def _is_text(row: Sequence[str]) -> bool:
+def is_text(row: Sequence[str]) -> bool:
     """Numbers among a header's names are ages, or count specimens."""
     numbers = [cell for cell in row if cell and cell[0].isdigit() and _is_amount(cell)]
     return len(numbers) < sum(map(bool, row)) - len(numbers) or all(re.fullmatch(r"\d\d?|180|365", n) for n in numbers)

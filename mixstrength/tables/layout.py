@@ -21,8 +21,10 @@ from mixstrength.concrete.materials import (
 )
 from mixstrength.concrete.specimens import Specimen
 from mixstrength.schemas.cancellation import checkpoint
+from mixstrength.schemas.limits import MAX_ID_CHARACTERS
 from mixstrength.tables import units
 from mixstrength.tables.cells import NOT_A_NUMBER, Numbers, decimal_mark, filled, matching, read_numbers
+from mixstrength.tables.files.grid import Cells, blank, objects, texts_of
 from mixstrength.tables.problems import Problems, escaped
 from mixstrength.tables.questions import Question, asking
 from mixstrength.tables.source import Column, Source, Table
@@ -133,6 +135,17 @@ class Layout:
             found[rows] = True
         return found
 
+    def texts(self, *kinds: Kind) -> Cells:
+        """The cells of the first such column. One that was given as such comes first, then `id`, then a mix's name."""
+        columns = [column for kind in kinds for column in self.kinds[kind]]
+        if not columns:
+            return blank(len(self.table), 1)[:, 0]
+        named = {each: each.header.lower() for each in columns}
+        column = max(columns, key=lambda each: (bool(each.meaning.stated), named[each] == "id", "mix" in named[each]))
+        if column not in self.read_as:
+            self.note_read(column, str(kinds[0]), f"the {kinds[0]}")
+        return objects(text.strip()[:MAX_ID_CHARACTERS] for text in texts_of(column.cells))
+
     def specimens(self) -> Iterator[tuple[Column, Specimen, Bools]]:
         """The rows that name each shape."""
         for column in self.kinds[Kind.SPECIMEN]:
@@ -170,8 +183,7 @@ class Layout:
             and not kinds[self.addition]
             and not any(len(self.used(each)) for each in (*others, *kinds[Kind.ASH]))
         ):
-            for column in kinds[Kind.REPLACEMENT]:
-                yield column, self.addition
+            yield from ((column, self.addition) for column in kinds[Kind.REPLACEMENT] if not column.meaning.part)
 
     def _refuse_shifted_rows(self) -> None:
         """A stray separator moves every later cell, unless every row merely ends with one."""

@@ -1,6 +1,5 @@
 """Read measured strengths: a plant's tests, or a table to train on. One bad cell costs one result, and is listed."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -14,7 +13,7 @@ from mixstrength.concrete.specimens import POSSIBLE_STRENGTH_MPA, Specimen
 from mixstrength.concrete.validation import check_mixes
 from mixstrength.tables import cells, units
 from mixstrength.tables.account import LeftOut, listed
-from mixstrength.tables.answers import STRENGTH
+from mixstrength.tables.answers import IGNORE, STRENGTH
 from mixstrength.tables.conditions import casting_column, readings
 from mixstrength.tables.files.grid import Cells, blank, objects, texts_of
 from mixstrength.tables.layout import Layout
@@ -54,8 +53,8 @@ def read_tests(layout: Layout, *, with_studies: bool) -> Tests:
     mix_table = MixTable(layout, measured=True, has_ages=has_ages)
     read = [_strengths_mpa(layout, column) for column in columns]
     specimens = _specimens(layout, columns)
-    ids, batches = _texts(layout, Kind.LABEL, Kind.BATCH), _texts(layout, Kind.BATCH)
-    studies = _texts(layout, Kind.STUDY) if with_studies else blank(len(table), 1)[:, 0]
+    ids, batches = layout.texts(Kind.LABEL, Kind.BATCH), layout.texts(Kind.BATCH)
+    studies = layout.texts(Kind.STUDY) if with_studies else blank(len(table), 1)[:, 0]
     cast_on = _cast_on(layout, mix_table)
     layout.conclude()
 
@@ -101,8 +100,9 @@ def _strength_columns(layout: Layout) -> list[Column]:
         # One header over several columns stands for specimens.
         alike = other.header == column.header or not column.header or (meaning.stated and other.meaning.stated)
         if not alike and other.meaning.specimen == meaning.specimen:
-            layout.ask(column, f"and {other} both give the strength", STRENGTH)
-            layout.ask(other, f"and {column} both give the strength", STRENGTH)
+            asked, kept = (other, column) if meaning.stated else (column, other)
+            text = f"and {kept} both give the strength, and count as specimens if both are given as it"
+            layout.ask(asked, text, IGNORE, STRENGTH)
         if aged and not meaning.age_days:
             text = f"names no age: only one of it and {aged[0]} does"
             layout.ask(column, text, *(f"{STRENGTH}:{days:g}d" for days in (aged[-1].meaning.age_days, 28, 7)))
@@ -249,20 +249,6 @@ def _specimens(layout: Layout, columns: list[Column]) -> set[Specimen]:
         for column in (each for each in columns if each.meaning.specimen):
             layout.ask(column, "stands in a table of both cubes and cylinders, of which one kind is read", STRENGTH)
     return {*named, *(shape for _, shape, _ in layout.specimens())}
-
-
-def _texts(layout: Layout, *kinds: Kind) -> Cells:
-    """The cells of the first such column. One that was given as such, or is called `id`, comes first."""
-    columns = [column for kind in kinds for column in layout.kinds[kind]]
-    if not columns:
-        return blank(len(layout.table), 1)[:, 0]
-    column = max(
-        columns,
-        key=lambda each: (each.meaning.stated, bool(re.search(r"(?i)^id$", each.header)), "mix" in each.header.lower()),
-    )
-    what = "the study that each result comes from" if kinds[0] is Kind.STUDY else f"the {kinds[0]}"
-    layout.note_read(column, str(kinds[0]), what)
-    return objects(text.strip()[:200] for text in texts_of(column.cells))
 
 
 def _cast_on(layout: Layout, mix_table: MixTable) -> cells.Dates:

@@ -56,6 +56,12 @@ def layouts_of(source: Source, addition: Material) -> list[Layout]:
     return [Layout(source, table, addition) for table in source.tables]
 
 
+def mix_tables_of(source: Source, addition: Material) -> list["MixTable"]:
+    tables = [MixTable(layout) for layout in layouts_of(source, addition)]
+    source.check_answers()
+    return tables
+
+
 class MixTable:
     """`has_ages` says that the ages stand in the strengths' headers. `layout.conclude()` must come before `given()`."""
 
@@ -159,7 +165,7 @@ class MixTable:
             remarks.append(f"{quantity} were added up.")
 
     def _settle_empty_materials(self, values: dict[str, Floats], empty: dict[str, Bools]) -> None:
-        """Among several additions or sizes of stone, an empty cell is none, if the rest of the mix bears that out."""
+        """Among several additions or sizes of stone, an empty cell is none, if the table or the yield bears that out."""
         fields, count = self.fields, len(self.layout.table)
         if not any(quantity.parts or quantity.empty.any() for quantity in fields.values()):
             return
@@ -176,10 +182,15 @@ class MixTable:
             if not names or not blank.any():
                 continue
             quantity = fields[names[0]]
-            if not any(column.meaning.optional for name in names for column in fields[name].columns):
+            columns = [column for name in names for column in fields[name].columns]
+            if not any(column.meaning.optional for column in columns):
+                zeros = sum(int((values[name] == 0).sum()) for name in names)
+                is_custom = blank.all() or blank.sum() > max(zeros, 1) or all(each.header in FIELDS for each in columns)
                 several = material is not SUPERPLASTICIZER and len(self.additions) > 1
-                writes_zeros = any((values[name] == 0).any() for name in names)
-                blank &= several & (blank.all() | np.where(by_mass, is_full, not writes_zeros))
+                if (blank & ~(none := several & (is_custom | (by_mass & is_full)))).sum() > 1:
+                    answer = f"{columns[0].key[:120]}={names[0]}:optional"
+                    self.layout.account.remarks.append(f'If an empty {quantity} means none, give it as "{answer}".')
+                blank &= none
             if blank.any():
                 values[names[0]], empty[names[0]] = np.where(blank, 0, quantity.values), quantity.empty & ~blank
                 self.layout.account.remarks.append(f"Where {quantity} is empty, none was assumed.")

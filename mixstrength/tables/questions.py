@@ -88,12 +88,14 @@ def no_header(source: Source) -> InvalidInputError:
 
 
 def _choices(question: Question) -> list[str]:
-    return [*(choice for choice in dict.fromkeys(question.choices) if choice != IGNORE), IGNORE]
+    return list(dict.fromkeys([*question.choices, IGNORE]))
 
 
 def _sentence(column: Column, question: Question) -> str:
     # What may be any material is never offered the name of one.
-    choices = ["FIELD", OTHER, IGNORE] if "a material" in question.text else [*_choices(question)[:-1][:3], IGNORE]
+    choices = (
+        ["FIELD", OTHER, IGNORE] if "a material" in question.text else dict.fromkeys([*question.choices[:3], IGNORE])
+    )
     return f"{column} {question.text}: give its column as " + " or ".join(
         f'"{column.key[:120]}={each}"' for each in choices
     )

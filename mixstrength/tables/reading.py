@@ -21,8 +21,9 @@ from mixstrength.tables.account import LeftOut
 from mixstrength.tables.files.grid import NO_LIMITS, Limits, TableTooLargeError, refusal
 from mixstrength.tables.frames import frame_source
 from mixstrength.tables.measured import read_tests
-from mixstrength.tables.mixtable import MixTable, layouts_of
+from mixstrength.tables.mixtable import layouts_of, mix_tables_of
 from mixstrength.tables.source import Source, read_source
+from mixstrength.tables.vocabulary import Kind
 
 Columns = Mapping[str, str] | None
 
@@ -99,24 +100,40 @@ def source_of(table: Any, columns: Columns, sheet: str | None, limits: Limits, *
     return frame_source(table, columns)
 
 
+def read_mixes(
+    table: Any, family: str = "ggbfs", *, columns: Columns = None, sheet: str | None = None
+) -> tuple[list[dict[str, Any]], list[str], list[str]]:
+    """A table's mixes, which must all be possible, as `/predict` takes them; each one's place; and the notes."""
+    source = source_of(table, columns, sheet, NO_LIMITS)
+    mixes, places, errors = [], [], []
+    for mix_table in mix_tables_of(source, addition_of(family)):
+        layout = mix_table.layout
+        ids = layout.texts(Kind.LABEL, Kind.BATCH)
+        layout.conclude()
+        checked = check_mixes(mix_table.given())
+        mix_table.take_faults(checked)
+        rows, faults = layout.problems.worded()
+        errors += [
+            FieldError(field=at, message=why)
+            for at, why in zip(layout.table.places(rows[:_MOST_ERRORS]), faults, strict=False)
+        ]
+        naming = [addition.name for addition in mix_table.additions or [layout.addition]]
+        records = checked.mixes.records(mix_table.form, naming=naming)
+        mixes += [mix | {"id": label} if label else mix for mix, label in zip(records, ids[checked.valid], strict=True)]
+        places += layout.table.places(np.flatnonzero(checked.valid))
+    if errors:
+        raise InvalidInputError(errors[:_MOST_ERRORS])
+    return mixes, places, source.account.notes()
+
+
 def read_mix(
     table: Any, family: str = "ggbfs", *, columns: Columns = None, sheet: str | None = None
 ) -> tuple[dict[str, Any], list[str]]:
-    """The one mix in a table, as `/predict` takes it, and the notes on how its columns were read."""
-    source = source_of(table, columns, sheet, NO_LIMITS)
-    layout, *_ = layouts_of(source, addition_of(family))
-    mix_table = MixTable(layout)
-    source.check_answers()
-    layout.conclude()
-    if (count := sum(map(len, source.tables))) != 1:
-        raise refusal(f"must hold one mix, not {count}")
-    checked = check_mixes(mix_table.given())
-    mix_table.take_faults(checked)
-    rows, faults = layout.problems.worded()
-    if faults:
-        raise InvalidInputError.at(layout.table.places(rows)[0], faults[0])
-    naming = [addition.name for addition in mix_table.additions or [layout.addition]]
-    return checked.mixes.records(mix_table.form, naming=naming)[0], source.account.notes()
+    """The one mix in a table, and the notes on how its columns were read."""
+    mixes, _, notes = read_mixes(table, family, columns=columns, sheet=sheet)
+    if len(mixes) != 1:
+        raise refusal(f"must hold one mix, not {len(mixes)}")
+    return mixes[0], notes
 
 
 def read_results(table: Any, family: str = "ggbfs", *, columns: Columns = None, sheet: str | None = None) -> Results:

@@ -39,7 +39,7 @@ _SPELLINGS = {  # where one spelling begins another, the longer comes first
     KG_M3: rf"kgs?(?:{_PER}{_M3})?|kgm3",
     LB_YD3: rf"lbs?(?:{_PER}{_YD3})?|pcy",
     "mL/m³": rf"ml{_PER}{_M3}",
-    "L/m³": rf"(?:lit(?:er|re)s?|ltr?|l)(?:{_PER}{_M3})?",
+    "L/m³": rf"(?:lit(?:er|re)s?|ltr?|l(?!-))(?:{_PER}{_M3})?",
     "gal/yd³": rf"gal(?:lons?)?(?:{_PER}{_YD3})?",
     PERCENT: r"(?:wt\.? ?)?%|per ?cent(?:age)?|pct",
     FRACTION: r"fraction",

@@ -66,7 +66,7 @@ class Meaning:
     specimen: Specimen | None = None
     cement: int | None = None  # the type that a cement's header names, as `cement_number` gives it
     resembles: What | None = None  # what an unknown header may stand for
-    stated: bool = False  # by the user, so nothing is asked about it
+    stated: str = ""  # the key by which the user said what it is. Nothing is then asked about it
     optional: bool = False  # an empty cell means none
 
 
@@ -118,12 +118,10 @@ _PROPERTY = (
     r"\b(?:costs?|prices?|moisture|absorption|abs|densit\w*|gravity|sg|fineness|blaine|modulus|size|carbon|e?co2e?|gwp"
     r"|activity|loi|solids|preis|kosten|costo|prix|\w*dichte|densidad|(?:si|al|fe|ca|mg|na|k|s)2?o[23]?)\b"
 )
-_OTHER_TEST = (
-    r"\b(?:tensile|flexur\w+|split\w*|shrinkage|creep|chloride|abrasion|permeability|resistivity|upv|rebound)\b"
-)
+_OTHER_TEST = r"\b(?:tensile|flexur\w+|split\w*|shrinkage|creep|chloride|abrasion|permeability|resistivity|upv|rebound|viscosity|segregation|bleeding)\b"
 _REMARK = (
     r"\b(?:type\d?|class|grade|brand|name|supplier|source|id|no|nr|num|number|lot|code|notes?|comments?|remarks?|yield"
-    r"|slump|flow|spread|workability|consisten\w+|\w*(?:ausbreit|setz)mass|asentamiento|affaissement|abatimento|vebe"
+    r"|slump|flow|spread|workability|consisten\w+|\w*(?:ausbreit|setz)mass|asentamiento|affaissement|abatimento|vebe|funnel|box"
     r"|volume|saving|target|specified|required|predicted|lower|upper|assumed|characteristic|fck|load|unit|sum|ratio"
     r"|humidity|rh|setting|diameter|dia|dimensions?|height|length|width|area|year|rows?|line|index|serial|item|page"
     r"|ticket|docket|lieferschein|truck|order|job|project|contract|invoice|customer|client|site|location|category"
@@ -132,7 +130,7 @@ _REMARK = (
 )
 _WHOLE = r"(?:(?:mix|batch|concrete|fresh|aggregates?|paste|powder|cube|cylinder|specimen|sample) ?)*"
 _UNCOVERED = (
-    r"\b(?:ash|slag|silica|kaolin|clay|lime|filler\d?|powder|dust|pozzolans?|zeolite|pofa|scms?\d?|fib(?:er|re)s?|rca"
+    r"\b(?:ash|slag|nano\w*|kaolin|clay|lime|filler\d?|powder|dust|pozzolans?|zeolite|pofa|scms?\d?|fib(?:er|re)s?|rca"
     r"|rfa|recycled|lightweight|rubber|glass|accelerat\w+|retard\w+|admix\w*|additives?|latex|polymer|pigments?|ppc"
     rf"|vma|cem i{{2,3}}|cement \d|{_ADDITION})\b"
 )
@@ -150,6 +148,8 @@ _HINTS: dict[What, str] = {
     Kind.AIR: r"\b(?:air|voids?)\b",
     Kind.CEMENT_CLASS: r"\bcemen\w* .*\b(?:class|strength)\b",
     WATER: r"^(?:\w+ )?water\b",
+    # Never a bare slag or ash, of which there are many kinds.
+    **{each: each.label.lower() for each in ADDITIONS[1:]},
 }
 _LARGEST_SAND_MM = 5
 _LONGEST_HEADER = 120
@@ -174,7 +174,7 @@ def _under(name: str, group: str) -> Meaning:
         if above.kind in PROPORTIONS or unit in units.DOSE or unit in units.SHARE:
             return own
         return Meaning(Kind.UNKNOWN, age_days=own.age_days, resembles=Kind.STRENGTH)
-    if own.kind is Kind.UNKNOWN and both.kind not in (Kind.UNKNOWN, Kind.DESCRIPTION):
+    if own.kind is Kind.UNKNOWN and not own.resembles and both.kind not in (Kind.UNKNOWN, Kind.DESCRIPTION):
         return both
     if own.kind is Kind.FA and above.kind is Kind.BINDER:
         return replace(_meaning_of("fly ash"), unit=own.unit or unit)
@@ -205,6 +205,8 @@ def _meaning_of(header: str) -> Meaning:
         return Meaning(Kind.AGE, unit)
     if unit in units.DEGREES and name in ("curing", "cure"):
         return Meaning(Kind.TEMPERATURE, unit)
+    if name in ("scm", "scms") and unit in units.SHARE:
+        return Meaning(Kind.REPLACEMENT, unit, part="any")
     if name == "water cement ratio":
         return Meaning(Kind.WATER_CEMENT)
     if cement := _cement(rest, unit):
@@ -296,14 +298,14 @@ def _unlisted(text: str, name: str, unit: str | None) -> Meaning:
     is_amount = (unit and (is_material or hinted)) or (is_material and re.search(r"\b(?:volume|ratio|m3)\b", name))
     describes = _PROPERTY if is_amount else f"{_PROPERTY}|{_OTHER_TEST}|{_REMARK}|[$€£₹#]"
     is_whole = bool(re.fullmatch(_WHOLE, name))
-    if re.search(describes, f"{_ungraded(name)}{re.sub('[^$€£₹#]', '', text)}") or unit in units.STRESS:
+    if re.search(describes, f"{_ungraded(name) or name}{re.sub('[^$€£₹#]', '', text)}") or unit in units.STRESS:
         return Meaning(Kind.DESCRIPTION)
     if is_whole and (name or re.search(r"total|weight|mass", text)):
         return Meaning(Kind.DESCRIPTION if name not in ("aggregate", "aggregates", "powder") else Kind.UNKNOWN, unit)
-    if unit in units.DEGREES or (unit in units.TIME and not re.search(r"\d", name)):
-        return Meaning(Kind.UNKNOWN, unit, resembles=Kind.AGE if unit in units.TIME else Kind.TEMPERATURE)
     if hinted:
         return Meaning(Kind.UNKNOWN, unit, resembles=hinted)
+    if unit in units.DEGREES or (unit in units.TIME and not re.search(r"\d", name)):
+        return Meaning(Kind.UNKNOWN, unit, resembles=Kind.AGE if unit in units.TIME else Kind.TEMPERATURE)
     if re.fullmatch(rf"\(?(?:[abs]|[cf]a|{_AGG}|sand|{_BINDER}) ?/ ?(?:[abc]|[cf]a|{_AGG}|{_BINDER})\W*", text):
         return Meaning(Kind.DESCRIPTION)  # a ratio of what other columns give
     is_aggregate = re.search(rf"\b(?:sand|gravel|stone|{_AGG})\b", name) and not re.search(r"share|/", text)
