@@ -102,6 +102,12 @@ class Model:
 
         return read_plant_tests(table, self._tag["family"], **how)
 
+    def read_mixes(self, table: Any, **how: Any) -> tuple[list[dict[str, Any]], list[str], list[str]]:
+        """A table's mixes, each one's place, and notes on its reading. Any bad row refuses it."""
+        from mixstrength.tables import read_mixes
+
+        return read_mixes(table, self._tag["family"], **how)
+
     def read_mix(self, table: Any, **how: Any) -> tuple[dict[str, Any], list[str]]:
         """The one mix in a file's bytes or a DataFrame, and notes on its reading. It takes `columns` and `sheet`."""
         from mixstrength.tables import read_mix

@@ -90,6 +90,14 @@ def with_plant(model: "Model", options: dict[str, Any]) -> dict[str, Any]:
     return options | {"plant_tests": read_plant(model, options["plant_tests"]).history}
 
 
+def read_mixes(model: "Model", path: Path) -> tuple[list[dict[str, Any]], list[str]]:
+    """A table's mixes, and where each stands in it."""
+    with reading(path) as content:
+        mixes, places, notes = model.read_mixes(content, **how_to_read())
+    tell(path, notes)
+    return mixes, places
+
+
 def _mix_table(words: Sequence[str]) -> Path | None:
     path = Path(words[0]) if words else None
     return path if path and path.suffix.lower() != ".json" and ("=" not in words[0] or path.is_file()) else None

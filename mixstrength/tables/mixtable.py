@@ -165,7 +165,7 @@ class MixTable:
             remarks.append(f"{quantity} were added up.")
 
     def _settle_empty_materials(self, values: dict[str, Floats], empty: dict[str, Bools]) -> None:
-        """Among several additions or sizes of stone, an empty cell is none, if the table or the yield bears that out."""
+        """Among several additions or sizes of stone, an empty cell is none if the table or the yield says so."""
         fields, count = self.fields, len(self.layout.table)
         if not any(quantity.parts or quantity.empty.any() for quantity in fields.values()):
             return
