@@ -118,8 +118,10 @@ _PROPERTY = (
     r"\b(?:costs?|prices?|moisture|absorption|abs|densit\w*|gravity|sg|fineness|blaine|modulus|size|carbon|e?co2e?|gwp"
     r"|activity|loi|solids|preis|kosten|costo|prix|\w*dichte|densidad|(?:si|al|fe|ca|mg|na|k|s)2?o[23]?)\b"
 )
-_OTHER_TEST = r"\b(?:tensile|flexur\w+|split\w*|shrinkage|creep|chloride|abrasion"
+_OTHER_TEST = (
+    r"\b(?:tensile|flexur\w+|split\w*|shrinkage|creep|chloride|abrasion"
     r"|permeability|resistivity|upv|rebound|viscosity|segregation|bleeding)\b"
+)
 _REMARK = (
     r"\b(?:type\d?|class|grade|brand|name|supplier|source|id|no|nr|num|number|lot|code|notes?|comments?|remarks?|yield"
     r"|slump|flow|spread|workability|consisten\w+|\w*(?:ausbreit|setz)mass|asentamiento|affaissement|abatimento|vebe|funnel|box"
