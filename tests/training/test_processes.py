@@ -50,8 +50,10 @@ def test_a_jobs_error_reaches_the_caller():
 @pytest.mark.parametrize(
     ("arguments", "stop", "busy_s"),
     [
-        ("reproduce rha --out out --budget paper", "kill", 2),
-        ("reproduce ggbfs --out out --budget paper", "terminate", 0),
+        ("fit rha --out out --iterations 100000", "kill", 2),
+        ("evaluate ggbfs --iterations 100000", "terminate", 0),
+        ("reproduce rha --out out --budget paper", "terminate", 2),
+        ("reproduce ggbfs --out out --budget paper", "kill", 0),
     ],
 )
 def test_a_killed_command_leaves_no_process(tmp_path, arguments, stop, busy_s):

@@ -27,7 +27,7 @@ class Budget:
 
 
 PAPER = Budget()
-QUICK = replace(PAPER, name="quick", folds=5, full_grid=False, tuning_iterations=3, fold_population=20)
+QUICK = replace(PAPER, name="quick", folds=5, full_grid=False, pso_repeats=2, tuning_iterations=3, fold_population=20)
 BUDGETS = {budget.name: budget for budget in (QUICK, PAPER)}
 
 _SETTINGS = {
