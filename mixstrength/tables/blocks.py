@@ -139,10 +139,10 @@ class _Sheet:
     def further_headers(self, first: Header) -> Iterator[Header]:
         """Rows below the first header that name inputs again, where it has numbers."""
         anchors = _places(first, PROPORTIONS) or list(range(self.cells.shape[1]))
-        wordy = (2 * self.numeric[:, anchors].sum(axis=1) <= len(anchors)) & (self.filled.sum(axis=1) > 2)
+        wordy = 2 * self.numeric[:, anchors].sum(axis=1) <= len(anchors)
         names = {heading.name for heading in first.headings if heading.meaning.kind in PROPORTIONS}
         floor, count, tried = first.end, 0, set[str]()
-        for row in np.flatnonzero(wordy).tolist():
+        for row in np.flatnonzero(wordy & ((self.filled & ~self.numeric).sum(axis=1) > 2)).tolist():
             texts = [cell for cell in self.cells[row, ~self.numeric[row]].tolist() if type(cell) is str]
             if row < floor or not (names.intersection(texts) or _NAMES_WATER.search(" ".join(texts))):
                 continue
@@ -150,8 +150,8 @@ class _Sheet:
             if len(tried) > _MOST_WORDS or count > _MOST_BLOCKS:
                 raise refusal("has too many headers, or rows of text where its numbers belong: split it")
             if known(texts, self.answers) > LEAST_KNOWN and is_text(texts_of(self.cells[row])):
-                above = self.numeric[max(row - 2, 0) : row].sum(axis=1) > 1
-                floor = max(floor, row - int(np.argmax(above[::-1])) if above.any() else floor)
+                records = np.flatnonzero(~wordy[max(row - 2, 0) : row])
+                floor = max(floor, *(max(row - 2, 0) + records + 1).tolist(), 0)
                 header = header_at(self.cells, row, floor, self._merges_in(row - 2, row + 4), self.answers)
                 floor, count = header.end, count + 1
                 yield header
@@ -178,7 +178,8 @@ class _Sheet:
         sparse = np.flatnonzero(written & ~is_record)
         summaries = _summaries(cells, header, mix, measures, own_mix, sparse)
         found = dict.fromkeys(np.flatnonzero(summaries).tolist(), "sums up the others")
-        titles, results = list(titles), _places(header, (Kind.AGE, Kind.STRENGTH))
+        titles, results = list(titles), _places(header, (Kind.AGE, Kind.TESTED, Kind.STRENGTH))
+        labels = _places(header, (Kind.LABEL,))
         # Text that fills the places of a record's numbers is a bad record. Less of it is a note.
         crowded = filled[:, measures].sum(axis=1) >= max(0.6 * len(measures), 3)
         for row in sparse[~summaries[sparse]].tolist():
@@ -186,7 +187,7 @@ class _Sheet:
             if not re.search(r"[^\W_]", text):
                 continue  # a ruled line
             lone_id = row and is_record[row - 1] and re.fullmatch(r"[\w-]+", text) and filled[row, : mix[0] + 1].any()
-            is_record[row] = crowded[row] or lone_id or _is_record(cells[row], mix, results)
+            is_record[row] = crowded[row] or lone_id or _is_record(cells[row], mix, results, labels)
             if not is_record[row]:
                 found[row] = "holds no mix"
                 titles.append((row + header.end, text))
@@ -198,13 +199,12 @@ class _Sheet:
         return Block(self.grid, self.transposed, header, rows + header.end, cells, continued, titles, left_out, score)
 
 
-def _is_record(row: Cells, mix: list[int], results: list[int]) -> bool:
+def _is_record(row: Cells, mix: list[int], results: list[int], labels: list[int]) -> bool:
     """A row with few numbers where a mix belongs. `Curing:, 10` and `Signed:, Lee, 3.5.2026` are not records."""
     if any(text_of(cell).rstrip().endswith(":") for cell in row):
         return False
-    return any(is_number(row[at]) for at in (*mix, *results)) or (
-        not any(row[mix]) and any(row[results]) and not row[0]
-    )
+    continues = any(row[results]) and not any(row[[*mix, *labels]])
+    return continues or any(is_number(row[at]) for at in (*mix, *results))
 
 
 def _summaries(
@@ -219,7 +219,11 @@ def _summaries(
         if not len(rows) or not re.search(f"(?i){_STATISTIC}", "\n".join(texts_of(cells[rows, at]))):
             continue
         named = rows[matching(cells[rows, at], _SUMMARY)]
-        found[named[np.isin(named, partial)]] = True
+        # In a row that has only an age and its results, such a word may still be a remark.
+        aged = (cells[named][:, _places(header, (Kind.AGE, Kind.TESTED))] != "").any(axis=1)
+        is_remark = aged & ~own_mix[named] & (heading.meaning.kind is Kind.DESCRIPTION)
+        found[named[np.isin(named, partial) & ~is_remark]] = True
+        named = named[~is_remark]
         named = named[~found[named] & ~(cells[named, :at] != "").any(axis=1)]
         if not heading.name or heading.meaning.kind in (Kind.LABEL, Kind.BATCH, Kind.CAST, *MEASURES):
             found[named[matching(cells[named, at], "total|average|mean")]] = True

@@ -151,13 +151,27 @@ def _lies_under(line: Sequence[str], kinds: Sequence[object]) -> bool:
 
 
 def _heading(parts: Sequence[str], main: int, number: int, answers: Answers) -> Heading:
-    below = [part for part in parts[main + 1 :] if not re.fullmatch(_NO_UNIT, part) or part == "1"]
-    own = [parts[main], *(f"({part.strip('()[]')})" if unit_named(part) else part for part in below)]
-    if own[-1] == "1" and answers.meaning(parts[main]).kind in PROPORTIONS:
-        own.pop()  # a ratio's unit
-    name, group = (" ".join(dict.fromkeys(part for part in some if part)) for some in (own, parts[:main]))
-    if not name or unit_named(name) or re.fullmatch(r"\d+", name):
-        name, group = f"{group} {name}".strip(), ""
+    """The lowest words are the name, with any unit or number under them. All that stands above is the group."""
+    is_ratio = answers.meaning(parts[main]).kind in PROPORTIONS  # whose unit may be written 1
+    parts = [
+        part for part in dict.fromkeys(parts) if not re.fullmatch(_NO_UNIT, part) or (part == "1" and not is_ratio)
+    ]
+    lettered = len(parts) > 1 and len(parts[-1]) == 1 and answers.meaning(" ".join(parts[:-1])).kind is Kind.STRENGTH
+    if lettered:  # specimen C, not °C
+        parts[-2:] = [" ".join(parts[-2:])]
+    words = [
+        at
+        for at, part in enumerate(parts)
+        if not (unit_named(part) or part.isdigit() or part[0] + part[-1] in ("()", "[]"))
+    ]
+    start = words[-1] if words else 0
+    name = " ".join(
+        [
+            *parts[start : start + 1],
+            *(f"({part.strip('()[]')})" if unit_named(part) else part for part in parts[start + 1 :]),
+        ]
+    )
+    group = " ".join(parts[:start])
     return Heading(name, group, answers.meaning(name, group, number))
 
 

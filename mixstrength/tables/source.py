@@ -1,6 +1,5 @@
 """A file or a DataFrame as plain tables: named columns, with a row for each mix. Like blocks and sheets are joined."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +16,7 @@ from mixstrength.tables.blocks import Block, blocks_in
 from mixstrength.tables.files.formats import ARROW_FILE, ARROW_STREAM, read_grids
 from mixstrength.tables.files.grid import Cells, Dialect, Grid, Limits, stacked
 from mixstrength.tables.headers import Heading, known
-from mixstrength.tables.vocabulary import PROPORTIONS, Kind, Meaning
+from mixstrength.tables.vocabulary import PROPORTIONS, Kind, Meaning, meaning_of
 
 _LEAST_PROPORTIONS = 3  # fewer, on another sheet, are a list of prices or the like
 
@@ -181,7 +180,9 @@ def _columns(headings: Sequence[Heading], loaders: Sequence[Callable[[], Cells]]
     names = Counter(heading.name.casefold() for heading in headings)
     headers = [
         f"{each.group} {each.name}".strip()
-        if names[each.name.casefold()] > 1 or each.meaning.kind is Kind.STRENGTH or not re.search(r"[^\W\d]", each.name)
+        if names[each.name.casefold()] > 1
+        or meaning_of(each.name).kind is not meaning_of(each.name, each.group).kind
+        or each.meaning.kind is Kind.STRENGTH
         else each.name
         for each in headings
     ]

@@ -125,7 +125,7 @@ _OTHER_TEST = (
 _REMARK = (
     r"\b(?:type\d?|class|grade|brand|name|supplier|source|id|no|nr|num|number|lot|code|notes?|comments?|remarks?|yield"
     r"|slump|flow|spread|workability|consisten\w+|\w*(?:ausbreit|setz)mass|asentamiento|affaissement|abatimento|vebe|funnel|box"
-    r"|volume|saving|target|specified|required|predicted|lower|upper|assumed|characteristic|fck|load|unit|sum|ratio"
+    r"|volume|saving|target|specified|design|nominal|required|predicted|lower|upper|assumed|characteristic|fck|load|unit|sum|ratio"
     r"|humidity|rh|setting|diameter|dia|dimensions?|height|length|width|area|year|rows?|line|index|serial|item|page"
     r"|ticket|docket|lieferschein|truck|order|job|project|contract|invoice|customer|client|site|location|category"
     r"|operator|technician|driver|sd|std|stdev|deviation|cov|cv|range|min|max|count|error|margin|exposure|cover"
@@ -168,16 +168,21 @@ def _under(name: str, group: str) -> Meaning:
     own, above, both = _meaning_of(name), _meaning_of(group), _meaning_of(f"{group} {name}"[:_LONGEST_HEADER])
     text, unit = units.split_unit(units.plain(group))
     unit = units.unit_named(group) or unit
-    if both.kind is Kind.STRENGTH and (own.kind is Kind.STRENGTH or own.kind not in MEASURES or name in "cC"):
+    if both.kind is Kind.STRENGTH and (own.kind is Kind.STRENGTH or own.kind not in MEASURES or len(name) == 1):
         return both
     if own.kind in (*MEASURES, Kind.UNKNOWN, Kind.UNCOVERED) and re.search(f"{_PROPERTY}|{_OTHER_TEST}", _words(text)):
         return Meaning(Kind.DESCRIPTION)  # such as each material's cost
+    has_run_on = unit in units.DOSE or unit in units.SHARE or re.search(r"\b(?:mix|proportions|materials)\b", text)
     if own.kind is Kind.STRENGTH and not re.search(r"(?i)str|result|mpa|psi|n/mm|cube|cyl", name):
-        # Ages under a heading that is not a strength's, or that has only run on from the materials.
-        if above.kind in PROPORTIONS or unit in units.DOSE or unit in units.SHARE:
-            return own
-        return Meaning(Kind.UNKNOWN, age_days=own.age_days, resembles=Kind.STRENGTH)
-    if own.kind is Kind.UNKNOWN and not own.resembles and both.kind not in (Kind.UNKNOWN, Kind.DESCRIPTION):
+        is_sure = has_run_on or above.kind in PROPORTIONS
+        return own if is_sure else Meaning(Kind.UNKNOWN, age_days=own.age_days, resembles=Kind.STRENGTH)
+    if both.kind not in (Kind.UNKNOWN, Kind.DESCRIPTION, Kind.UNCOVERED, Kind.STRENGTH):
+        return both  # one name over two rows
+    if above.kind is Kind.UNCOVERED and own.kind in PROPORTIONS and re.search(r"recycl|lightw|rca|fib", text):
+        return above
+    if own.kind is Kind.TEMPERATURE and _words(text) and not (has_run_on or re.search(r"(?i)cur|test", text + name)):
+        return Meaning(Kind.UNKNOWN, own.unit, resembles=Kind.TEMPERATURE)  # it may be the air's, or the fresh mix's
+    if own.kind is Kind.UNKNOWN and not own.resembles and (both.kind is Kind.UNCOVERED or both.resembles):
         return both
     if own.kind is Kind.FA and above.kind is Kind.BINDER:
         return replace(_meaning_of("fly ash"), unit=own.unit or unit)
@@ -301,8 +306,10 @@ def _unlisted(text: str, name: str, unit: str | None) -> Meaning:
     is_amount = (unit and (is_material or hinted)) or (is_material and re.search(r"\b(?:volume|ratio|m3)\b", name))
     describes = _PROPERTY if is_amount else f"{_PROPERTY}|{_OTHER_TEST}|{_REMARK}|[$€£₹#]"
     is_whole = bool(re.fullmatch(_WHOLE, name))
-    if re.search(describes, f"{_ungraded(name) or name}{re.sub('[^$€£₹#]', '', text)}") or unit in units.STRESS:
+    if re.search(describes, f"{_ungraded(name) or name}{re.sub('[^$€£₹#]', '', text)}"):
         return Meaning(Kind.DESCRIPTION)
+    if unit in units.STRESS or (re.search(r"strength|\bcubes?\b|\bcyl", name) and not is_whole):
+        return Meaning(Kind.UNKNOWN, unit, resembles=Kind.STRENGTH)
     if is_whole and (name or re.search(r"total|weight|mass", text)):
         return Meaning(Kind.DESCRIPTION if name not in ("aggregate", "aggregates", "powder") else Kind.UNKNOWN, unit)
     if hinted:

@@ -9,8 +9,9 @@ STRENGTH = "predicted_strength_mpa"
 def records(content):
     """The lines of a returned CSV that have a result or an error, each under the header above it."""
     text = content.decode("utf-8-sig")
-    lines = list(csv.reader(io.StringIO(text, newline=""), delimiter=text[text.index(STRENGTH) - 1].replace("\n", ",")))
-    if any(line[:1] == [STRENGTH] for line in lines):  # transposed
+    before, after = text[text.index(STRENGTH) - 1], text[text.index(STRENGTH) + len(STRENGTH)]
+    lines = list(csv.reader(io.StringIO(text, newline=""), delimiter=after if before == "\n" else before))
+    if any(STRENGTH in line and "error" not in line for line in lines):  # transposed
         lines = list(zip(*(line + [""] * (max(map(len, lines)) - len(line)) for line in lines), strict=True))
     found, header = [], ()
     for line in lines:

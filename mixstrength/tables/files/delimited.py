@@ -72,7 +72,7 @@ def _separator(head: list[str], score: Callable[[Sequence[str]], int]) -> str:
     def merit(separator: str) -> tuple[int, int]:
         rows = [row for row in _rows(head, separator, []) if len(row) > 1]
         lengths = list(map(len, rows))
-        known = max(map(score, (*rows[:30], [row[0] for row in rows])))
+        known = max(map(score, (*rows[:30], *([row[at] for row in rows] for at in (0, 1)))))
         return known, max((lengths.count(length) ** 2 * min(length, 5) for length in lengths), default=0)
 
     found = [separator for separator in _SEPARATORS if any(separator in line for line in head)] or [","]
