@@ -24,8 +24,9 @@ class LeftOut(NamedTuple):
 
 
 def quoted(text: str, most: int = 80) -> str:
-    words = " ".join(text[: 4 * most].split())
-    return repr(words if len(words) <= most else f"{words[: most - 1]}…")
+    if len(text) > most or not text.isalnum():
+        text = " ".join(text[: 4 * most].split())
+    return repr(text if len(text) <= most else f"{text[: most - 1]}…")
 
 
 def listed(names: list[str], most: int) -> str:

@@ -37,7 +37,7 @@ _SUMMARY = (
     rf"^\s*(?:(?:overall|monthly|weekly|daily|running|mix|batch) )?(?:{_STATISTIC})\b"
     r"(?: (?:of|for) .*| strength| values?| ?\(.*\))?\W*$"
 )
-_NAMES_WATER = re.compile(r"(?i)\bw|water|eau|agua|cement|binder|sand|agg")
+_MAY_NAME = re.compile(r"w|eau|agua|cement|binder|sand|agg")  # a quick look before a row's words are looked up
 _ESSENTIALS: tuple[set[What], ...] = ({WATER, Kind.WATER_BINDER}, {FINE_AGGREGATE}, {COARSE_AGGREGATE})
 _NOT_CARRIED_DOWN = (Kind.STRENGTH, Kind.DESCRIPTION, Kind.UNKNOWN)
 
@@ -118,7 +118,7 @@ class _Sheet:
         self.grid, self.cells, self.transposed, self.answers = grid, cells, transposed, answers
         self.merges = np.array(merges, np.intp).reshape(-1, 4)
         self.filled = cells != ""
-        initials = cells.astype("U1")
+        self.initials = initials = cells.astype("U1")
         self.numeric = np.strings.isdigit(initials) | (initials == ".")
         for row, at in np.argwhere(np.strings.isspace(initials)).tolist():
             text = cells[row, at].strip()
@@ -143,8 +143,8 @@ class _Sheet:
         names = {heading.name for heading in first.headings if heading.meaning.kind in PROPORTIONS}
         floor, count, tried = first.end, 0, set[str]()
         for row in np.flatnonzero(wordy & ((self.filled & ~self.numeric).sum(axis=1) > 2)).tolist():
-            texts = [cell for cell in self.cells[row, ~self.numeric[row]].tolist() if type(cell) is str]
-            if row < floor or not (names.intersection(texts) or _NAMES_WATER.search(" ".join(texts))):
+            texts = [cell for cell in self.cells[row].tolist() if type(cell) is str]
+            if row < floor or not (names.intersection(texts) or _MAY_NAME.search(" ".join(texts).lower())):
                 continue
             tried.update(texts)
             if len(tried) > _MOST_WORDS or count > _MOST_BLOCKS:
@@ -176,13 +176,14 @@ class _Sheet:
 
         is_record = written & (numeric[:, mix].sum(axis=1) > 2)
         sparse = np.flatnonzero(written & ~is_record)
-        summaries = _summaries(cells, header, mix, measures, own_mix, sparse)
+        summaries = _summaries(cells, filled & ~numeric, header, mix, measures, own_mix, sparse)
         found = dict.fromkeys(np.flatnonzero(summaries).tolist(), "sums up the others")
         titles, results = list(titles), _places(header, (Kind.AGE, Kind.TESTED, Kind.STRENGTH))
         labels = _places(header, (Kind.LABEL,))
         # Text that fills the places of a record's numbers is a bad record. Less of it is a note.
         crowded = filled[:, measures].sum(axis=1) >= max(0.6 * len(measures), 3)
-        for row in sparse[~summaries[sparse]].tolist():
+        is_record |= (surely := crowded & np.strings.isalnum(self.initials[body][:, measures]).any(axis=1))
+        for row in sparse[~(summaries | surely)[sparse]].tolist():
             text = self.text(row + header.end)
             if not re.search(r"[^\W_]", text):
                 continue  # a ruled line
@@ -192,9 +193,13 @@ class _Sheet:
                 found[row] = "holds no mix"
                 titles.append((row + header.end, text))
         rows = np.flatnonzero(is_record & ~summaries)
-        cells = cells[rows]
-        continued = ~own_mix[rows] & filled[rows][:, mix].any(axis=1)
-        continued |= _carry_down(cells, header, mix, np.cumsum(~(is_record | summaries))[rows])
+        has_mix = filled[:, mix].any(axis=1)[rows]
+        continued = has_mix & ~own_mix[rows]
+        if not has_mix.all():
+            cells = cells[rows]
+            continued |= _carry_down(cells, header, ~has_mix, np.cumsum(~(is_record | summaries))[rows])
+        elif len(rows) < len(cells):
+            cells = cells[rows]
         left_out = [*above, *(self.left_out(row + header.end, found[row]) for row in sorted(found))]
         return Block(self.grid, self.transposed, header, rows + header.end, cells, continued, titles, left_out, score)
 
@@ -208,17 +213,17 @@ def _is_record(row: Cells, mix: list[int], results: list[int], labels: list[int]
 
 
 def _summaries(
-    cells: Cells, header: Header, mix: list[int], measures: list[int], own_mix: Bools, sparse: Ints
+    cells: Cells, wordy: Bools, header: Header, mix: list[int], measures: list[int], own_mix: Bools, sparse: Ints
 ) -> Bools:
     """Rows of totals, averages and the like. A word such as `Average` among a mix's own remarks makes none."""
     found = np.zeros(len(cells), bool)
     partial = np.union1d(sparse, np.flatnonzero(~own_mix))
     for at, heading in enumerate(header.headings):
-        leads = at <= mix[0]
-        rows = np.arange(len(cells)) if leads else partial
-        if not len(rows) or not re.search(f"(?i){_STATISTIC}", "\n".join(texts_of(cells[rows, at]))):
+        rows = np.arange(len(cells)) if at <= mix[0] else partial
+        rows = rows[wordy[rows, at]]
+        rows = rows[np.strings.isalpha(np.strings.strip(cells[rows, at].astype("U2"), " ."))]  # not ids such as M12
+        if not len(named := rows[matching(cells[rows, at], _SUMMARY)]):
             continue
-        named = rows[matching(cells[rows, at], _SUMMARY)]
         # In a row that has only an age and its results, such a word may still be a remark.
         aged = (cells[named][:, _places(header, (Kind.AGE, Kind.TESTED))] != "").any(axis=1)
         is_remark = aged & ~own_mix[named] & (heading.meaning.kind is Kind.DESCRIPTION)
@@ -250,11 +255,8 @@ def _sums_up(above: Floats, row: Floats) -> bool:
     return bool((most > least).any()) and any(np.allclose(each, row, 0.002, 0.5) for each in usual)
 
 
-def _carry_down(cells: Cells, header: Header, mix: list[int], runs: Ints) -> Bools:
+def _carry_down(cells: Cells, header: Header, bare: Bools, runs: Ints) -> Bools:
     """Give a row of results with no mix at all the mix above it, as a merged cell looks once it is saved as text."""
-    bare: Bools = ~(cells[:, mix] != "").any(axis=1)
-    if not bare.any():
-        return bare
     above = np.maximum.accumulate(np.where(bare, 0, np.arange(len(cells))))
     bare &= ~bare[above] & (runs == runs[above])
     for at in _places(header, (Kind.LABEL,))[:1]:

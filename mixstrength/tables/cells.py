@@ -25,7 +25,7 @@ _GROUPED = {
     ",": re.compile(r"[1-9]\d{0,2}(?:(?:,\d{3})+\.\d*|(?:,\d{3}){2,})"),
     ".": re.compile(r"[1-9]\d{0,2}(?:(?:\.\d{3})+,\d*|(?:\.\d{3}){2,})"),
 }
-_SPACED = re.compile(r"^([1-9]\d{0,2})[ '’](\d{3})\b")
+_SPACED = re.compile(r"(?<=\d)(?<!\d{4})[ '’](?=\d{3}\b)")
 _EITHER = re.compile(r"\s*[1-9]\d?[.,]\d{3}\s*")  # 1,040 is a thousand and forty, or just over one
 _DASH = re.compile(r"(?i)[-–—]+|nil|none")
 _MOST_SUFFIXES = 20
@@ -77,9 +77,12 @@ def is_number(cell: object) -> bool:
 
 def decimal_mark(columns: Iterable[Cells], separator: str) -> str | None:
     """The mark that the table's numbers show to be decimal, or None where they show neither or both."""
-    texts = [
-        "\n".join([cell for cell in set(each.tolist()) if type(cell) is str]) for each in columns if _is_text(each)
-    ]
+    texts = []
+    for cells in (column.tolist() for column in columns if column.dtype == object):
+        try:
+            texts.append("\n".join(cells))
+        except TypeError:
+            texts.append("\n".join([cell for cell in cells if type(cell) is str]))
     if separator == "," and not any("," in text for text in texts):
         return "."
     shows = r"(?:\b0|\d{{3}})[{0}]\d|[{0}](?:\d\d?|\d{{4,}})\b"
@@ -87,10 +90,6 @@ def decimal_mark(columns: Iterable[Cells], separator: str) -> str | None:
     if not marks and separator == ",":
         return "."
     return marks[0] if len(marks) == 1 else None
-
-
-def _is_text(cells: Cells) -> bool:
-    return cells.dtype == object and set(map(type, cells.tolist())) <= {str, Unsaved, float, int}
 
 
 def read_numbers(cells: Cells, mark: str | None, plausible: tuple[float, float], *, dash: float = math.nan) -> Numbers:
@@ -106,11 +105,11 @@ def read_numbers(cells: Cells, mark: str | None, plausible: tuple[float, float],
 
     texts, codes = distinct(cells)
     found, suffixes = zip(*(_number(text, mark, plausible, dash) for text in texts), strict=True) if texts else ((), ())
-    common = Counter(suffix for suffix in suffixes if suffix and suffix[0] != "!").most_common(_MOST_SUFFIXES)
-    named = {suffix: unit_named(suffix) for suffix, _ in common}
-    says = objects(
-        named.get(suffix) or (suffix and (suffix if suffix[0] == "!" else f"!{NOT_A_NUMBER}")) for suffix in suffixes
-    )
+    common = Counter(suffixes)
+    unknown = [suffix for suffix, _ in common.most_common() if suffix and suffix[0] != "!"]
+    meant = {suffix: suffix for suffix in common} | dict.fromkeys(unknown, f"!{NOT_A_NUMBER}")
+    meant |= {suffix: unit for suffix in unknown[:_MOST_SUFFIXES] if (unit := unit_named(suffix))}
+    says = objects(map(meant.__getitem__, suffixes))
     values = np.array(found, dtype=float)[codes]
     if kinds & {float, int}:  # a spreadsheet's own numbers have no marks to doubt
         exact = np.fromiter((type(cell) in (float, int) and abs(cell) < 1e300 for cell in cells.tolist()), bool)
@@ -134,8 +133,10 @@ def _tidy(text: str) -> str:
 
 def _number(text: str, mark: str | None, plausible: tuple[float, float], dash: float) -> tuple[float, str]:
     """A cell's number and what follows it, or else `!` and what is wrong with it."""
+    if text[:1].isalpha() and text[0] not in "nN":
+        return math.nan, f"!{NOT_A_NUMBER}"
     text = _tidy(text)
-    if not (found := _NUMBER.fullmatch(_SPACED.sub(r"\1\2", text) if " " in text or not text.isdigit() else text)):
+    if not (found := _NUMBER.fullmatch(_SPACED.sub("", text))):
         return (dash, "") if _DASH.fullmatch(text) else (math.nan, text and f"!{NOT_A_NUMBER}")
     digits, suffix = found[1], found[2] or ""
     for thousands, pattern in _GROUPED.items():

@@ -3,7 +3,6 @@
 Arrays are built and read through their buffers, since pyarrow's own conversions load pandas wherever it is installed.
 """
 
-import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -105,15 +104,14 @@ def _array(values: Values | Cells) -> Any:
     if isinstance(values, np.ndarray):
         buffers = [_validity(~np.isnan(values)), pa.py_buffer(np.ascontiguousarray(values))]
         return pa.Array.from_buffers(pa.float64(), len(values), buffers)
-    # Views, so that a text that many rows share is held once.
-    encoded, views, offset = [text.encode(errors="replace") for text in values.texts], [], 0
-    for text in encoded:
-        size = len(text)
-        views.append(
-            struct.pack("<i12s", size, text) if size <= _INLINE_BYTES else struct.pack("<i4sii", size, text, 0, offset)
-        )
-        offset += size
-    rows = np.frombuffer(b"".join(views), "V16").take(values.codes)
+    # Views, so that a text that many rows share is held once. Each is a length, then a short text or where one lies.
+    encoded = [text.encode(errors="replace") for text in values.texts]
+    sizes = np.fromiter(map(len, encoded), np.int32, len(encoded))
+    views = np.empty((len(sizes), 4), "<i4")
+    views[:, 0], views[:, 1:] = sizes, np.array(encoded, f"S{_INLINE_BYTES}").view("<i4").reshape(-1, 3)
+    long = sizes > _INLINE_BYTES
+    views[long, 2], views[long, 3] = 0, (np.cumsum(sizes) - sizes)[long]
+    rows = views.view("V16").ravel().take(values.codes)
     buffers = [_validity(values.codes > 0), pa.py_buffer(rows.view(np.uint8)), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.string_view(), len(values), buffers)
 

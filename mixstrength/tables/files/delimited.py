@@ -3,8 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import chain, islice
+from typing import Any
 
 import chardet
 import numpy as np
@@ -26,7 +28,7 @@ from mixstrength.tables.files.grid import (
 
 _SEPARATORS = ",;\t|"
 _HEAD_CHARACTERS, _HEAD_ROWS = 100_000, 60
-_CHUNK_CELLS = 50_000
+_CHUNK_CELLS, _UNSHARED_CELLS = 50_000, 1_000_000
 # What Excel and Notepad write.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
@@ -50,19 +52,27 @@ def read_delimited(content: bytes, limits: Limits, score: Callable[[Sequence[str
 
     first_lines: list[int] = []
     widths: list[int] = []
-    parts, rows, widest = [], _rows(text.readlines(), separator, first_lines), 1
-    while chunk := list(islice(rows, _CHUNK_CELLS // max(widest, 50))):
+    lines, parts, widest, done = text.readlines(), [], 1, 0
+    while done < len(lines):
+        chunk, done = _rows(lines, done, _CHUNK_CELLS // max(widest, 100), separator, first_lines)
         checkpoint()
         widths += (lengths := list(map(len, chunk)))
         width = max(lengths)
         limits.check_cells(len(widths), widest := max(widest, width))
         if min(lengths) < width:
             chunk = [row + [""] * (width - len(row)) for row in chunk]
-        cells, shared = list(chain.from_iterable(chunk)), dict[str, str]()  # equal cells are held once
-        parts.append(objects(map(shared.setdefault, cells, cells), len(cells)).reshape(len(chunk), width))
+        cells = list(chain.from_iterable(chunk))
+        if len(widths) * width > _UNSHARED_CELLS:  # equal cells are held once, which takes longer
+            cells = list(map(dict[str, str]().setdefault, cells, cells))
+        parts.append(objects(cells, len(cells)).reshape(len(chunk), width))
     newline = "\r\n" if "\r\n" in head else "\n"
     marked = encoding.lower() not in ("ascii", "utf-8")
-    grid = Grid(stacked(parts), first_lines=np.array(first_lines, np.intp), widths=np.array(widths, np.intp))
+    grid = Grid(
+        stacked(parts),
+        first_lines=np.array(first_lines, np.intp),
+        widths=np.array(widths, np.intp),
+        written=lines if len(lines) == len(widths) else (),
+    )
     return grid, Dialect("tsv" if separator == "\t" else "csv", separator, newline, marked)
 
 
@@ -70,7 +80,7 @@ def _separator(head: list[str], score: Callable[[Sequence[str]], int]) -> str:
     """The one under which most headers are known, along a row or down a column, or else most rows are alike."""
 
     def merit(separator: str) -> tuple[int, int]:
-        rows = [row for row in _rows(head, separator, []) if len(row) > 1]
+        rows = [row for row in _rows(head, 0, len(head), separator, [])[0] if len(row) > 1]
         lengths = list(map(len, rows))
         known = max(map(score, (*rows[:30], *([row[at] for row in rows] for at in (0, 1)))))
         return known, max((lengths.count(length) ** 2 * min(length, 5) for length in lengths), default=0)
@@ -79,31 +89,38 @@ def _separator(head: list[str], score: Callable[[Sequence[str]], int]) -> str:
     return found[0] if len(found) == 1 else max(found, key=merit)
 
 
-def _rows(lines: list[str], separator: str, first_lines: list[int]) -> Iterator[list[str]]:
-    """Each row, whose line joins `first_lines`. A stray quote is text: it never swallows the lines below it."""
-    mark = re.escape(separator)
+def _rows(
+    lines: list[str], done: int, count: int, separator: str, first_lines: list[int]
+) -> tuple[list[list[str]], int]:
+    """The rows that start in the next `count` lines, and how many lines are then done. Their own join `first_lines`.
+
+    A stray quote is text: it never swallows the lines below it.
+    """
+
+    def reader(start: int) -> Any:
+        rest = map(lines.__getitem__, range(start, len(lines)))
+        return csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+
+    end = min(done + count, len(lines))
+    with suppress(csv.Error):
+        rows = list(islice(plain := reader(done), end - done))
+        if plain.line_num == len(rows):
+            first_lines += range(done + 1, end + 1)
+            return rows, end
+    mark, rows = re.escape(separator), []
     lone_cell = re.compile(rf'(?:^|{mark}) *(?:"((?:[^"]|"")*+)" *(?={mark}|$)|([^{mark}]*))')
-    done = 0
-    while done < len(lines):
-        start, rest = done, map(lines.__getitem__, range(done, len(lines)))
-        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
-        try:
-            for row in reader:
-                end = start + reader.line_num
-                if end - done > 1 and _holds_rows(row, separator, lines[done - 1] if done else ""):
-                    break
-                first_lines.append(done + 1)
-                done = end
-                yield row
-            else:
-                return
-        except csv.Error:
-            pass
+    while done < end:
         first_lines.append(done + 1)
-        line = lines[done].rstrip("\r\n")
-        found = lone_cell.findall(f" {line}")
-        yield [quoted.replace('""', '"') or bare for quoted, bare in found]
+        with suppress(csv.Error):
+            row = next(one := reader(done))
+            if one.line_num == 1 or not _holds_rows(row, separator, lines[done - 1] if done else ""):
+                rows.append(row)
+                done += one.line_num
+                continue
+        cells = lone_cell.findall(" " + lines[done].rstrip("\r\n"))
+        rows.append([quoted.replace('""', '"') or bare for quoted, bare in cells])
         done += 1
+    return rows, done
 
 
 def _holds_rows(row: list[str], separator: str, above: str) -> bool:
@@ -118,7 +135,7 @@ def write_delimited(
 ) -> bytes:
     """UTF-8 text in which no cell is a formula. Numbers take the decimal `mark`, and sheets follow one another."""
     separator = "\t" if tabs else dialect.separator.replace("\t", ";" if mark == "," else ",")
-    output = io.BytesIO()
+    output, known = io.BytesIO(), dict[object, str]()
     output.write("\ufeff".encode() if dialect.marked else b"")
     for grid, strips in sheets:
         cells = overlaid(grid.cells, strips)
@@ -126,16 +143,34 @@ def write_delimited(
         widths[: len(grid.cells)] = grid.cells.shape[1] if grid.widths is None else grid.widths
         for strip in strips:
             widths[strip.rows] = np.maximum(widths[strip.rows], np.max(strip.columns, initial=0) + 1)
+        width = grid.cells.shape[1]
+        only_added = separator == dialect.separator and all(
+            np.min(each.columns, initial=width) >= width for each in strips
+        )
         for rows in chunks(*cells.shape):
-            columns = [_written(column, separator, mark) for column in cells[rows].T]
-            lines = list(map(separator.join, zip(*columns, strict=True)))
+            if len(known) > _CHUNK_CELLS:
+                known.clear()
+            own = _as_they_came(grid, rows, separator) if only_added and len(cells) == len(grid.written) else None
+            columns = [_written(column, separator, mark, known) for column in cells[rows, width if own else 0 :].T]
+            lines = list(map(separator.join, zip(*([own] if own else []), *columns, strict=True)))
             for row in np.flatnonzero(widths[rows] < cells.shape[1]).tolist():
-                lines[row] = separator.join(column[row] for column in columns[: widths[rows][row]])
+                lines[row] = separator.join(_written(cells[rows][row, : widths[rows][row]], separator, mark, known))
             output.write(dialect.newline.join([*lines, ""]).encode(errors="replace"))
     return output.getvalue()
 
 
-def _written(column: Cells, separator: str, mark: str) -> list[str]:
+def _as_they_came(grid: Grid, rows: slice, separator: str) -> list[str] | None:
+    """These rows' own lines, if all are whole and none could hold a formula or a stray quote."""
+    text = "".join(grid.written[rows])
+    if grid.widths is None or (grid.widths[rows] < grid.cells.shape[1]).any() or any(sign in text for sign in '"=@+'):
+        return None
+    if "-" in text and (re.search(r"-(?![\d-])", text) or any(sign in text for sign in "(!|")):
+        return None
+    return [line.rstrip("\r\n") for line in grid.written[rows]]
+
+
+def _written(column: Cells, separator: str, mark: str, known: dict[object, str]) -> list[str]:
+    """`known` keeps the cells that were written before."""
     cells = column.tolist()
     kinds = set(map(type, cells))
     if kinds == {str} and not re.search(f'["\r\n=@+{re.escape(separator)}-]', "".join(cells)):
@@ -147,8 +182,7 @@ def _written(column: Cells, separator: str, mark: str) -> list[str]:
         needs_quotes = separator in text or '"' in text or "\n" in text or "\r" in text
         return '"' + text.replace('"', '""') + '"' if needs_quotes else text
 
-    if kinds == {float} and mark != separator:
-        return (("%.15g " * len(cells)) % tuple(cells)).replace(".", mark).split()
     if not kinds <= {str, float}:  # True equals 1, and a list has no hash
         return list(map(one, cells))
-    return list(map({cell: one(cell) for cell in set(cells)}.__getitem__, cells))
+    known.update((cell, one(cell)) for cell in set(cells).difference(known))
+    return list(map(known.__getitem__, cells))

@@ -80,6 +80,7 @@ class Grid:
     hidden: bool = False
     first_lines: Ints | None = None  # in text, where a cell may run over several lines
     widths: Ints | None = None  # in text, how many cells each row has
+    written: Sequence[str] = ()  # in text with a line for each row, those lines
 
     def lines(self, rows: Ints) -> Ints:
         return rows + 1 if self.first_lines is None else self.first_lines[rows]

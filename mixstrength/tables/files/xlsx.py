@@ -18,6 +18,7 @@ BUILT_IN_FORMATS = {9: "0%", 10: "0.00%", 14: "mm-dd-yy", 22: "m/d/yy h:mm"}
 _TAG = rb"<(?:\w+:)?"
 _PLACE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]+)(\d+)""")
 _FILLED_CELL = re.compile(_TAG + rb"""c\s[^>]*?(?<=\s)r\s*=\s*["']([A-Za-z]+)(\d+)[^>]*+(?<!/)>(?!</)""")
+_FAR_CELL = re.compile(rb'c(?<=[<:]c)\b(?! r="[A-Z]\d{1,5}")')  # or one whose place is not plainly given
 _FORMULA = re.compile(
     _TAG + rb"c(\s[^>]*+)>\s*" + _TAG + rb"f\b[^>]*+(?:(?<=/)>|>([^<]*+)</[^>]*+>)\s*(?:" + _TAG + rb"v>([^<]*+))?"
 )
@@ -58,13 +59,18 @@ def read_xlsx(content: bytes, archive: zipfile.ZipFile, limits: Limits, only: st
             # Several sheets may name one part.
             limits.check_unpacked(unpacked := unpacked + archive.getinfo(parts[about.name]).file_size)
             markup = archive.read(parts[about.name])
-            height, width = _extent(markup)
+            has_formulas = b"<f" in markup or b":f" in markup[markup.find(b"sheetData") :]
+            height, width = _extent(markup) if has_formulas or _FAR_CELL.search(markup) else (0, 0)
             limits.check_cells(height, width)
-            limits.check_cells(size := size + height * width)
             sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
+            height, width = (
+                max(least, last + 1) for least, last in zip((height, width), sheet.end or (-1, -1), strict=True)
+            )
+            limits.check_cells(size := size + height * width)
             cells = _values(sheet, height, width, errors=b"#" in markup)
             merges = [(*first, *last) for first, last in sheet.merged_cell_ranges]
-            _mark_unsaved(cells, markup, recalculates)
+            if has_formulas:
+                _mark_unsaved(cells, markup, recalculates)
             yield Grid(cells, about.name, merges, _show(cells, markup, formats))
 
 
@@ -98,9 +104,9 @@ def _extent(markup: bytes) -> tuple[int, int]:
 
 
 def _values(sheet: calamine.CalamineSheet, height: int, width: int, *, errors: bool) -> Cells:
-    if sheet.end is None or sheet.start is None:
-        return blank(height, width)
-    cells = blank(max(height, sheet.end[0] + 1), max(width, sheet.end[1] + 1))
+    cells = blank(height, width)
+    if sheet.start is None:
+        return cells
     # The rows begin with the sheet's first, and each with the first column that is used.
     rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
     for number, row in enumerate(rows):
@@ -119,7 +125,7 @@ def _place(attributes: bytes) -> tuple[int, int]:
 
 def _mark_unsaved(cells: Cells, markup: bytes, recalculates: bool) -> None:
     """A program that cannot calculate saves no result, or saves 0 and asks the spreadsheet to work it out."""
-    for found in _FORMULA.finditer(markup) if re.search(rb"[<:]f[ >]", markup) else ():
+    for found in _FORMULA.finditer(markup):
         attributes, formula, value = found.groups()
         if (recalculates and value == b"0") or (not value and b't="str"' not in attributes):
             cells[_place(attributes)] = Unsaved("=" + (formula or b"").decode(errors="replace"))

@@ -2,17 +2,27 @@
 
 import datetime as dt
 import io
-import math
 import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from html import escape
 
 import numpy as np
 
 from mixstrength.schemas.cancellation import checkpoint
-from mixstrength.tables.files.grid import Grid, Strip, column_letters, column_number, overlaid, refusal, text_of
+from mixstrength.tables.files.grid import (
+    MOST_COLUMNS,
+    Grid,
+    Strip,
+    chunks,
+    column_letters,
+    column_number,
+    overlaid,
+    refusal,
+    text_of,
+)
 from mixstrength.tables.files.shown import GENERAL
 from mixstrength.tables.files.xlsx import BUILT_IN_FORMATS, linked_parts, sheet_parts
 
@@ -24,9 +34,7 @@ _CONTENTS = "[Content_Types].xml"
 _TYPES = "application/vnd.openxmlformats-"
 _DATE_FORMATS = {dt.datetime: "yyyy-mm-dd hh:mm", dt.date: "yyyy-mm-dd", dt.time: "hh:mm", dt.timedelta: "[h]:mm"}
 _UNWRITABLE = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_ROW = re.compile(rb'<row\b[^>]*?\sr="(\d+)"[^>]*+>')
-_CELL = re.compile(rb'<c\b[^>]*?\sr="([A-Z]+)\d+"[^>]*+(?:(?<=/)>|>.*?</c>)', re.DOTALL)
-
+_CELL = re.compile(rb'<c r="([A-Z]+)\d+"[^>]*+(?:(?<=/)>|>.*?</c>)', re.DOTALL)
 _Added = dict[int, dict[int, object]]  # cells, by line and column
 
 
@@ -47,7 +55,7 @@ def with_cells(content: bytes, strips: Mapping[str | None, Sequence[Strip]]) -> 
             for member in {member.filename: member for member in archive.infolist()}.values():
                 markup = lists.get(member.filename) or archive.read(member)
                 if member.filename in added:
-                    if b"<sheetData>" not in markup or re.search(rb'<(?:row|c)\b(?![^>]*?\sr=")', markup):
+                    if not _is_usual(markup):
                         return None
                     with copy.open(member.filename, "w") as file:
                         file.writelines(_patched(markup, added[member.filename]))
@@ -57,12 +65,19 @@ def with_cells(content: bytes, strips: Mapping[str | None, Sequence[Strip]]) -> 
     return output.getvalue()
 
 
+def _is_usual(markup: bytes) -> bool:
+    """Whether each row and cell begins by saying where it is, as all common programs write them."""
+    placed = all(markup.count(tag) == markup.count(tag + b'r="') for tag in (b"<row ", b"<c "))
+    return placed and b"<sheetData>" in markup and b"<row>" not in markup and b"<c>" not in markup
+
+
 def _by_line(strips: Sequence[Strip]) -> _Added:
+    """Each line's cells come in the order of their columns."""
     added: _Added = defaultdict(dict)
-    for strip in strips:
-        rows, columns = (np.broadcast_to(each, len(strip.cells)).tolist() for each in (strip.rows, strip.columns))
-        for row, column, cell in zip(rows, columns, strip.cells.tolist(), strict=True):
-            added[row + 1][column] = cell
+    for strip in sorted(strips, key=lambda each: int(np.min(each.columns, initial=MOST_COLUMNS))):
+        lines, columns = (np.broadcast_to(each, len(strip.cells)).tolist() for each in (strip.rows + 1, strip.columns))
+        for line, column, cell in zip(lines, columns, strip.cells.tolist(), strict=True):
+            added[line][column] = cell
     return dict(added)
 
 
@@ -99,30 +114,31 @@ def _widened_list(markup: bytes, added: _Added) -> bytes:
 
 def _patched(markup: bytes, added: _Added) -> Iterator[bytes]:
     letters = [column_letters(at) for at in range(max(map(max, added.values()), default=0) + 1)]
-    start, end = markup.index(b"<sheetData>") + len(b"<sheetData>"), markup.rindex(b"</sheetData>")
-    pending, pieces = sorted(added, reverse=True), [_widened(markup[:start], len(letters), max(added, default=0))]
-    tail = _widened_filter(markup[end:], added)
-
-    def new_rows(before: float) -> Iterator[bytes]:
-        while pending and pending[-1] < before:
-            line = pending.pop()
-            yield b'<row r="%d">%s</row>' % (line, _merged(b"", line, added[line], letters))
-
-    for row in _ROW.finditer(markup, start, end):
-        checkpoint()
-        line = int(row[1])
-        if pending and pending[-1] <= line:
-            pieces += [markup[start : row.start()], *new_rows(line)]
-            start = row.start()
-        if pending and pending[-1] == line:
-            close = row.end() if row[0].endswith(b"/>") else markup.index(b"</row>", row.end())
-            opening = re.sub(rb' spans="[^"]*"|/(?=>)', b"", row[0])
-            pieces += [opening, _merged(markup[row.end() : close], line, added.pop(pending.pop()), letters), b"</row>"]
-            start = close if close == row.end() and row[0].endswith(b"/>") else close + len(b"</row>")
-        if len(pieces) > 5000:
-            yield b"".join(pieces)
-            pieces = []
-    yield b"".join([*pieces, markup[start:end], *new_rows(math.inf), tail])
+    ending = lru_cache(maxsize=None, typed=True)(_ending)
+    head, _, rest = markup.partition(b"<sheetData>")
+    body, _, tail = rest.rpartition(b"</sheetData>")
+    # A row's spans are only a hint, which would now be wrong.
+    start, *listed = re.sub(rb' spans="[\d: ]*"(?=[^<>]*>)', b"", body).split(b'<row r="')
+    rows = {int(row[: row.index(b'"')]): row for row in listed}
+    del markup, rest, body, listed
+    yield _widened(head, len(letters), max(added, default=0)) + b"<sheetData>" + start
+    lines = sorted(rows.keys() | added.keys())
+    for chunk in chunks(len(lines), 10):
+        pieces = [b""]
+        for line in lines[chunk]:
+            row = rows.pop(line, None) or b'%d"/>' % line
+            if own := added.get(line):
+                old, closed, _ = row.rpartition(b"</row>")
+                old = old if closed else row.rstrip()[:-2] + b">"
+                new = [f'<c r="{letters[at]}{line}"{ending(cell)}' for at, cell in own.items() if cell != ""]
+                last, first = _CELL.match(old, max(old.rfind(b"<c "), 0)), letters[next(iter(own))].encode()
+                if last and (len(last[1]), last[1]) >= (len(first), first):
+                    row = _merged(old, "".join(new).encode(), own) + b"</row>"
+                else:
+                    row = b"%s%s</row>" % (old, "".join(new).encode())
+            pieces.append(row)
+        yield b'<row r="'.join(pieces)
+    yield b"</sheetData>" + _widened_filter(tail, added)
 
 
 def _widened(head: bytes, width: int, height: int) -> bytes:
@@ -133,24 +149,20 @@ def _widened(head: bytes, width: int, height: int) -> bytes:
     return re.sub(rb'<dimension ref="(?:\w+:)?([A-Z]{1,3})(\d+)"', reach, head)
 
 
-def _merged(old: bytes, line: int, added: Mapping[int, object], letters: Sequence[str]) -> bytes:
-    """A row's cells in order. An added cell takes the place of any that stood there."""
-    new = {at: _cell(f"{letters[at]}{line}", added[at]) for at in sorted(added)}
-    last, first = _CELL.match(old, max(old.rfind(b"<c "), 0)), letters[min(added)].encode()
-    if not old or (last and (len(last[1]), last[1]) < (len(first), first)):
-        return old + "".join(new.values()).encode()
-    cells = {column_number(cell[1].decode()): cell[0] for cell in _CELL.finditer(old)}
-    cells |= {at: cell.encode() for at, cell in new.items()}
-    return b"".join(cells[at] for at in sorted(cells))
+def _merged(old: bytes, new: bytes, replaced: Collection[int]) -> bytes:
+    """A row with its cells in order. An added cell, even an empty one, takes the place of any that stood there."""
+    before, cells = ({column_number(cell[1].decode()): cell[0] for cell in _CELL.finditer(each)} for each in (old, new))
+    cells |= {at: cell for at, cell in before.items() if at not in replaced}
+    return old[: old.index(b"<c ")] + b"".join(cells[at] for at in sorted(cells))
 
 
-def _cell(place: str, value: object, style: str = "") -> str:
+def _ending(value: object, style: str = "") -> str:
+    """A cell's markup after its place."""
     if type(value) in (float, int) and abs(value) < 1e15:  # type: ignore[arg-type]
-        return f'<c r="{place}"{style}><v>{value}</v></c>'
+        return f"{style}><v>{value}</v></c>"
     if isinstance(value, bool):
-        return f'<c r="{place}" t="b"><v>{value:d}</v></c>'
-    text = text_of(value)[:_MOST_CHARACTERS]
-    return text and f'<c r="{place}" t="inlineStr"><is><t xml:space="preserve">{_escaped(text)}</t></is></c>'
+        return f' t="b"><v>{value:d}</v></c>'
+    return f' t="inlineStr"><is><t xml:space="preserve">{_escaped(text_of(value)[:_MOST_CHARACTERS])}</t></is></c>'
 
 
 def _escaped(text: str) -> str:
@@ -216,7 +228,7 @@ def _new_sheet(grid: Grid, strips: Sequence[Strip], styles: dict[str, int]) -> I
             kind = dt.date if isinstance(value, dt.date) and days % 1 == 0 else type(value)
             value, code = days, _DATE_FORMATS.get(kind, _DATE_FORMATS[dt.datetime]) if code == GENERAL else code
         style = "" if code == GENERAL else f' s="{styles.setdefault(code, len(styles))}"'
-        return _cell(f"{letters[at]}{row + 1}", value, style)
+        return f'<c r="{letters[at]}{row + 1}"{_ending(value, style)}'
 
     yield f'<worksheet {_MAIN}><sheetFormatPr defaultColWidth="16" defaultRowHeight="15"/><sheetData>'
     for row, values in enumerate(cells):
