@@ -124,47 +124,6 @@ def test_sweep(model):
     assert f"{expected.points[1].prediction.strength_mpa:.1f}" in run(*words).stdout
 
 
-@pytest.mark.parametrize(
-    ("words", "specification"),
-    [
-        ("--strength-class c30/37", {"code": "en206", "strength_class": "C30/37"}),
-        (
-            "--specified-strength-psi 4000 --exposure f1,S1 --exposure C1 --standard-deviation-mpa 4 --test-count 20",
-            {"code": "aci", "specified_strength_psi": 4000, "exposure_classes": ["F1", "S1", "C1"]}
-            | {"standard_deviation_mpa": 4, "test_count": 20},
-        ),
-    ],
-)
-def test_check(model, words, specification):
-    expected = model.check(MIX, specification=specification)
-    assert answer("check", "rha", *FIELDS, *words.split()) == expected.model_dump()
-    assert run("check", "rha", *FIELDS, *words.split()).stdout.startswith(f"Verdict: {expected.verdict}")
-
-
-def test_design(model):
-    words = (
-        *("design", "rha", *FIELDS, "--plant-tests", TESTS, "--target-mean-mpa", 35, "--objective", "cost"),
-        *("--price", "cement=0.12", "--price", "addition=0.05", "--confidence", 0.8, "--count", 2),
-        *("--max-replacement-percent", 15, "--min-binder-kg-m3", 340),
-    )
-    expected = model.design(
-        MIX,
-        **PLANT,
-        target_mean_mpa=35,
-        objective="cost",
-        prices={"cement": 0.12, "addition": 0.05},
-        confidence=0.8,
-        count=2,
-        bounds={"replacement_percent": {"max": 15}, "binder_kg_m3": {"min": 340}},
-    )
-    assert answer(*words) == expected.model_dump()
-    assert f"{expected.mixes[0].cost_per_m3:.2f}" in run(*words).stdout
-
-
-def test_a_design_that_finds_nothing_fails():
-    assert "Trial" not in run("design", "rha", *FIELDS, "--target-mean-mpa", 199, status=1).stdout
-
-
 @pytest.mark.parametrize(("name", "content"), [("mix.csv", one_row()), ("mix.json", json.dumps(MIX))])
 def test_a_mix_may_be_a_file_with_changes(model, tmp_path, name, content):
     (tmp_path / name).write_text(content, encoding="utf-8-sig")

@@ -4,9 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from mixstrength.schemas.wording import amount
+
 from . import options as shared
 from .inputs import load, read_mix, with_plant
-from .printing import probability, say, say_model, say_warnings, strength
+from .printing import say, say_model, say_warnings, strength
+from .targets import target_options, with_specification
 
 if TYPE_CHECKING:
     from mixstrength import Check
@@ -17,7 +20,7 @@ _OUTCOMES = {True: "met", False: "NOT MET", None: "cannot tell"}
 @click.command(epilog=shared.MIX_HELP)
 @shared.family_argument
 @shared.mix_argument
-@shared.target_options
+@target_options
 @shared.plant_options
 @shared.model_options
 @shared.json_option
@@ -27,7 +30,7 @@ def check(family: str, mix: tuple[str, ...], as_json: bool, **options: Any) -> N
     The verdict is likely, uncertain or unlikely, and the exit status is 0 for each.
     """
     model = load(family, options)
-    result = model.check(read_mix(model, mix), **shared.with_specification(with_plant(model, options)))
+    result = model.check(read_mix(model, mix), **with_specification(with_plant(model, options)))
     if as_json:
         click.echo(result.model_dump_json(indent=2))
     else:
@@ -35,13 +38,15 @@ def check(family: str, mix: tuple[str, ...], as_json: bool, **options: Any) -> N
 
 
 def _show(result: "Check") -> None:
+    mean = result.rules[0]
+    required, predicted = (amount(figure or 0, mean.unit) for figure in (mean.min, mean.value))
     say(
         f"Verdict: {result.verdict}",
-        f"Required mean {result.required_mean_mpa:.1f} MPa, predicted mean {result.predicted_mean_mpa:.1f} MPa. "
-        f"Probability that the mean reaches it: {probability(result.probability)}.",
-        *(reason for reason in result.reasons if all(reason != rule.message for rule in result.rules)),
+        f"Required mean {required}, predicted mean {predicted}. "
+        f"Probability that the mean reaches it: {result.probability_text}.",
+        *(finding.message for finding in result.findings),
         "",
-        *(f"[{_OUTCOMES[rule.passed]}] {rule.rule} ({rule.edition}): {rule.message}" for rule in result.rules),
+        *(f"[{_OUTCOMES[rule.passed]}] {rule.message} ({rule.edition})" for rule in result.rules),
         "",
         f"Prediction: {strength(result.prediction)}.",
     )

@@ -37,11 +37,6 @@ def strength(prediction: "Prediction") -> str:
     )
 
 
-def probability(value: float) -> str:
-    """Never 0 % or 100 %, which no prediction earns."""
-    return "over 99%" if value > 0.99 else "under 1%" if value < 0.01 else f"{value:.0%}"
-
-
 def codes(warnings: Iterable["MixWarning"]) -> str:
     return ", ".join(dict.fromkeys(warning.code for warning in warnings))
 

@@ -1,24 +1,25 @@
 """Say which mixes to test next."""
 
+from collections.abc import Collection, Mapping
+from typing import Any
+
 import numpy as np
 
 from mixstrength.concrete.carbon import Carbon
 from mixstrength.concrete.fields import BINDER, VOLUME, Form
-from mixstrength.concrete.materials import ADDITIONS, BINDERS, COARSE_AGGREGATE, FINE_AGGREGATE, SUPERPLASTICIZER
-from mixstrength.concrete.mixes import ROW, Mixes
-from mixstrength.concrete.validation import Given
+from mixstrength.concrete.materials import ADDITIONS, Material
+from mixstrength.concrete.mixes import Mixes
 from mixstrength.errors import InvalidInputError
 from mixstrength.operations.assessment import assessed, form_of
 from mixstrength.operations.context import Context
+from mixstrength.operations.neighbourhood import ADDITION_STEP_POINTS, BINDER_STEP, REPLACEMENT_STEP_POINTS, made_from
 from mixstrength.schemas.calibration import Plan
 from mixstrength.schemas.limits import MAX_PLAN_MIXES
 from mixstrength.schemas.records import Records, listed
 from mixstrength.schemas.requests import Request
 
-_BINDER_STEP, _REPLACEMENT_STEP_POINTS = 0.2, 15.0
 _CANDIDATES = 400
-_DECIMALS = {"water_binder_ratio": 3, SUPERPLASTICIZER.mass_field: 2}
-_DECIMALS |= {material.mass_field: 0 for material in (*BINDERS, FINE_AGGREGATE, COARSE_AGGREGATE)}
+_USUAL_COUNT = 5
 
 
 def plan(context: Context, request: Request) -> Plan:
@@ -27,7 +28,7 @@ def plan(context: Context, request: Request) -> Plan:
     ids = None
     if "reference_mix" in request:
         sent = request["reference_mix"]
-        candidates = _around(context, context.mixes([sent], "reference_mix"), form_of(sent))
+        candidates = around(context, context.mixes([sent], "reference_mix"), form_of(sent))
     else:
         rows = listed(request["mixes"], "mixes", MAX_PLAN_MIXES)
         if not rows:
@@ -35,30 +36,37 @@ def plan(context: Context, request: Request) -> Plan:
         given = Records(rows, "mix").given()
         sent, ids, candidates = rows[0], given.ids, context.predictor.check(given).all_or_raise("mixes.{}")
 
-    chosen, (now, *after) = context.predictor.most_telling(candidates, request.get("count", 5))
     carbon = Carbon(request.get("carbon_factors", {}), context.predictor.family.addition)
+    found = plan_among(context, candidates, sent, carbon, request.get("count", _USUAL_COUNT))
+    for mix, position in zip(found.mixes, found.positions or (), strict=True):
+        mix.prediction.id = ids[position] if ids else None
+    return found if "mixes" in request else found.model_copy(update={"positions": None})
+
+
+def plan_among(
+    context: Context, candidates: Mixes, sent: Mapping[str, Any], carbon: Carbon, count: int = _USUAL_COUNT
+) -> Plan:
+    chosen, (now, *after) = context.predictor.most_telling(candidates, count)
     planned = assessed(context, candidates.take(np.array(chosen)), sent, carbon)
-    for mix, position, doubt in zip(planned, chosen, after, strict=True):
+    for mix, doubt in zip(planned, after, strict=True):
         mix["doubt_after_percent"] = round(100 * doubt, 1)
-        mix["prediction"]["id"] = ids[position] if ids else None
-    positions = chosen if "mixes" in request else None
-    return Plan(mixes=planned, positions=positions, doubt_percent=round(100 * now, 1), model=context.tag)
+    return Plan(mixes=planned, positions=chosen, doubt_percent=round(100 * now, 1), model=context.tag)
 
 
-def _around(context: Context, reference: Mixes, form: Form) -> Mixes:
-    """The reference, and batchable mixes within a practical step of it: other binders, of its own additions."""
+def around(context: Context, reference: Mixes, form: Form, additions: Collection[Material] | None = None) -> Mixes:
+    """The reference, and mixes within a practical step of it: other binders, of its own additions or of these."""
     percents, predictor = reference.addition_percents[:, 0], context.predictor
-    varied = percents > 0 if percents.any() else np.array([each is predictor.family.addition for each in ADDITIONS])
-    # A step suits its addition: 15 points of slag, but only a few of silica fume.
-    steps = np.minimum(_REPLACEMENT_STEP_POINTS, np.where(percents > 0, percents, np.inf)) * varied
+    if additions is None:
+        additions = [each for each, held in zip(ADDITIONS, percents, strict=True) if held]
+        additions = additions or [predictor.family.addition]
+    varied = np.array([each in additions for each in ADDITIONS])
+    # A small dose is at most doubled.
+    steps = np.minimum(ADDITION_STEP_POINTS, np.where(percents > 0, percents, np.inf)) * varied
     levels = np.random.default_rng(0).integers(-2, 3, (1 + len(ADDITIONS), _CANDIDATES)) / 2
     changes = steps[:, None] * levels[1:]
-    changes *= _REPLACEMENT_STEP_POINTS / np.maximum(np.abs(changes.sum(axis=0)), _REPLACEMENT_STEP_POINTS)
-    binder = reference.column(BINDER) * (1 + _BINDER_STEP * levels[0])
-    shares = np.maximum(percents[:, None] + changes, 0).round()
-    with np.errstate(all="ignore"):
-        given = Given.of(reference.repeat(len(binder)).reproportion(binder, shares, reference.column(VOLUME)[0]), form)
-    for field, decimals in _DECIMALS.items():
-        given.values[ROW[field]] = given.values[ROW[field]].round(decimals)
-    mixes = Mixes.joined([reference, predictor.check(given).mixes])
+    changes *= REPLACEMENT_STEP_POINTS / np.maximum(np.abs(changes.sum(axis=0)), REPLACEMENT_STEP_POINTS)
+    binder = reference.column(BINDER) * (1 + BINDER_STEP * levels[0])
+    shares = np.maximum((percents * varied)[:, None] + changes, 0).round()
+    others = made_from(predictor, reference, form, binder, shares, reference.column(VOLUME)[0])
+    mixes = Mixes.joined([reference, others])
     return mixes.take(np.sort(np.unique(mixes.mix_ids(), return_index=True)[1]))

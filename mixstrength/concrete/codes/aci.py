@@ -1,14 +1,31 @@
 """ACI 301 and ACI 318-19, from secondary sources that cite them. The MPa and psi figures are not conversions."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
+
+from mixstrength.concrete.arrays import Floats
+from mixstrength.concrete.cements import CEMENTS
+from mixstrength.concrete.fields import BINDER, CEMENT_TYPE
+from mixstrength.concrete.materials import (
+    CEMENT,
+    FLY_ASH,
+    GGBFS,
+    LIMESTONE,
+    METAKAOLIN,
+    RHA,
+    SILICA_FUME,
+    WATER,
+    Material,
+)
+from mixstrength.concrete.mixes import Mixes
 
 STRENGTH_EDITION = "ACI 301-20"
 EXPOSURE_EDITION = "ACI 318-19"
 MPA_PER_PSI = 0.006894757293168
 
 Unit = Literal["MPa", "psi"]
+MPA_PER_UNIT: dict[Unit, float] = {"MPa": 1.0, "psi": MPA_PER_PSI}
 ExposureClass = Literal[
     "F0", "F1", "F2", "F3", "S0", "S1", "S2", "S3-1", "S3-2", "W0", "W1", "W2", "C0", "C1", "C2"
 ]  # fmt: skip
@@ -21,6 +38,35 @@ _EXPOSURE: tuple[tuple[set[ExposureClass], float | None, float, float], ...] = (
     ({"F2", "S2", "S3-1"}, 0.45, 31, 4500),
     ({"F3", "C2", "S3-2"}, 0.40, 35, 5000),
 )
+
+AGGREGATE_SIZES_MM = (9.5, 12.5, 19.0, 25.0, 37.5, 50.0, 75.0)
+_SEVERE_AIR_PERCENT = (7.5, 7, 6, 6, 5.5, 5, 4.5)
+_TARGET_AIR_PERCENT = {"F1": (6, 5.5, 5, 4.5, 4.5, 4, 3.5), "F2": _SEVERE_AIR_PERCENT, "F3": _SEVERE_AIR_PERCENT}
+_AIR_TOLERANCE_PERCENT = 1.5
+_LEAST_ENTRAINED_PERCENT = 2.5  # the tolerance alone would pass F1 at 75 mm with the 2 % that any mix entraps
+
+
+class Cap(NamedTuple):
+    """The most that some additions may be, together, of the cementitious materials."""
+
+    name: str
+    label: str
+    additions: tuple[Material, ...]
+    most_percent: float
+
+
+_POZZOLANS = (FLY_ASH, RHA, METAKAOLIN)  # the last two by inference from "fly ash or other pozzolans"
+_F3_CAPS = (
+    Cap("slag", "slag", (GGBFS,), 50),
+    Cap("pozzolan", "fly ash and other pozzolans", _POZZOLANS, 25),
+    Cap("silica_fume", "silica fume", (SILICA_FUME,), 10),
+    Cap("pozzolan_and_silica_fume", "pozzolans and silica fume", (*_POZZOLANS, SILICA_FUME), 35),
+    Cap("all_additions", "slag, pozzolans and silica fume", (GGBFS, *_POZZOLANS, SILICA_FUME), 50),
+)
+_MOST_HELD_PERCENT = {
+    addition: np.array([cement.held_percent.get(addition, (0, 0))[1] for cement in CEMENTS])
+    for addition in _F3_CAPS[-1].additions
+}
 
 
 def k_factor(test_count: int) -> float:
@@ -44,7 +90,7 @@ def required_average_without_record(specified: float, unit: Unit) -> float:
     return specified + margins[1] if specified <= high else 1.1 * specified + margins[2]
 
 
-def max_water_binder_ratio(exposure: ExposureClass) -> float | None:
+def max_water_cementitious_ratio(exposure: ExposureClass) -> float | None:
     """ACI 318-19: the largest w/cm of an exposure class, if it sets one."""
     return next(ratio for classes, ratio, _, _ in _EXPOSURE if exposure in classes)
 
@@ -54,18 +100,40 @@ def min_specified_strength(exposure: ExposureClass, unit: Unit) -> float:
     return next(mpa if unit == "MPa" else psi for classes, _, mpa, psi in _EXPOSURE if exposure in classes)
 
 
-def max_replacement_percent(exposure: ExposureClass, family: str) -> float | None:
-    """ACI 318-19: F3 caps slag at 50 % of the binder, and pozzolans, which by inference include RHA, at 25 %."""
-    if exposure != "F3":
-        return None
-    return 50 if family == "ggbfs" else 25
+def addition_caps(exposure: ExposureClass) -> tuple[Cap, ...]:
+    """ACI 318-19: only F3 caps the additions."""
+    return _F3_CAPS if exposure == "F3" else ()
 
 
 def needs_entrained_air(exposure: ExposureClass) -> bool:
     """ACI 318-19: concrete that freezes while wet must be air-entrained."""
-    return exposure in ("F1", "F2", "F3")
+    return exposure in _TARGET_AIR_PERCENT
+
+
+def air_range_percent(exposure: ExposureClass, aggregate_mm: float) -> tuple[float, float]:
+    """ACI 318-19: the least and most total air of F1, F2 or F3, for a nominal maximum size of aggregate."""
+    target = _TARGET_AIR_PERCENT[exposure][AGGREGATE_SIZES_MM.index(aggregate_mm)]
+    return max(target - _AIR_TOLERANCE_PERCENT, _LEAST_ENTRAINED_PERCENT), target + _AIR_TOLERANCE_PERCENT
 
 
 def restricts_cement_type(exposure: ExposureClass) -> bool:
     """ACI 318-19: sulfate exposure limits the types of cement."""
     return exposure in ("S1", "S2", "S3-1", "S3-2")
+
+
+def water_cementitious_ratio(mixes: Mixes) -> Floats:
+    """ACI 318-19: w/cm."""
+    return mixes.column(WATER.mass_field) / _cementitious_kg_m3(mixes)
+
+
+def share_percent(additions: tuple[Material, ...], mixes: Mixes) -> Floats:
+    """ACI 318-19: these additions, with the most of them that the cement may hold, in the cementitious materials."""
+    kind, cement = mixes.column(CEMENT_TYPE).astype(np.intp), mixes.column(CEMENT.mass_field)
+    amounts = [100 * mixes.column(each.mass_field) + _MOST_HELD_PERCENT[each][kind] * cement for each in additions]
+    share: Floats = np.sum(amounts, axis=0) / _cementitious_kg_m3(mixes)
+    return share
+
+
+def _cementitious_kg_m3(mixes: Mixes) -> Floats:
+    """Limestone is a filler when it is added at the mixer, and cement when it is ground with the clinker."""
+    return mixes.column(BINDER) - mixes.column(LIMESTONE.mass_field)

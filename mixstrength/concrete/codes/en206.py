@@ -1,17 +1,64 @@
-"""EN 206 and EN 1992-1-1:2004, from secondary sources that cite them. Strengths are at 28 days."""
+"""EN 206 and EN 1992-1-1:2004, from secondary sources that cite them."""
 
-from typing import Literal
+from collections.abc import Collection
+from typing import Literal, NamedTuple
 
-from mixstrength.concrete.specimens import Specimen
+import numpy as np
 
-StrengthClass = Literal[
-    "C12/15", "C16/20", "C20/25", "C25/30", "C30/37", "C35/45", "C40/50",
-    "C45/55", "C50/60", "C55/67", "C60/75", "C70/85", "C80/95", "C90/105",
-]  # fmt: skip
-
+from mixstrength.concrete.arrays import Floats
+from mixstrength.concrete.cements import CEMENTS, Cement
+from mixstrength.concrete.fields import CEMENT_TYPE
+from mixstrength.concrete.materials import ADDITIONS, CEMENT, FLY_ASH, GGBFS, SILICA_FUME, WATER, Material
+from mixstrength.concrete.mixes import Mixes
+from mixstrength.concrete.specimens import SPECIMEN_FACTOR, Specimen
 
 PRODUCTION_EDITION = "EN 206:2013"
 DESIGN_EDITION = "EN 1992-1-1:2004"
+EXPOSURE_EDITION = "EN 206-1:2000, Table F.1"
+LEAST_DEVIATION_MPA = 3.0
+
+StrengthClass = Literal[
+    "C8/10", "C12/15", "C16/20", "C20/25", "C25/30", "C30/37", "C35/45", "C40/50",
+    "C45/55", "C50/60", "C55/67", "C60/75", "C70/85", "C80/95", "C90/105", "C100/115",
+]  # fmt: skip
+ExposureClass = Literal[
+    "X0", "XC1", "XC2", "XC3", "XC4", "XS1", "XS2", "XS3", "XD1", "XD2", "XD3",
+    "XF1", "XF2", "XF3", "XF4", "XA1", "XA2", "XA3",
+]  # fmt: skip
+
+
+class Exposure(NamedTuple):
+    """A column of Table F.1. It is a recommendation: each country sets its own."""
+
+    min_class: StrengthClass
+    max_water_cement_ratio: float | None = None
+    min_cement_kg_m3: float | None = None
+    min_air_percent: float | None = None
+
+
+EXPOSURES: dict[ExposureClass, Exposure] = {
+    "X0": Exposure("C12/15"),
+    "XC1": Exposure("C20/25", 0.65, 260),
+    "XC2": Exposure("C25/30", 0.60, 280),
+    "XC3": Exposure("C30/37", 0.55, 280),
+    "XC4": Exposure("C30/37", 0.50, 300),
+    "XS1": Exposure("C30/37", 0.50, 300),
+    "XS2": Exposure("C35/45", 0.45, 320),
+    "XS3": Exposure("C35/45", 0.45, 340),
+    "XD1": Exposure("C30/37", 0.55, 300),
+    "XD2": Exposure("C30/37", 0.55, 300),
+    "XD3": Exposure("C35/45", 0.45, 320),
+    "XF1": Exposure("C30/37", 0.55, 300),
+    "XF2": Exposure("C25/30", 0.55, 300, 4),
+    "XF3": Exposure("C30/37", 0.50, 320, 4),
+    "XF4": Exposure("C30/37", 0.45, 340, 4),
+    "XA1": Exposure("C30/37", 0.55, 300),
+    "XA2": Exposure("C30/37", 0.50, 320),
+    "XA3": Exposure("C35/45", 0.45, 360),
+}
+# Each k-value, and the most that counts against the mass of a CEM I and of a CEM II/A. Other cements have none.
+_K_VALUES = {FLY_ASH: (0.4, 1 / 3, 1 / 4), GGBFS: (0.6, 1.0, 1.0), SILICA_FUME: (2.0, 0.11, 0.11)}
+_MOST_HELD_IN_II_A_PERCENT = 20
 
 
 def characteristic_strength_mpa(strength_class: StrengthClass, specimen: Specimen) -> float:
@@ -20,11 +67,50 @@ def characteristic_strength_mpa(strength_class: StrengthClass, specimen: Specime
     return float(cylinder if specimen == "cylinder" else cube)
 
 
-def required_mean_with_record_mpa(characteristic_mpa: float, deviation_mpa: float) -> float:
-    """EN 206:2013: in continuous production the mean must reach fck + 1.48 σ."""
+def pass_mark_mpa(characteristic_mpa: float, deviation_mpa: float) -> float:
+    """EN 206:2013: the mean of 15 or more results must reach fck + 1.48 σ. A plant at it fails half the time."""
     return characteristic_mpa + 1.48 * deviation_mpa
 
 
-def mean_cylinder_strength_mpa(characteristic_cylinder_mpa: float) -> float:
-    """EN 1992-1-1:2004: fcm = fck + 8 MPa, on cylinders."""
-    return characteristic_cylinder_mpa + 8
+def target_mean_with_record_mpa(characteristic_mpa: float, deviation_mpa: float) -> float:
+    """What producers aim at: fck + 2 σ, with σ at least 3 MPa."""
+    return characteristic_mpa + 2 * max(deviation_mpa, LEAST_DEVIATION_MPA)
+
+
+def target_mean_without_record_mpa(characteristic_mpa: float, specimen: Specimen) -> float:
+    """EN 1992-1-1:2004: fcm = fck + 8 MPa on cylinders. On cubes that margin is 10 MPa, over the class's cube value."""
+    return characteristic_mpa + 8 * SPECIMEN_FACTOR[specimen]
+
+
+def restricts_cement_type(exposure: ExposureClass) -> bool:
+    """Table F.1: where sulfate is the cause of XA2 or XA3, the cement must resist it."""
+    return exposure in ("XA2", "XA3")
+
+
+def equivalent_cement_kg_m3(in_full: Collection[str], mixes: Mixes) -> Floats:
+    """EN 206:2013: cement + k × each addition. The additions that are named `in_full` count wholly."""
+    cement, kind = mixes.column(CEMENT.mass_field), mixes.column(CEMENT_TYPE).astype(np.intp)
+    total = cement.copy()
+    for addition in ADDITIONS:
+        if addition.name in in_full:
+            total += mixes.column(addition.mass_field)
+        elif addition in _K_VALUES:
+            counted = np.minimum(mixes.column(addition.mass_field), _MOST_COUNTED[addition][kind] * cement)
+            total += _K_VALUES[addition][0] * counted
+    return total
+
+
+def water_cement_ratio(in_full: Collection[str], mixes: Mixes) -> Floats:
+    """EN 206:2013: water ÷ (cement + k × each addition)."""
+    return mixes.column(WATER.mass_field) / equivalent_cement_kg_m3(in_full, mixes)
+
+
+def _most_counted(addition: Material, cement: Cement) -> float:
+    _, with_portland, with_blend = _K_VALUES[addition]
+    held_percent = sum(most for _, most in cement.held_percent.values())
+    if held_percent > _MOST_HELD_IN_II_A_PERCENT or (addition == SILICA_FUME and addition in cement.held_percent):
+        return 0.0
+    return with_blend if held_percent else with_portland
+
+
+_MOST_COUNTED = {addition: np.array([_most_counted(addition, cement) for cement in CEMENTS]) for addition in _K_VALUES}

@@ -1,0 +1,128 @@
+"""The design search: draw mixes across the region, then ever closer about the best. The same request draws the same."""
+
+from collections.abc import Callable
+from typing import get_args
+
+import numpy as np
+
+from mixstrength.concrete.arrays import Bools, Floats, Ints
+from mixstrength.concrete.fields import Form
+from mixstrength.concrete.materials import BINDERS, WATER
+from mixstrength.concrete.mixes import ROW, Mixes
+from mixstrength.operations.design.brief import Brief
+from mixstrength.operations.design.candidates import STRENGTHS, Gauge
+from mixstrength.operations.design.obstacles import upheaval
+from mixstrength.operations.design.region import Boxes, Region
+from mixstrength.operations.judgement import Judgement
+from mixstrength.operations.neighbourhood import batch_sheet, made_from, places, steps
+from mixstrength.schemas.cancellation import checkpoint
+
+_FIRST_DRAW, _LATER_DRAW = 1200, 500  # mixes that are predicted
+_SPARE = 2  # so many times more are drawn, as some repeat or break a limit
+_RADII = (0.5, 0.3, 0.2, 0.1, 0.05)  # in steps
+_NEAR_BEST = 12
+_FRONTIER_POINTS = 25
+_DISTINCT_POINTS, _DISTINCT_BINDER = 5.0, 0.15
+_SHORTLIST = 40
+
+
+class Search:
+    """`found` holds every mix that was predicted."""
+
+    def __init__(self, brief: Brief) -> None:
+        self._brief, self._region = brief, Region(brief)
+        self._gauge, self._chance = Gauge(brief, self._region), np.random.default_rng(0)
+        self._key, self._seen = self._chance.random(len(BINDERS)), np.empty(0)
+        self.found = self._gauge(self._new(self._region.start))
+        self._try(self._region.allowed.draw(self._chance, _SPARE * _FIRST_DRAW), _FIRST_DRAW)
+        if not self.found.keeping_all_but().any():
+            self._look_past_the_limits()
+        if self.found.keeping_all_but(*STRENGTHS).any() and len(self._region.allowed):
+            for radius in _RADII:
+                self._try(self._about(self._promising(), radius, self._region.allowed.hull()), _LATER_DRAW)
+
+    def trials(self) -> Ints:
+        """The best mixes that differ enough to be worth a trial each, and that pass however they are written down."""
+        return self._distinct(self._survive_printing)
+
+    def frontier(self) -> Ints:
+        """Mixes that no other beats on both carbon and assured mean, evenly spread in strength."""
+        rows = np.flatnonzero(self.found.keeping_all_but(STRENGTHS[0]))
+        rows = rows if len(rows) else np.flatnonzero(self.found.keeping_all_but(*STRENGTHS))
+        if not len(rows):
+            return rows
+        rows = rows[self._brief.carbon.per_m3(self.found.mixes)[rows].argsort(kind="stable")]
+        strongest_yet = np.maximum.accumulate(self.found.assured_mean[rows])
+        levels = np.linspace(strongest_yet[0], strongest_yet[-1], _FRONTIER_POINTS)
+        return rows[np.unique(strongest_yet.searchsorted(levels))]
+
+    def _look_past_the_limits(self) -> None:
+        """Find the mix that asks the least change of the limits. It may prove to ask none."""
+        region, draw = self._region, _LATER_DRAW
+        for boxes in (region.anywhere, region.bounded, region.practical.within(region.anywhere)):
+            self._try(boxes.draw(self._chance, draw))
+        for radius in _RADII:
+            nearest = upheaval(self.found).argsort(kind="stable")[:_NEAR_BEST]
+            # Half are held to the bounds, or one that is a single value would never be met.
+            for box in (region.anywhere, region.bounded):
+                self._try(self._about(nearest, 2 * radius, box)[:, : draw // 3])
+
+    def _promising(self) -> Ints:
+        """Mixes to draw about, each as often as it deserves."""
+        qualifying = self._qualifying()
+        if not len(qualifying):
+            admissible = np.flatnonzero(self.found.keeping_all_but(*STRENGTHS))
+            qualifying = admissible[upheaval(self.found)[admissible].argsort(kind="stable")]
+        trials = self._distinct(lambda mixes: np.ones(len(mixes), bool))
+        return np.hstack([np.repeat(qualifying[:_NEAR_BEST], 3), np.repeat(trials, 8), self.frontier()])
+
+    def _qualifying(self) -> Ints:
+        rows = np.flatnonzero(self.found.keeping_all_but())
+        return rows[self._brief.score(self.found.mixes)[rows].argsort(kind="stable")]
+
+    def _distinct(self, acceptable: Callable[[Mixes], Bools]) -> Ints:
+        rows, at, chosen = self._qualifying(), places(self.found.mixes), list[int]()
+        while len(rows) and len(chosen) < self._brief.count:
+            passing = rows[:_SHORTLIST][acceptable(self.found.mixes.take(rows[:_SHORTLIST]))]
+            if not len(passing):
+                rows = rows[_SHORTLIST:]
+                continue
+            chosen.append(passing[0])
+            other_shares = (np.abs(at[1:, rows] - at[1:, passing[:1]]) >= _DISTINCT_POINTS).any(axis=0)
+            rows = rows[other_shares | (np.abs(np.log(at[0, rows] / at[0, passing[0]])) >= _DISTINCT_BINDER)]
+        return np.array(chosen, dtype=np.intp)
+
+    def _survive_printing(self, mixes: Mixes) -> Bools:
+        """A learner of trees can jump at a kilogram, which no margin allows for."""
+        brief, survive = self._brief, np.ones(len(mixes), bool)
+        for form in get_args(Form):
+            sheet = batch_sheet(mixes, form)
+            sheet.values[ROW[WATER.mass_field]] = sheet.values[ROW[WATER.mass_field]].round()
+            printed = brief.context.predictor.check(sheet)
+            survive &= printed.valid
+            survive[printed.valid] &= Judgement(brief.context, brief.needs, printed.mixes).meets(brief.confidence)
+        return survive
+
+    def _about(self, rows: Ints, radius: float, box: Boxes) -> Floats:
+        if not len(box) or not len(rows):
+            return box.least[:, :0]
+        at = places(self.found.mixes.take(self._chance.choice(rows, _SPARE * _LATER_DRAW)))
+        return box.tidied(at + radius * steps(at) * self._chance.standard_normal(at.shape))
+
+    def _try(self, at: Floats, at_most: int | None = None) -> None:
+        checkpoint()
+        if len(mixes := self._new(at)):
+            self.found += self._gauge(mixes, at_most=at_most)
+            self._seen = self._keys(self.found.mixes)
+
+    def _new(self, at: Floats) -> Mixes:
+        brief = self._brief
+        mixes = made_from(
+            brief.context.predictor, brief.reference, brief.form, at[0], at[2:], 1.0, brief.extra_decimals
+        )
+        keys, first = np.unique(self._keys(mixes), return_index=True)
+        return mixes.take(np.sort(first[~np.isin(keys, self._seen)]))
+
+    def _keys(self, mixes: Mixes) -> Floats:
+        keys: Floats = (self._key @ mixes.masses_kg_m3[: len(BINDERS)]).round(8)
+        return keys

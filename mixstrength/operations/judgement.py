@@ -1,0 +1,154 @@
+"""Judge mixes against what they must do. A check and a design both come this way."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mixstrength.concrete.arrays import Bools, Floats
+from mixstrength.concrete.fields import STANDARD_CURING_C, STANDARD_TEMPERATURE_C, TEMPERATURE
+from mixstrength.concrete.mixes import Mixes
+from mixstrength.operations.context import Context
+from mixstrength.operations.requirement.needs import USERS_TARGET, Needs, Target
+from mixstrength.schemas.designs import Finding, RuleResult, Verdict
+from mixstrength.schemas.wording import amount, probability_text, unit_of
+
+LIKELY, UNLIKELY = 0.9, 0.1
+NOTE = "A prediction chooses trial mixes. It never replaces testing."
+
+
+class Credit:
+    """The strength that counts toward a target: as cured or, where that is lower, without heat beyond the evidence."""
+
+    def __init__(self, context: Context, target: Target, mixes: Mixes) -> None:
+        self.target, self.mixes = target, target.cured(mixes)
+        self.as_cured = context.estimate(self.mixes)
+        self._estimates, self.withheld = [self.as_cured], None
+        cured_c = float(self.mixes.column(TEMPERATURE).max(initial=0))
+        if cured_c > STANDARD_TEMPERATURE_C and cured_c > (hottest_c := _hottest_credited_c(context)):
+            self._estimates.append(context.estimate(self.mixes.replace(**{TEMPERATURE: hottest_c})))
+            message = f"Heat above {hottest_c:g} °C earns no credit, since neither the data nor your tests cover it."
+            self.withheld = Finding(
+                code="heat_not_credited", message=message, field=TEMPERATURE, value=cured_c, max=hottest_c, unit="°C"
+            )
+
+    @cached_property
+    def median_mpa(self) -> Floats:
+        median: Floats = np.min([each.strengths_mpa[0] for each in self._estimates], axis=0)
+        return median
+
+    def assured_mean_mpa(self, confidence: float) -> Floats:
+        assured: Floats = np.min([each.assured_mean_mpa(confidence) for each in self._estimates], axis=0)
+        return assured
+
+    def probability(self, row: int) -> float:
+        return round(min(each.probability_of_mean(self.target.mean_mpa, row) for each in self._estimates), 4)
+
+
+class Judgement:
+    """Of mixes that share their age and curing. It is a row of the table that each method's `row` names."""
+
+    def __init__(self, context: Context, needs: Needs, mixes: Mixes) -> None:
+        self._context, self._needs, self.mixes = context, needs, mixes
+        self.credits = [Credit(context, target, mixes) for target in needs.targets]
+        self._suspect_mpa = context.lowest_suspect_mpa(mixes)
+
+    def meets(self, confidence: float) -> Bools:
+        """Which mixes reach every target with this probability, keep every limit, and are not in doubt."""
+        doubting = [rule.casts_doubt for rule in self._context.predictor.rules.rules]
+        kept = [np.isnan(self._suspect_mpa), *(limit.met(self.mixes) for limit in self._needs.limits)]
+        for credit in self.credits:
+            kept.append(np.array([credit.probability(row) >= confidence for row in range(len(self.mixes))], bool))
+            kept.append(~np.logical_or.reduce(credit.as_cured.broken[doubting]))
+        meets: Bools = np.logical_and.reduce(kept)
+        return meets
+
+    def judged(self, row: int) -> dict[str, Any]:
+        """In the shape of `Judged`. Its findings are those that hold the verdict back."""
+        strengths, limits = self._strengths(row), [results[row] for results in self._limits]
+        doubts = list(self._doubts(row))
+        outcomes = {rule.passed for rule in (*strengths, *limits)}
+        verdict: Verdict = "unlikely" if False in outcomes else "uncertain" if None in outcomes or doubts else "likely"
+        return {
+            "verdict": verdict,
+            "probability": strengths[0].probability,
+            "probability_text": strengths[0].probability_text,
+            "rules": [*strengths, *limits, *self._needs.unchecked],
+            "findings": doubts,
+        }
+
+    def unmet(self, row: int, confidence: float) -> list[Finding]:
+        """Why a mix is not among those that `meets` marks."""
+        rules = [rule for rule in self._strengths(row) if (rule.probability or 0) < confidence]
+        rules += [results[row] for results in self._limits if not results[row].passed]
+        return [*(Finding.model_validate(rule.model_dump()) for rule in rules), *self._doubts(row)]
+
+    @property
+    def remarks(self) -> list[Finding]:
+        """What holds for all of these mixes, and holds none back."""
+        withheld = {credit.withheld.message: credit.withheld for credit in self.credits if credit.withheld}
+        return [*self._needs.findings, *withheld.values()]
+
+    @cached_property
+    def _limits(self) -> list[list[RuleResult]]:
+        return [limit.results(self.mixes, self._needs.limits_edition) for limit in self._needs.limits]
+
+    def _strengths(self, row: int) -> list[RuleResult]:
+        requirement, found = self._needs.requirement, []
+        for credit in self.credits:
+            target, probability = credit.target, credit.probability(row)
+            must = f"must reach {amount(target.mean, target.unit)} on {requirement.specimen}s"
+            if target.curing:
+                at = f"at {target.age_days:g} days"
+                at += f" and {target.curing[TEMPERATURE]:g} °C" if TEMPERATURE in target.curing else ""
+                rule, edition, message = f"mean strength {at}", USERS_TARGET, f"The mean {at} {must}."
+            else:
+                rule, edition = "required mean strength", requirement.edition
+                message = f"The mean {must} ({requirement.derivation})."
+            result = RuleResult(
+                code=target.code,
+                rule=rule,
+                edition=edition,
+                passed=True if probability >= LIKELY else False if probability <= UNLIKELY else None,
+                message=f"{message} The probability that it does is {probability_text(probability)}.",
+                value=target.in_unit(float(credit.median_mpa[row])),
+                min=target.mean,
+                unit=target.unit,
+                age_days=target.age_days,
+                probability=probability,
+                probability_text=probability_text(probability),
+            )
+            found.append(result)
+        return found
+
+    def _doubts(self, row: int) -> Iterator[Finding]:
+        outside = {
+            (rule, round(float(credit.mixes.column(rule.field)[row]), 4)): None
+            for credit in self.credits
+            for rule, broken in zip(self._context.predictor.rules.rules, credit.as_cured.broken[:, row], strict=True)
+            if broken and rule.casts_doubt
+        }
+        for rule, value in outside:
+            yield Finding(
+                code="outside_data" if rule.source else rule.code,
+                message=f"The mix cannot be called likely: {rule.message}.",
+                field=rule.field,
+                value=value,
+                min=rule.min,
+                max=rule.max,
+                unit=unit_of(rule.field),
+            )
+        if (result_mpa := float(self._suspect_mpa[row])) > 0:
+            message = f"This very mix gave {result_mpa:g} MPa in your tests. That result was set aside as a stray, "
+            message += "but it may be a real failure, so the mix cannot be called likely until it is explained."
+            yield Finding(code="suspect_low_result", message=message, value=result_mpa, unit="MPa")
+
+
+def _hottest_credited_c(context: Context) -> float:
+    """Results that are only known to be of standard curing stand for 20 °C, so they say nothing of heat."""
+    data_c = context.untested.rules.covered_c[1]
+    known_c = STANDARD_TEMPERATURE_C if data_c == STANDARD_CURING_C[1] else data_c
+    if not context.history:
+        return known_c
+    return float(np.delete(context.history.mixes.column(TEMPERATURE), context.suspects).max(initial=known_c))
