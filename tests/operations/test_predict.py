@@ -134,3 +134,43 @@ def test_a_batch_keeps_its_order_across_chunks_and_refuses_only_bad_rows(model):
     assert [row for row, result in enumerate(results) if isinstance(result, RefusedRow)] == [1, 2500, 4999]
     assert all(results[row] == model.predict(mixes[row]) for row in (0, 2, 2047, 2048, 2501, 4998))
     assert model.predict_batch([]) == []
+
+
+def test_a_batchs_results_read_like_a_list(ggbfs):
+    results = ggbfs.predict_batch([mix_of(ggbfs, id="a"), mix_of(ggbfs, 45, id="b"), mix_of(ggbfs, 0.5)])
+    assert ([result.id for result in results], len(results)) == (["a", "b", None], 3)
+    assert (results[-1], results[1:], results[3:]) == (list(results)[2], list(results)[1:], [])
+    assert "id" not in results[2].model_dump()
+    with pytest.raises(IndexError):
+        results[3]
+
+
+def test_one_model_answers_with_either_recipe(model):
+    mix, published = model.info.example, mixstrength.load(model.info.family, recipe="published")
+    assert model.predict(mix, recipe="published") == published.predict(mix) != model.predict(mix)
+    assert published.predict(mix, recipe="anchored") == model.predict(mix)
+
+
+@pytest.mark.parametrize("change", [{"fly_ash_percent": 20}, {"air_percent": 6}, {"cement_type": "CEM III/A"}])
+def test_the_papers_model_refuses_other_materials_and_names_the_recipe_that_takes_them(model, change):
+    with pytest.raises(InvalidInputError, match=f"{next(iter(change))}: .*anchored"):
+        model.predict(mix_of(model) | change, recipe="published")
+
+
+def test_only_the_datas_range_widens_the_interval(ggbfs):
+    inside, outside = (ggbfs.predict(mix_of(ggbfs, coarse_aggregate_kg_m3=coarse)) for coarse in (1130, 1180))
+    assert ([warning.source for warning in outside.warnings], outside.in_range) == (["paper"], False)
+    assert width(outside) == pytest.approx(width(inside), rel=0.002)
+
+
+def test_too_much_superplasticizer_is_outside_the_data(rha):
+    warnings = rha.predict(rha.info.example | {"superplasticizer_kg_m3": 70}).warnings
+    assert ("superplasticizer_percent", "data") in [(warning.field, warning.source) for warning in warnings]
+
+
+@pytest.mark.parametrize("age_days", [0.5, 1, 3, 28, 365])
+@pytest.mark.parametrize("water_binder", [0.28, 0.6])
+def test_cooling_a_mix_never_raises_its_upper_limit(model, water_binder, age_days):
+    mixes = [mix_of(model, water_binder, 25, age_days=age_days, curing_temperature_c=t) for t in range(20, -1, -1)]
+    uppers = [answer.interval.upper_mpa for answer in model.predict_batch(mixes)]
+    assert uppers == sorted(uppers, reverse=True)

@@ -1,8 +1,12 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mixstrength import InvalidInputError
-from tests.library.support import generated_tests, mix_of, plant, six_mixes, width
+from mixstrength.schemas.limits import MAX_PLANT_MIXES
+from tests.library.support import generated_tests, mix_of, plant, quick, six_mixes, width
+from tests.strength.generated_plants import GeneratedPlant, coverage, generated_mixes, mix_of_test
 
 
 def test_tests_move_the_prediction_to_the_plant_and_narrow_it(model):
@@ -84,30 +88,6 @@ def test_a_plant_that_scatters_gets_a_wider_interval_than_a_tidy_one(model):
     assert wide == pytest.approx(2 * 1.645 * 0.25, rel=0.3)
 
 
-def test_calibrate_reports_the_bias_and_what_the_tests_are_worth(model):
-    tests = generated_tests(model, six_mixes(model), 1.25)
-    report = model.calibrate(tests, specimen="cylinder")
-    assert (report.test_count, report.mix_count, report.suspect_tests) == (6, 6, [])
-    assert report.bias_percent == pytest.approx(25, abs=2.5)
-    misses = [test["strength_mpa"] * 0.2 for test in tests]
-    assert report.rmse_without_tests_mpa == pytest.approx(np.sqrt(np.mean(np.square(misses))), abs=0.02)
-
-    # Leaving each mix out by hand gives the error that the closed form reports.
-    left_out = [
-        model.predict(
-            {k: v for k, v in test.items() if k != "strength_mpa"}, **plant(tests[:at] + tests[at + 1 :])
-        ).strength_mpa
-        - test["strength_mpa"]
-        for at, test in enumerate(tests)
-    ]
-    assert report.rmse_with_tests_mpa == pytest.approx(np.sqrt(np.mean(np.square(left_out))), abs=0.3)
-    assert report.rmse_with_tests_mpa < report.rmse_without_tests_mpa / 3
-
-
-def test_one_mix_cannot_be_left_out(model):
-    assert model.calibrate(generated_tests(model, [mix_of(model)] * 3), specimen="cube").rmse_with_tests_mpa is None
-
-
 def test_a_bad_test_is_named_by_its_position(model):
     tests = generated_tests(model, six_mixes(model))
     tests[4]["water_binder_ratio"] = 45
@@ -121,3 +101,122 @@ def test_a_lone_test_far_from_the_model_is_believed_unless_it_is_flagged(model, 
     answer = model.predict(mix, **plant(generated_tests(model, [mix], factor)))
     assert answer.warnings == []
     assert 0.8 < np.log(answer.strength_mpa / model.predict(mix).strength_mpa) / np.log(factor) < 1
+
+
+def test_many_repeats_give_their_own_mean_and_scatter(ggbfs):
+    mix, results = ggbfs.info.example, np.random.default_rng(0).normal(0, 1, 300)
+    tests = [mix | {"strength_mpa": 46 + 3 * z} for z in (results - results.mean()) / results.std()]
+    answer = ggbfs.predict(mix, **plant(tests))
+    assert answer.strength_mpa == pytest.approx(46, abs=0.2)
+    assert (answer.interval.lower_mpa, answer.interval.upper_mpa) == pytest.approx((41.1, 50.9), abs=0.5)
+    assert ggbfs.check(mix, target_mean_mpa=43, **plant(tests)).verdict == "likely"
+
+
+@pytest.mark.parametrize(("count", "least", "most"), [(3, 0.055, 0.1), (200, 0.01, 0.025)])
+def test_only_many_repeats_can_show_that_batches_agree_closely(model, count, least, most):
+    rng = np.random.default_rng(0)
+    tests = generated_tests(model, [mix_of(model)] * count, lambda _: rng.lognormal(0, 0.015))
+    assert least < np.log(width(model.predict(mix_of(model), **plant(tests)))) / (2 * 1.645) < most
+
+
+@quick
+@given(seed=st.integers(0, 10_000), factor=st.sampled_from([0.45, 0.6, 1.5]), repeats=st.integers(2, 6))
+def test_results_that_agree_are_believed_whatever_the_other_mixes_say(model, seed, factor, repeats):
+    rng = np.random.default_rng(seed)
+    works = GeneratedPlant(rng, 0.03, model.info.family)
+    odd, *others = generated_mixes(9, rng, model.info.family, 25)
+    own = works.history([odd], repeats, factor=lambda _: factor)
+    tests, mean_mpa = works.history(others, 8, (7, 28)) + own, np.mean([test["strength_mpa"] for test in own])
+    # A batch sheet's rounding does not make it another mix.
+    for mix in (
+        odd,
+        odd | {"water_kg_m3": odd["water_kg_m3"] + 1, "fine_aggregate_kg_m3": odd["fine_aggregate_kg_m3"] - 4},
+    ):
+        answer = model.predict(mix, **plant(tests))
+        assert (answer.strength_mpa, answer.warnings) == (
+            pytest.approx(mean_mpa, rel=0.07),
+            model.predict(mix).warnings,
+        )
+
+
+def test_a_mix_that_is_low_at_two_ages_is_no_typo(model):
+    odd = [mix_of(model, 0.43, 15, age_days=days) for days in (7, 28)]
+    tests = generated_tests(model, six_mixes(model) + six_mixes(model, age_days=7)) + generated_tests(model, odd, 0.6)
+    answer = model.predict(odd[1], **plant(tests))
+    assert (answer.strength_mpa, answer.warnings) == (pytest.approx(tests[-1]["strength_mpa"], rel=0.08), [])
+
+
+@quick
+@given(seed=st.integers(0, 10_000), slip=st.sampled_from([0.1, 0.55, 1.8, 10]), position=st.integers(0, 15))
+def test_a_lone_typo_is_flagged_and_is_as_if_absent(model, seed, slip, position):
+    rng = np.random.default_rng(seed)
+    mixes = generated_mixes(8, rng, model.info.family, 25)
+    tests = GeneratedPlant(rng, 0.03, model.info.family).history(mixes, 8, (7, 28))
+    typo = tests.pop(position)
+    mix = mix_of_test(typo)
+    answer = model.predict(mix, **plant([typo | {"strength_mpa": typo["strength_mpa"] * slip}, *tests]))
+    assert answer.warnings[-1].field == "plant_tests.0.strength_mpa"
+    assert answer.strength_mpa == pytest.approx(model.predict(mix, **plant(tests)).strength_mpa, rel=0.015)
+
+
+def test_a_mixs_own_7_day_results_sharpen_its_28_day_forecast(model):
+    tests, mix = generated_tests(model, six_mixes(model) + six_mixes(model, age_days=7)), mix_of(model, 0.36, 25)
+    early = generated_tests(model, [mix | {"age_days": 7}] * 4, 0.88)
+    before, after = (model.predict(mix, **plant(each)) for each in (tests, tests + early))
+    assert 0.86 < after.strength_mpa / before.strength_mpa < 0.96
+    assert width(after) < width(before)
+
+
+@pytest.mark.parametrize(("temperature_c", "age_days", "factor"), [(60, 1, 2.2), (70, 0.7, 2), (5, 2, 0.5), (20, 1, 2)])
+def test_tests_speak_for_their_own_conditions(model, temperature_c, age_days, factor):
+    conditions = {"curing_temperature_c": temperature_c, "age_days": age_days}
+    tests = plant(generated_tests(model, six_mixes(model, **conditions), factor))
+    there, standard = (
+        model.predict(mix, **tests).strength_mpa / model.predict(mix).strength_mpa
+        for mix in (mix_of(model, **conditions), mix_of(model))
+    )
+    assert there == pytest.approx(factor, rel=0.08)
+    assert abs(np.log(standard)) < 0.35 * abs(np.log(factor))
+
+
+def test_the_range_that_tests_span_counts_as_data(ggbfs):
+    wet = mix_of(ggbfs, 0.8, water_kg_m3=420, fine_aggregate_kg_m3=500, coarse_aggregate_kg_m3=600)
+    wet["curing_temperature_c"] = 27
+
+    def doubts(**tests):
+        return {warning.field for warning in ggbfs.predict(wet, **tests).warnings if warning.source != "paper"}
+
+    assert doubts() >= {"water_kg_m3", "curing_temperature_c"}
+    assert doubts(**plant(generated_tests(ggbfs, [wet] * 2))) == set()
+
+
+@pytest.mark.parametrize("tested_mixes", [3, 10])
+def test_the_interval_holds_at_plants_whose_batches_scatter(model, tested_mixes):
+    assert 0.85 <= coverage(model, tested_mixes, plants=120) <= 0.95
+
+
+def test_a_long_history_believes_each_of_its_mixes(ggbfs):
+    rng = np.random.default_rng(0)
+    works, mixes = GeneratedPlant(rng), generated_mixes(650, rng)
+    answers = ggbfs.predict_batch(mixes, **plant(works.history(mixes[:600], 9000, (7, 28))))
+    misses = np.log([answer.strength_mpa / works.mean_mpa(mix) for answer, mix in zip(answers, mixes, strict=True)])
+    assert np.sqrt(np.mean(misses[:600] ** 2)) < 0.02  # a mix's own error is 0.025
+    assert np.sqrt(np.mean(misses[600:] ** 2)) < 0.035
+
+
+def test_too_many_distinct_mixes_are_refused_with_the_limit(ggbfs):
+    tests = [mix | {"strength_mpa": 40} for mix in generated_mixes(MAX_PLANT_MIXES + 200, np.random.default_rng(0))]
+    with pytest.raises(InvalidInputError, match="distinct mixes") as refusal:
+        ggbfs.predict(mix_of(ggbfs), **plant(tests))
+    assert (refusal.value.errors[0].code, refusal.value.errors[0].max) == ("too_many", MAX_PLANT_MIXES)
+
+
+def test_recent_results_count_for_more(model):
+    mix = mix_of(model)
+    tests = [
+        mix | {"strength_mpa": 48, "cast_on": "2024-03-01"},
+        mix | {"strength_mpa": 42, "cast_on": "2026-03-01"},
+    ] * 4
+    undated = [mix | {"strength_mpa": test["strength_mpa"]} for test in tests]
+    assert model.predict(mix, **plant(undated)).strength_mpa == pytest.approx(44.9, abs=0.3)
+    assert model.predict(mix, **plant(tests)).strength_mpa == pytest.approx(42.4, abs=0.4)

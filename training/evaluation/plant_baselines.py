@@ -9,7 +9,8 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 
 from mixstrength.concrete.arrays import Floats
-from mixstrength.concrete.fields import AGE, WATER_BINDER
+from mixstrength.concrete.fields import AGE, SAND_SHARE, WATER_BINDER
+from mixstrength.concrete.materials import WATER
 from mixstrength.concrete.mixes import Mixes
 
 from ..data import Dataset
@@ -28,22 +29,27 @@ def abrams(tests: Dataset, mixes: Mixes) -> Floats:
     return strength_mpa
 
 
-def scikit_learn(tests: Dataset, mixes: Mixes) -> Floats:
+def fitted_process(tested: Mixes, strength_mpa: Floats) -> Callable[[Mixes], Floats]:
     """scikit-learn's Gaussian process on ln strength, with a length for each input that the tests vary."""
-    seen, asked = (
-        np.vstack([each.column(WATER_BINDER), each.addition_percents, np.log(each.column(AGE))]).T
-        for each in (tests.mixes, mixes)
-    )
+
+    def inputs(mixes: Mixes) -> Floats:
+        columns = [mixes.column(WATER_BINDER), mixes.addition_percents, mixes.column(WATER.mass_field)]
+        return np.vstack([*columns, mixes.column(SAND_SHARE), np.log(mixes.column(AGE))]).T
+
+    seen = inputs(tested)
     varied = seen.std(axis=0) > 1e-3
     if not varied.any():
-        return np.full(len(mixes), np.exp(np.log(tests.strength_mpa).mean()))
+        return lambda mixes: np.full(len(mixes), np.exp(np.log(strength_mpa).mean()))
     centre, scale = seen[:, varied].mean(axis=0), seen[:, varied].std(axis=0)
     kernel = ConstantKernel() * Matern(np.full(len(scale), 2.0), (0.3, 100)) + WhiteKernel(0.1, (1e-3, 1))
     process = GaussianProcessRegressor(kernel, normalize_y=True)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # few tests leave lengths at a bound
-        process.fit((seen[:, varied] - centre) / scale, np.log(tests.strength_mpa))
-    strength_mpa: Floats = np.exp(process.predict((asked[:, varied] - centre) / scale))
-    return strength_mpa
+        process.fit((seen[:, varied] - centre) / scale, np.log(strength_mpa))
+    return lambda mixes: np.exp(process.predict((inputs(mixes)[:, varied] - centre) / scale))
+
+
+def scikit_learn(tests: Dataset, mixes: Mixes) -> Floats:
+    return fitted_process(tests.mixes, tests.strength_mpa)(mixes)
 
 
 BASELINES: Mapping[str, Callable[[Dataset, Mixes], Floats]] = {"Abrams": abrams, "scikit-learn": scikit_learn}

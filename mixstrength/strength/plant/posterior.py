@@ -6,16 +6,18 @@ and then nothing is approximated.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
 from mixstrength.schemas.cancellation import checkpoint
 from mixstrength.strength.plant.kernel import Priors, distances, matern
-from mixstrength.strength.plant.observations import WHOLE_BLOCK, Observations, first_of_each
+from mixstrength.strength.plant.observations import Observations, first_of_each
 
 _SET_ASIDE_VARIANCE = 1e6
+_INVERTED_WHOLE = 48
 
 
 @dataclass(frozen=True)
@@ -25,14 +27,12 @@ class Scales:
     parts: Floats
     effects: Floats
     oddness: Floats  # for each site, how much further than others it strays: 0 for most
-
-    def with_oddness(self, oddness: Floats) -> "Scales":
-        return replace(self, oddness=oddness)
+    freedom: float = 0.0  # how many observations stand behind the scale of the surfaces
 
 
 def own_amplitude(own_correlation: Floats, oddness: Floats) -> Floats:
     """The factor on a mix's own error, which is large at and about a mix that strays."""
-    amplitude: Floats = 1 + (np.sqrt(own_correlation) * oddness).max(axis=-1)
+    amplitude: Floats = 1 + (own_correlation * oddness).max(axis=-1)
     return amplitude
 
 
@@ -46,11 +46,13 @@ class Block:
         smooth, own = (self.coordinates * scale for scale in (priors.per_smooth_length, priors.per_own_length))
         self.own_correlation = matern(distances(own, own))
         knots, weight = self.points.knot_weights, observed.weight[rows]
-        self._smooth = self._spread(matern(distances(smooth, smooth))) * (knots @ priors.smooth_by_age @ knots.T)
         self.own = self._spread(self.own_correlation) * (knots @ priors.own_by_age @ knots.T)
+        self._surfaces = self._spread(matern(distances(smooth, smooth))) * (knots @ priors.smooth_by_age @ knots.T)
+        self._surfaces += self.own
         # A mix's results at several ages are taken to come from the same batches, as far as their counts allow.
         self.same_site = self.site[:, None] == self.site
-        self._batch = self.same_site * priors.batch_sd**2 / np.maximum(weight[:, None], weight)
+        self._pairs = one, other = self.same_site.nonzero()
+        self._batch = priors.batch_sd**2 / np.maximum(weight[one], weight[other])
         self._test = priors.test_variance(self.points) / weight
 
     def _spread(self, between_sites: Floats) -> Floats:
@@ -61,21 +63,29 @@ class Block:
 
     def covariance(self, scales: Scales, trusted: Bools) -> Floats:
         surfaces, batches, tests = scales.parts
-        amplitude = self.amplitude(scales)
-        found: Floats = surfaces * (self._smooth + self.own * np.outer(amplitude, amplitude)) + batches * self._batch
+        found: Floats = surfaces * self._surfaces
+        if scales.oddness[self.sites].any():
+            amplitude = self.amplitude(scales)
+            found += surfaces * self.own * (np.outer(amplitude, amplitude) - 1)
+        found[self._pairs] += batches * self._batch
         found.flat[:: len(found) + 1] += tests * self._test + _SET_ASIDE_VARIANCE * ~trusted[self.rows]
         return found
 
-    def by_part(self, matrix: Floats) -> Floats:
+    def traces(self, matrix: Floats) -> Floats:
         """The sum of `matrix` times each part of the covariance, in the order of `Scales.parts`."""
-        surfaces = np.vdot(matrix, self._smooth) + np.vdot(matrix, self.own)
-        return np.array([surfaces, np.vdot(matrix, self._batch), matrix.diagonal() @ self._test])
+        by_batch = matrix[self._pairs] @ self._batch
+        return np.array([np.vdot(matrix, self._surfaces), by_batch, matrix.diagonal() @ self._test])
+
+    def squares(self, vector: Floats) -> Floats:
+        """The same for `vector` times itself."""
+        by_batch = (vector[self._pairs[0]] * vector[self._pairs[1]]) @ self._batch
+        return np.array([vector @ self._surfaces @ vector, by_batch, vector**2 @ self._test])
 
 
-def blocks_of(observed: Observations, priors: Priors) -> list[Block]:
+def blocks_of(observed: Observations, priors: Priors, most: int) -> list[Block]:
+    """Halve the observations along their widest coordinate until no block has over `most`, or more than one site."""
     places = observed.points.coordinates * priors.per_smooth_length
     places = places[first_of_each(observed.site)][observed.site]  # so that no site is cut in two
-    most = WHOLE_BLOCK if len(observed) <= WHOLE_BLOCK else WHOLE_BLOCK // 2
 
     def halved(rows: Ints) -> Iterator[Ints]:
         if len(rows) > most:
@@ -91,7 +101,17 @@ def blocks_of(observed: Observations, priors: Priors) -> list[Block]:
 
 
 def _inverse(matrix: Floats) -> Floats:
-    return np.linalg.inv(matrix).astype(float, copy=False)
+    """Of a covariance. Halving it by Schur's complement takes a third of the time of numpy's general routine."""
+    if len(matrix) <= _INVERTED_WHOLE:
+        return np.linalg.inv(matrix).astype(float, copy=False)
+    first, rest, found = slice(len(matrix) // 2), slice(len(matrix) // 2, None), np.empty_like(matrix)
+    of_first = _inverse(matrix[first, first])
+    carried = of_first @ matrix[first, rest]
+    found[rest, rest] = _inverse(matrix[rest, rest] - matrix[rest, first] @ carried)
+    found[first, rest] = -carried @ found[rest, rest]
+    found[rest, first] = found[first, rest].T
+    found[first, first] = of_first - found[first, rest] @ carried.T
+    return found
 
 
 class Posterior:
@@ -114,11 +134,14 @@ class Posterior:
         explained = self.weighted_basis @ (self.covariance @ (self.weighted_basis.T @ columns))
         return self._within_blocks(columns) - explained
 
-    def precisions(self) -> Iterator[tuple[Block, Floats, Floats]]:
+    @cached_property
+    def precisions(self) -> list[tuple[Block, Floats, Floats]]:
         """Each block, with its part of that inverse and of `weights`."""
-        for block, inverse in zip(self.blocks, self.inverses, strict=True):
-            weighted = self.weighted_basis[block.rows]
-            yield block, inverse - weighted @ self.covariance @ weighted.T, self.weights[block.rows]
+        weighted = (self.weighted_basis[block.rows] for block in self.blocks)
+        return [
+            (block, inverse - each @ self.covariance @ each.T, self.weights[block.rows])
+            for block, inverse, each in zip(self.blocks, self.inverses, weighted, strict=True)
+        ]
 
     def _within_blocks(self, columns: Floats) -> Floats:
         found = np.empty_like(columns)

@@ -90,7 +90,7 @@ class Process:
             posterior.covariance,
             posterior.scales.parts,
             neighbourhoods,
-            1 + 1 / belief.freedom,
+            1 + 1 / posterior.scales.freedom,
         )
 
     def at(self, points: Points) -> tuple[Floats, Floats]:
