@@ -20,7 +20,7 @@ _CONSTITUENTS = {"S": GGBFS, "V": FLY_ASH, "W": FLY_ASH, "L": LIMESTONE, "LL": L
 _NOT_COVERED = {"P": "natural pozzolan", "Q": "calcined natural pozzolan", "T": "burnt shale", "F": "recycled fines"}
 _CLASS = re.compile(r"(?<![\d(])([345]2)[.,]5(?:[NRL](?![A-GI-Z]))?")
 # Low heat, sulfate resistance and low alkali change neither what a cement holds nor its class.
-_QUALITIES = re.compile(r"[-/(,]*(?:LH|SR\d?|NA|HS|MS|MH)\)?")
+_QUALITIES = re.compile(r"(?:[-/(,]*(?:LH|SR\d?|NA|HS|MS|MH)\)?)+$")
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,8 @@ def _catalogue() -> Iterator[Cement]:
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[\W_]+|ASTM|C150|C595|TYPE|CEMENT", "", name.upper())
+    apart = re.sub(r"I[/-](?=II)", "IOR", name.upper())  # Type I/II is not Type III
+    return re.sub(r"[\W_]+|ASTM|C150|C595|TYPE|CEMENT", "", apart)
 
 
 # A table of mixes holds a cement as its place here. No model file does, so the order may change.

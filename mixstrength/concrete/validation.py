@@ -24,20 +24,36 @@ from mixstrength.concrete.fields import (
     Form,
     Input,
 )
-from mixstrength.concrete.materials import ADDITIONS, CEMENT, FINE_AGGREGATE, GGBFS, SUPERPLASTICIZER, WATER, Material
-from mixstrength.concrete.mixes import ADDITION_ROWS, GIVEN_ROWS, PERCENT_ROWS, ROW, Mixes
+from mixstrength.concrete.materials import (
+    ADDITIONS,
+    BINDERS,
+    CEMENT,
+    FINE_AGGREGATE,
+    GGBFS,
+    SUPERPLASTICIZER,
+    WATER,
+    Material,
+)
+from mixstrength.concrete.mixes import ADDITION_ROWS, PERCENT_ROWS, ROW, Mixes
 from mixstrength.errors import InvalidInputError
 
 POSSIBLE_VOLUME_M3 = (0.5, 1.6)
 _MOST_ERRORS = 100
-# Slag sets once a little cement starts it. The other additions only react with the lime that cement frees.
-_LEAST_CEMENT_WITH_SLAG, _LEAST_CEMENT_WITH_OTHERS = 0.05, 0.10
+# Slag sets with 5 % of cement to start it. The others only react with the lime that cement frees, and need 10 %.
+_CEMENT_TO_SPARE = np.array([1, *(-5 / 95 if each == GGBFS else -10 / 90 for each in ADDITIONS)])
 _ROUNDING = 1e-9  # a ratio worked out from weights must not miss the end of its own range
 
-_LOWEST, _HIGHEST, _DEFAULTS = (
-    np.array([[getattr(spec, name)] for spec in INPUTS], dtype=float) for name in ("lowest", "highest", "default")
-)
 _OTHER_FORM = {form: np.array([[spec.form not in (form, None)] for spec in INPUTS]) for form in ("weights", "ratios")}
+# Each field's default, lowest and highest; then the same for the form with ratios. A field of the other form has −∞
+# for all three, so that it passes only when it is absent. So has an unknown class, which is looked at apart.
+_SPECS = np.array([[[getattr(spec, end)] for spec in INPUTS] for end in ("default", "lowest", "highest")], dtype=float)
+_SPECS[:2, ROW[CEMENT_CLASS]] = -np.inf
+_OF_WEIGHTS, _OF_RATIOS = (np.where(other, -np.inf, _SPECS) for other in _OTHER_FORM.values())
+# Under these, a share that is not 0 is taken for a fraction that was meant as a percentage.
+_FRACTIONS = {AIR: 0.2} | {addition.percent_field: 1.0 for addition in ADDITIONS}
+_LEAST_SHARES = np.array([[_FRACTIONS.get(name, 0.0)] for name in FIELDS])
+_ADDITION_FIELDS = np.array([ROW[field] for each in ADDITIONS for field in (each.mass_field, each.percent_field)])
+_CEMENT_FIELDS = slice(ROW[CEMENT_TYPE], ROW[CEMENT_CLASS] + 1)
 _RATIO_ROWS = slice(ROW[WATER_BINDER], PERCENT_ROWS.stop)  # any of these marks the form with ratios
 _NAMED_CLASS = np.array([np.nan, *STRENGTH_CLASSES])
 _FORMS = (
@@ -54,7 +70,7 @@ class Limit:
     min: float
     max: float
     code: str
-    message: str  # with one %g, for the column's value
+    message: str  # may have one %g, for the column's value
     field: str
     ratios_field: str = ""  # where the form with ratios has another
 
@@ -75,6 +91,9 @@ _POSSIBLE = (
         "impossible_water_binder_ratio",
         f"water/binder comes to %.3g, outside {_RATIO.lowest:g}–{_RATIO.highest:g}: check the binder and the water",
         CEMENT.mass_field,
+    ),
+    Limit(
+        SAND_SHARE, 0, 1, "no_aggregate", "the mix has no aggregate, so it is not concrete", FINE_AGGREGATE.mass_field
     ),
 )
 
@@ -131,22 +150,28 @@ class Checker:
     def __call__(self, given: Given) -> Checked:
         present = given.values == given.values
         in_ratios = np.logical_or.reduce(present[_RATIO_ROWS])
+        ratio_count = np.count_nonzero(in_ratios)
+        specs = _OF_RATIOS if ratio_count else _OF_WEIGHTS
+        defaults, lowest, highest = np.where(in_ratios, specs, _OF_WEIGHTS) if 0 < ratio_count < len(given) else specs
         values = np.empty((len(ROW), len(given)))
-        filled = values[: len(FIELDS)]
-        filled[:] = _DEFAULTS
-        np.copyto(filled, given.values, where=present)
-        faulty = _faulty_fields(filled, present, in_ratios)
-        unnamed = ~np.logical_or.reduce(present[ADDITION_ROWS] | present[PERCENT_ROWS])
+        values[: len(FIELDS)] = filled = np.where(present, given.values, defaults)
+        # NaN compares false, so a required field that is absent fails here too.
+        sound = (filled >= lowest) & (filled <= highest) & ((filled <= 0) | (filled >= _LEAST_SHARES))
+        values[ROW[CEMENT_CLASS]] = np.nan
+        if np.count_nonzero(present[_CEMENT_FIELDS]):
+            sound[ROW[CEMENT_CLASS]] = _settle_cements(values, given.values[ROW[CEMENT_CLASS]])
+        named = np.logical_or.reduce(present.take(_ADDITION_FIELDS, axis=0))
         with np.errstate(all="ignore"):  # faulty rows are worked out too, then dropped
-            mixes = _as_mixes(values, in_ratios)
-            limited = values.take(self._rows, axis=0)
-            beyond = ~((limited >= self._lowest) & (limited <= self._highest))
-            unset = _cannot_set(mixes)
-        no_aggregate = np.isnan(mixes.column(SAND_SHARE))
-        bad = np.logical_or.reduce(faulty) | np.logical_or.reduce(beyond) | unnamed | unset | no_aggregate
-        if not given.faults and not bad.any():
-            return Checked(mixes, ~bad)
+            if ratio_count:
+                _weigh(values, in_ratios)
+            mixes = Mixes.completed(values)
+            sets = _CEMENT_TO_SPARE @ values[: len(BINDERS)] >= -_ROUNDING
+        within = self._within(mixes)
+        good = np.logical_and.reduce(np.concatenate([sound, within])) & named & sets
+        if not given.faults and np.count_nonzero(good) == len(good):
+            return Checked(mixes, good)
 
+        faulty, unnamed = ~sound, ~named
         unread = np.zeros(len(given), bool)
         for fault in given.faults:
             unread[fault.rows] = True
@@ -157,18 +182,22 @@ class Checker:
         faults.append(_fault(unnamed & ~unread & ~in_ratios, "required", self._addition.mass_field, message))
         faults.append(_fault(unnamed & ~unread & in_ratios, "required", self._addition.percent_field, message))
         whole = ~(unread | unnamed | faulty.any(axis=0))
-        faults += self._whole_mix_faults(mixes, whole, in_ratios, beyond, unset)
-        valid = ~(bad | unread)
+        faults += self._whole_mix_faults(mixes, whole, in_ratios, ~within, ~sets)
+        valid = good & ~unread
         return Checked(mixes.take(valid), valid, [fault for fault in faults if len(fault.rows)])
 
     def answerable(self, mixes: Mixes) -> Checked:
         """Mixes that are known to be possible, against the model's own limits."""
-        limited = mixes.values.take(self._rows, axis=0)
-        beyond = (limited < self._lowest) | (limited > self._highest)
+        beyond = ~self._within(mixes)
         found = zip(self._limits, beyond, strict=True)
         faults = [_limit_fault(limit, limit.field, mixes, past) for limit, past in found if past.any()]
         valid = ~np.logical_or.reduce(beyond)
         return Checked(mixes.take(valid) if faults else mixes, valid, faults)
+
+    def _within(self, mixes: Mixes) -> Bools:
+        limited = mixes.values.take(self._rows, axis=0)
+        within: Bools = (limited >= self._lowest) & (limited <= self._highest)
+        return within
 
     def _whole_mix_faults(
         self, mixes: Mixes, rows: Bools, in_ratios: Bools, beyond: Bools, unset: Bools
@@ -177,13 +206,11 @@ class Checker:
         for limit, past in zip(_POSSIBLE, beyond, strict=False):
             yield _limit_fault(limit, limit.field, mixes, rows & past)
             rows = rows & ~past
-        bare = rows & np.isnan(mixes.column(SAND_SHARE))
-        yield _fault(bare, "no_aggregate", FINE_AGGREGATE.mass_field, "the mix has no aggregate, so it is not concrete")
         message = "cement is %.3g %% of the binder, which is too little to make the additions set"
         with np.errstate(all="ignore"):
             percent = 100 * mixes.column(CEMENT.mass_field) / mixes.column(BINDER)
-        yield _fault(rows & unset & ~bare, "binder_cannot_set", CEMENT.mass_field, message, percent.clip(0))
-        rows = rows & ~(unset | bare)
+        yield _fault(rows & unset, "binder_cannot_set", CEMENT.mass_field, message, percent.clip(0))
+        rows = rows & ~unset
         for limit, past in islice(zip(self._limits, beyond, strict=True), len(_POSSIBLE), None):
             yield _limit_fault(limit, limit.field, mixes, rows & past & ~in_ratios)
             yield _limit_fault(limit, limit.ratios_field or limit.field, mixes, rows & past & in_ratios)
@@ -192,45 +219,23 @@ class Checker:
 check_mixes = Checker()
 
 
-def _faulty_fields(filled: Floats, present: Bools, in_ratios: Bools) -> Bools:
-    # NaN compares false, so a required field that is absent fails here too.
-    faulty: Bools = np.logical_not((filled >= _LOWEST) & (filled <= _HIGHEST))
-    other_form = (in_ratios & _OTHER_FORM["ratios"]) | (~in_ratios & _OTHER_FORM["weights"])
-    np.copyto(faulty, present, where=other_form)
-    percents, air = filled[PERCENT_ROWS], filled[ROW[AIR]]
-    faulty[PERCENT_ROWS] |= (percents > 0) & (percents < 1)
-    faulty[ROW[AIR]] |= (air > 0) & (air < 0.2)
-    faulty[ROW[CEMENT_CLASS]] = False
-    if present[ROW[CEMENT_TYPE] : ROW[CEMENT_CLASS] + 1].any():
-        # A cement's name may hold its class too, which moves to the column for it.
-        step, kind = np.divmod(filled[ROW[CEMENT_TYPE]].astype(np.intp), len(CEMENTS))
-        stated, named = filled[ROW[CEMENT_CLASS]], _NAMED_CLASS.take(step, mode="clip")
-        listed = np.logical_or.reduce(stated == _NAMED_CLASS[:, None])
-        faulty[ROW[CEMENT_CLASS]] = present[ROW[CEMENT_CLASS]] & (~listed | (np.abs(stated - named) > 0))
-        filled[ROW[CEMENT_TYPE]], filled[ROW[CEMENT_CLASS]] = kind, np.fmax(stated, named)
-    return faulty
+def _settle_cements(values: Floats, stated_class: Floats) -> Bools:
+    """Move any class in a cement's name to the column for it. False where the stated class is unknown, or another."""
+    step, values[ROW[CEMENT_TYPE]] = np.divmod(values[ROW[CEMENT_TYPE]].astype(np.intp), len(CEMENTS))
+    named_class = _NAMED_CLASS.take(step, mode="clip")
+    values[ROW[CEMENT_CLASS]] = np.fmax(stated_class, named_class)
+    agrees = np.isin(stated_class, STRENGTH_CLASSES) & ((stated_class == named_class) | (step == 0))
+    sound: Bools = agrees | np.isnan(stated_class)
+    return sound
 
 
-def _as_mixes(values: Floats, in_ratios: Bools) -> Mixes:
-    if in_ratios.any():
-        weights, percents = values[GIVEN_ROWS], values[PERCENT_ROWS]
-        one_percent = weights[ROW[WATER.mass_field]] / values[ROW[WATER_BINDER]] / 100
-        np.multiply(one_percent, 100 - np.add.reduce(percents), out=weights[0], where=in_ratios)
-        np.multiply(one_percent, percents, out=weights[ADDITION_ROWS], where=in_ratios)
-        dose, dose_percent = values[ROW[SUPERPLASTICIZER.mass_field]], values[ROW[SUPERPLASTICIZER.percent_field]]
-        np.multiply(one_percent, dose_percent, out=dose, where=in_ratios)
-    return Mixes.completed(values)
-
-
-_CEMENT_NEEDED = np.array(
-    [1 - 1 / (1 - (_LEAST_CEMENT_WITH_SLAG if each is GGBFS else _LEAST_CEMENT_WITH_OTHERS)) for each in ADDITIONS]
-)
-
-
-def _cannot_set(mixes: Mixes) -> Bools:
-    """The cement falls short of what its additions need between them."""
-    short: Bools = mixes.values[0] + _CEMENT_NEEDED @ mixes.values[ADDITION_ROWS] < -_ROUNDING
-    return short
+def _weigh(values: Floats, in_ratios: Bools) -> None:
+    """Work out, in place, the batch weights of the mixes that came as ratios."""
+    percents, dose = values[PERCENT_ROWS], values[ROW[SUPERPLASTICIZER.mass_field]]
+    one_percent = values[ROW[WATER.mass_field]] / values[ROW[WATER_BINDER]] / 100
+    np.multiply(one_percent, 100 - np.add.reduce(percents), out=values[0], where=in_ratios)
+    np.multiply(one_percent, percents, out=values[ADDITION_ROWS], where=in_ratios)
+    np.multiply(one_percent, values[ROW[SUPERPLASTICIZER.percent_field]], out=dose, where=in_ratios)
 
 
 def _fault(rows: Bools, code: str, field: str, message: str, *numbers: Floats, **ends: float) -> Fault:
@@ -240,12 +245,13 @@ def _fault(rows: Bools, code: str, field: str, message: str, *numbers: Floats, *
 
 def _limit_fault(limit: Limit, field: str, mixes: Mixes, rows: Bools) -> Fault:
     values = np.nan_to_num(mixes.column(limit.column))  # no binder at all makes w/b infinite
+    if "%" not in limit.message:
+        return _fault(rows, limit.code, field, limit.message)
     return _fault(rows, limit.code, field, limit.message, values, min=limit.min, max=limit.max)
 
 
 def _field_faults(spec: Input, value: Floats, rows: Bools, in_ratios: Bools) -> Iterator[Fault]:
     """Each row gets the first of these faults that fits it."""
-    is_share = spec.name == AIR or any(spec.name == addition.percent_field for addition in ADDITIONS)
     between = f"must be between {spec.lowest:g} and {spec.highest:g} {spec.unit}".rstrip().replace("%", "%%")
     classes = ", ".join(map(str, STRENGTH_CLASSES))
     kinds: list[tuple[Bools | bool, str, str, tuple[Floats, ...]]] = [
@@ -256,7 +262,7 @@ def _field_faults(spec: Input, value: Floats, rows: Bools, in_ratios: Bools) -> 
          f"must be one of {classes}, and agree with any class in {CEMENT_TYPE}, not %g", (value,)),
         (spec.name == WATER_BINDER and (value >= 100 * spec.lowest) & (value <= 100 * spec.highest),
          "looks_like_percentage", "%g looks like a percentage: send %g", (value, value / 100)),
-        (is_share and (value > 0) & (value < 1), "looks_like_fraction",
+        ((value > 0) & (value < _FRACTIONS.get(spec.name, 0)), "looks_like_fraction",
          "%g looks like a fraction: send %g, as it is a percentage", (value, value.clip(0, 1) * 100)),
         (True, "out_of_bounds", f"{between}, not %g", (value,)),
     ]  # fmt: skip

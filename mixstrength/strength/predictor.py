@@ -133,7 +133,10 @@ class Predictor:
         mean_variance += beyond_data
         ln_upper = ln_median + Z_AT_LEVEL * tails.upper * np.sqrt(mean_variance + test_variance)
 
-        if broken[-1].any() and (cold := broken[-1] & (mixes.column(TEMPERATURE) < self.rules.covered_c[0])).any():
+        if (
+            np.count_nonzero(broken[-1])
+            and (cold := broken[-1] & (mixes.column(TEMPERATURE) < self.rules.covered_c[0])).any()
+        ):
             # More doubt must not pass for more strength: cooling a mix never raises its upper limit.
             warm = mixes.take(cold).replace(curing_temperature_c=self.rules.covered_c[0])
             warm_median, warm_upper, *_ = self._estimate(warm, ln_factor, tails)

@@ -102,7 +102,7 @@ class Rules:
         values = mixes.values.take(self._columns, axis=0)
         broken: Bools = (values < self._lowest) | (values > self._highest)
         data = slice(len(self.data))
-        if not broken[data].any():
+        if not np.count_nonzero(broken[data]):
             return broken, 0.0
         past = np.maximum(self._lowest[data] - values[data], values[data] - self._highest[data])
         widths = (np.fmax(past, 0) / self._width).sum(axis=0)

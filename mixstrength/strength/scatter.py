@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import BaseModel
 
 from mixstrength.concrete.arrays import Floats
-from mixstrength.concrete.fields import CEMENT_CLASS, REPLACEMENT, STANDARD_AGE_DAYS, TEMPERATURE
+from mixstrength.concrete.fields import AGE, CEMENT_CLASS, REPLACEMENT, STANDARD_AGE_DAYS, TEMPERATURE
 from mixstrength.concrete.materials import ADDITIONS
-from mixstrength.concrete.mixes import Mixes
+from mixstrength.concrete.mixes import ROW, Mixes
 
 LEVEL = 0.9
 Z_AT_LEVEL = NormalDist().inv_cdf((1 + LEVEL) / 2)
@@ -17,7 +17,9 @@ Z_AT_LEVEL = NormalDist().inv_cdf((1 + LEVEL) / 2)
 LEVEL_TERMS = (*(addition.name for addition in ADDITIONS), "known_class")
 
 _YOUNGEST_DAYS = 0.25
-_HALF_PRESENT_PERCENT = 3.0
+_LEVEL_ROWS = np.array([ROW[name] for name in (*(each.percent_field for each in ADDITIONS), CEMENT_CLASS)])
+_HALF_PRESENT = np.array([*[3.0] * len(ADDITIONS), 1e-9])[:, None]
+_DEPARTURE_ROWS = np.array([ROW[name] for name in (AGE, AGE, REPLACEMENT, TEMPERATURE, TEMPERATURE)])
 
 
 def _gain(age_days: Floats) -> Floats:
@@ -33,11 +35,10 @@ def lateness(age_days: Floats) -> Floats:
     return np.maximum(_gain(age_days), 0)
 
 
-def level_terms(mixes: Mixes) -> Floats:
+def _level_terms(mixes: Mixes) -> Floats:
     """A row for each of `LEVEL_TERMS`, from 0 to 1."""
-    terms, percents = np.empty((len(LEVEL_TERMS), len(mixes))), mixes.addition_percents
-    np.divide(percents, percents + _HALF_PRESENT_PERCENT, out=terms[:-1])
-    np.greater(mixes.column(CEMENT_CLASS), 0, out=terms[-1])
+    amounts = np.fmax(mixes.values.take(_LEVEL_ROWS, axis=0), 0)
+    terms: Floats = amounts / (amounts + _HALF_PRESENT)
     return terms
 
 
@@ -64,19 +65,22 @@ class Scatter(BaseModel, frozen=True):
     early_test_sd: float
     tails: Tails = Tails()
 
-    @cached_property
-    def _ln_factors(self) -> Floats:
-        return np.array([self.ln_level_factors.get(term, 0.0) for term in LEVEL_TERMS])
-
     def variances(self, mixes: Mixes, equivalent_age_days: Floats) -> tuple[Floats, Floats]:
         """That of each mix's mean, and that of one result about the mean."""
-        gain = _gain(equivalent_age_days)
-        early, late = np.minimum(gain, 0) ** 2, np.maximum(gain, 0) ** 2
-        of_mean = self.level_sd**2 * np.exp(self._ln_factors @ level_terms(mixes))
-        of_mean += (self.replacement_sd / 100 * mixes.column(REPLACEMENT)) ** 2
-        of_mean += self.early_sd**2 * early + self.late_sd**2 * late
-        coldest_c, hottest_c = self.covered_temperature_c
-        temperature_c = mixes.column(TEMPERATURE)
-        beyond = np.maximum(self.heat_sd * (temperature_c - hottest_c), self.cold_sd * (coldest_c - temperature_c))
-        of_mean += np.maximum(beyond, 0) ** 2
-        return of_mean, self.test_sd**2 + self.early_test_sd**2 * early
+        ends, sides, squares, ln_factors = self._arrays
+        beyond = mixes.values.take(_DEPARTURE_ROWS, axis=0)
+        beyond[:2] = _gain(equivalent_age_days)
+        beyond = np.maximum((beyond - ends) * sides, 0)
+        of_mean, of_test = squares @ (beyond * beyond)
+        return of_mean + self.level_sd**2 * np.exp(ln_factors @ _level_terms(mixes)), of_test + self.test_sd**2
+
+    @cached_property
+    def _arrays(self) -> tuple[Floats, Floats, Floats, Floats]:
+        """Each of five departures (early, late, replaced, cold, hot) is how far a column lies to one side of an end."""
+        of_mean = [self.early_sd, self.late_sd, self.replacement_sd / 100, self.cold_sd, self.heat_sd]
+        return (
+            np.array([0, 0, 0, *self.covered_temperature_c])[:, None],
+            np.array([-1.0, 1, 1, -1, 1])[:, None],
+            np.square([of_mean, [self.early_test_sd, 0, 0, 0, 0]]),
+            np.array([self.ln_level_factors.get(term, 0.0) for term in LEVEL_TERMS]),
+        )

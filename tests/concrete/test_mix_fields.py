@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import mixstrength
 from mixstrength import InvalidInputError, RefusedRow
-from mixstrength.concrete.cements import COMMON_CEMENTS
+from mixstrength.concrete.cements import CEMENTS, COMMON_CEMENTS, cement_number
 from mixstrength.concrete.fields import FIELDS
 from mixstrength.concrete.materials import ADDITIONS
 from tests.library.support import mix_of, quick
@@ -82,12 +82,16 @@ def test_shares_of_over_a_hundred_percent_are_refused(ggbfs):
         ("CEM I 42.5 N-SR 3", "CEM I", 42.5),
         ("ASTM C595 Type IL (12)", "Type IL(12)", None),
         ("Type I/II", "Type I/II", None),
-        ("OPC", None, None),
+        ("Ordinary Portland cement", None, None),
     ],
 )
 def test_a_cement_is_known_as_it_is_sold(ggbfs, sold_as, name, strength_class):
     mix = ggbfs.sweep(mix_of(ggbfs, cement_type=sold_as), "age_days", values=[7]).reference.mix
     assert (mix.get("cement_type"), mix.get("cement_strength_class")) == (name, strength_class)
+
+
+def test_no_cement_is_taken_for_another():
+    assert [cement_number(cement.name) for cement in CEMENTS] == list(range(len(CEMENTS)))
 
 
 def test_every_cement_that_a_form_offers_is_taken(ggbfs):

@@ -183,7 +183,7 @@ class Plant:
         """What the plant adds to ln strength, the variance of each mix's mean, and that of one result about it."""
         points = Points.of(mixes, reading)
         added, variance = self.process.at(points)
-        if curve.law and (reading.equivalent_age_days != STANDARD_AGE_DAYS).any():
+        if curve.law and np.count_nonzero(reading.equivalent_age_days != STANDARD_AGE_DAYS):
             shift = _never_falling(added, curve.ln_law_at(mixes, KNOTS_DAYS).T, reading)
         else:
             shift = np.vecdot(added, points.knot_weights)
