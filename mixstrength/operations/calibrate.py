@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
-from mixstrength.concrete.fields import AGE, REPLACEMENT, TEMPERATURE, WATER_BINDER
+from mixstrength.concrete.fields import AGE, AIR, REPLACEMENT, TEMPERATURE, WATER_BINDER
+from mixstrength.concrete.materials import ADDITIONS
 from mixstrength.concrete.mixes import distinct
 from mixstrength.errors import InvalidInputError
 from mixstrength.operations.context import Context
@@ -36,8 +37,12 @@ def calibrate(context: Context, request: Request) -> Calibration:
     def rmse_mpa(predicted_mpa: Floats, rows: Bools) -> float:
         return round(float(np.sqrt(np.mean((predicted_mpa - history.strength_mpa)[rows] ** 2))), 2)
 
-    described = {name: mixes.column(name).round(4) for name in (AGE, WATER_BINDER, REPLACEMENT)}
+    described = {name: mixes.column(name).round(4) for name in (AGE, WATER_BINDER, REPLACEMENT, TEMPERATURE, AIR)}
     warnings = context.predictor.rules.warnings(mixes.take(first), calibrated.broken)
+    shares = [
+        {each.percent_field: percent for each, percent in zip(ADDITIONS, percents, strict=True) if percent}
+        for percents in mixes.addition_percents[:, first].T.round(4).tolist()
+    ]
     tests = {
         "index": range(len(history)),
         "id": history.ids,
@@ -47,9 +52,10 @@ def calibrate(context: Context, request: Request) -> Calibration:
         "uncalibrated_mpa": uncalibrated_mpa,
         "calibrated_mpa": calibrated_mpa,
         "suspect": plant.suspect,
+        "addition_percents": [shares[number] for number in cell.tolist()],
         "warnings": [warnings[number] for number in cell.tolist()],
     }
-    described_cells = described | {TEMPERATURE: mixes.column(TEMPERATURE), "calibrated_mpa": calibrated_mpa}
+    described_cells = described | {"calibrated_mpa": calibrated_mpa}
     return Calibration(
         specimen=context.specimen,
         test_count=len(history),

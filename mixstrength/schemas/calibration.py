@@ -24,6 +24,9 @@ class TestReview(Result):
     age_days: float
     water_binder_ratio: float
     replacement_percent: float
+    curing_temperature_c: float
+    air_percent: float
+    addition_percents: dict[str, float] = Field(description="Those that it holds, by their fields.")
     warnings: list[MixWarning]
 
 

@@ -127,11 +127,12 @@ class Predictor:
         if self.plant:
             shift, mean_variance, test_variance = self.plant.adjust(self.parameters.curve, mixes, reading)
             ln_median += shift
+            above: Floats | float = 0.0
         else:
-            mean_variance, test_variance = self.parameters.scatter.variances(mixes, reading.equivalent_age_days)
+            mean_variance, test_variance, above = self.parameters.scatter.variances(mixes, reading.equivalent_age_days)
         broken, beyond_data = self.rules.judge(mixes)
         mean_variance += beyond_data
-        ln_upper = ln_median + Z_AT_LEVEL * tails.upper * np.sqrt(mean_variance + test_variance)
+        ln_upper = ln_median + Z_AT_LEVEL * tails.upper * np.sqrt(mean_variance + test_variance + above)
 
         if (
             np.count_nonzero(broken[-1])

@@ -21,7 +21,7 @@ _MESSAGES = {
         "the data cover only {min:g}–{max:g} °C, so the effect of curing temperature comes from a maturity law"
     ),
 }
-_ROUNDING = 1e-6  # a ratio worked out from weights must not miss the end of its own range
+_ROUNDING = 2e-5  # a mix restated in its other form must not miss the end of its own range
 # Assumed: no held-out result says how wrong a model is outside all of its data.
 _SD_PER_RANGE_WIDTH, _MOST_WIDTHS = 0.3, 2.0
 
@@ -72,8 +72,8 @@ class Rules:
             Rule(BY_MATURITY_LAW, TEMPERATURE, *covered_c),
         ]
         self._columns = np.array([ROW[rule.field] for rule in self.rules])
-        self._lowest = np.array([[rule.min - _ROUNDING] for rule in self.rules])
-        self._highest = np.array([[rule.max + _ROUNDING] for rule in self.rules])
+        self._lowest = np.array([[rule.min * (1 - _ROUNDING) - _ROUNDING] for rule in self.rules])
+        self._highest = np.array([[rule.max * (1 + _ROUNDING) + _ROUNDING] for rule in self.rules])
         # A range may be a single value, as in a table of 28-day results.
         self._width = np.maximum(self._highest - self._lowest, np.maximum(self._highest / 4, 0.1))[: len(data)]
         self._warnings = [

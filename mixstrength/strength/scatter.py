@@ -16,10 +16,10 @@ Z_AT_LEVEL = NormalDist().inv_cdf((1 + LEVEL) / 2)
 # What makes one laboratory's level harder or easier to guess than another's.
 LEVEL_TERMS = (*(addition.name for addition in ADDITIONS), "known_class")
 
-_YOUNGEST_DAYS = 0.25
+_YOUNGEST_DAYS, _SETTING_DAYS = 0.25, 0.5
 _LEVEL_ROWS = np.array([ROW[name] for name in (*(each.percent_field for each in ADDITIONS), CEMENT_CLASS)])
 _HALF_PRESENT = np.array([*[3.0] * len(ADDITIONS), 1e-9])[:, None]
-_DEPARTURE_ROWS = np.array([ROW[name] for name in (AGE, AGE, REPLACEMENT, TEMPERATURE, TEMPERATURE)])
+_DEPARTURE_ROWS = np.array([ROW[name] for name in (AGE, AGE, AGE, REPLACEMENT, TEMPERATURE, TEMPERATURE)])
 
 
 def _gain(age_days: Floats) -> Floats:
@@ -33,6 +33,11 @@ def earliness(age_days: Floats) -> Floats:
 
 def lateness(age_days: Floats) -> Floats:
     return np.maximum(_gain(age_days), 0)
+
+
+def setting(age_days: Floats) -> Floats:
+    """How much a mix depends on when its cement sets: 1 at half a day, a third at one day, and soon nothing."""
+    return (_SETTING_DAYS / np.maximum(age_days, _YOUNGEST_DAYS)) ** 1.5
 
 
 def _level_terms(mixes: Mixes) -> Floats:
@@ -57,6 +62,10 @@ class Scatter(BaseModel, frozen=True):
     replacement_sd: float  # at a replacement of 100 %
     early_sd: float  # per unit of `earliness`, and the next of `lateness`
     late_sd: float
+    # The law keeps to the safe side of setting, so a rapid cement lies far above it. These widen that side alone.
+    rapid_early_sd: float = 0.0
+    rapid_setting_sd: float = 0.0
+    setting_sd: float = 0.0
     covered_temperature_c: tuple[float, float]
     # Assumed, per °C beyond the data: the loss from heat may be anywhere from 0 to 1 %, and the maturity law errs too.
     heat_sd: float = 0.005
@@ -65,22 +74,24 @@ class Scatter(BaseModel, frozen=True):
     early_test_sd: float
     tails: Tails = Tails()
 
-    def variances(self, mixes: Mixes, equivalent_age_days: Floats) -> tuple[Floats, Floats]:
-        """That of each mix's mean, and that of one result about the mean."""
+    def variances(self, mixes: Mixes, equivalent_age_days: Floats) -> tuple[Floats, Floats, Floats]:
+        """That of each mix's mean, that of one result about the mean, and what the upper side has besides."""
         ends, sides, squares, ln_factors = self._arrays
         beyond = mixes.values.take(_DEPARTURE_ROWS, axis=0)
-        beyond[:2] = _gain(equivalent_age_days)
+        beyond[:2], beyond[2] = _gain(equivalent_age_days), setting(equivalent_age_days)
         beyond = np.maximum((beyond - ends) * sides, 0)
-        of_mean, of_test = squares @ (beyond * beyond)
-        return of_mean + self.level_sd**2 * np.exp(ln_factors @ _level_terms(mixes)), of_test + self.test_sd**2
+        of_mean, of_test, above = squares @ (beyond * beyond)
+        of_mean += self.level_sd**2 * np.exp(ln_factors @ _level_terms(mixes))
+        return of_mean, of_test + self.test_sd**2, above
 
     @cached_property
     def _arrays(self) -> tuple[Floats, Floats, Floats, Floats]:
-        """Each of five departures (early, late, replaced, cold, hot) is how far a column lies to one side of an end."""
-        of_mean = [self.early_sd, self.late_sd, self.replacement_sd / 100, self.cold_sd, self.heat_sd]
+        """A departure (early, late, unset, replaced, cold or hot) is how far a column lies to one side of an end."""
+        of_mean = [self.early_sd, self.late_sd, self.setting_sd, self.replacement_sd / 100, self.cold_sd, self.heat_sd]
+        above = [self.rapid_early_sd, 0, self.rapid_setting_sd, 0, 0, 0]
         return (
-            np.array([0, 0, 0, *self.covered_temperature_c])[:, None],
-            np.array([-1.0, 1, 1, -1, 1])[:, None],
-            np.square([of_mean, [self.early_test_sd, 0, 0, 0, 0]]),
+            np.array([0, 0, 0, 0, *self.covered_temperature_c])[:, None],
+            np.array([-1.0, 1, 1, 1, -1, 1])[:, None],
+            np.square([of_mean, [self.early_test_sd, 0, 0, 0, 0, 0], above]),
             np.array([self.ln_level_factors.get(term, 0.0) for term in LEVEL_TERMS]),
         )

@@ -167,7 +167,9 @@ def test_a_mixs_own_7_day_results_sharpen_its_28_day_forecast(model):
     assert width(after) < width(before)
 
 
-@pytest.mark.parametrize(("temperature_c", "age_days", "factor"), [(60, 1, 2.2), (70, 0.7, 2), (5, 2, 0.5), (20, 1, 2)])
+@pytest.mark.parametrize(
+    ("temperature_c", "age_days", "factor"), [(60, 1, 2.2), (70, 0.7, 2), (5, 2, 0.5), (20, 1, 2), (20, 0.5, 4.5)]
+)
 def test_tests_speak_for_their_own_conditions(model, temperature_c, age_days, factor):
     conditions = {"curing_temperature_c": temperature_c, "age_days": age_days}
     tests = plant(generated_tests(model, six_mixes(model, **conditions), factor))

@@ -13,12 +13,14 @@ from mixstrength.strength.scatter import LEVEL, LEVEL_TERMS, Z_AT_LEVEL, Scatter
 
 from ..data import Dataset
 
-# Between laboratories: of the level, of a binder's whole replacement, and of early and late gain.
-_TYPICAL_SDS = np.array([0.22, 0.15, 0.08, 0.12])
+# Typical spreads between laboratories, which stand wherever the data say little.
+_TYPICAL = {"level_sd": 0.22, "replacement_sd": 0.15, "early_sd": 0.06, "late_sd": 0.12, "setting_sd": 0.4}
+_TYPICAL |= {"rapid_early_sd": 0.06, "rapid_setting_sd": 0.8}
+_TYPICAL_SDS = np.array(list(_TYPICAL.values()))
 _OWN_PLANT_SHARE = 0.25  # how far one plant drifts from its own records, against the spread between plants
 _TEST_SD, _EARLY_TEST_SD = 0.05, 0.02
-# How far the search may stray without evidence: in the level, the three other spreads, each level term and the skew.
-_DOUBTS = np.array([1.5, 0.7, 0.7, 0.7, *[0.5] * len(LEVEL_TERMS), 0.15])
+# How far the search may stray without evidence: in the level, the other spreads, each level term and the skew.
+_DOUBTS = np.array([1.5, *[0.7] * (len(_TYPICAL) - 1), *[0.5] * len(LEVEL_TERMS), 0.15])
 _SOFTNESS = 0.01  # rounds the corner of the quantile loss, for the optimiser
 
 
@@ -59,21 +61,21 @@ def fit_scatter(dataset: Dataset, reading: Reading) -> Scatter:
 
     def scatter(point: Floats, between_plants: Floats | float = 0.0) -> Scatter:
         steps = point * _DOUBTS
-        level, replacement, early, late = np.hypot(start_sds * np.exp(steps[:4]), between_plants).tolist()
+        sds = np.hypot(start_sds * np.exp(steps[: len(_TYPICAL)]), between_plants).tolist()
         return Scatter(
-            level_sd=level,
-            replacement_sd=replacement,
-            early_sd=early,
-            late_sd=late,
-            ln_level_factors=dict(zip(LEVEL_TERMS, (steps[4:-1] * dataset.has_studies).tolist(), strict=True)),
+            **dict(zip(_TYPICAL, sds, strict=True)),
+            ln_level_factors=dict(
+                zip(LEVEL_TERMS, (steps[len(_TYPICAL) : -1] * dataset.has_studies).tolist(), strict=True)
+            ),
             tails=Tails(lower=np.exp(steps[-1]), upper=np.exp(-steps[-1])),
             **fixed,
         )
 
     def loss(point: Floats) -> float:
         trial = scatter(point)
-        half_width = Z_AT_LEVEL * np.sqrt(np.add(*trial.variances(mixes, ages_days)))
-        beyond = np.array([-residuals - trial.tails.lower * half_width, residuals - trial.tails.upper * half_width])
+        of_mean, of_test, above = trial.variances(mixes, ages_days)
+        lower, upper = Z_AT_LEVEL * np.sqrt([of_mean + of_test, of_mean + of_test + above])
+        beyond = np.array([-residuals - trial.tails.lower * lower, residuals - trial.tails.upper * upper])
         softness = _SOFTNESS * spread / _TYPICAL_SDS[0]
         pinball = softness * np.logaddexp(0, beyond / softness) - (1 - LEVEL) / 2 * beyond
         return float(np.average(pinball.sum(axis=0), weights=weights))

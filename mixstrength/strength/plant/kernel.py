@@ -25,7 +25,7 @@ from mixstrength.concrete.fields import (
 from mixstrength.concrete.materials import ADDITIONS, SUPERPLASTICIZER, WATER
 from mixstrength.concrete.mixes import ROW, Mixes
 from mixstrength.strength.curve import Reading
-from mixstrength.strength.scatter import earliness, lateness
+from mixstrength.strength.scatter import earliness, lateness, setting
 
 # Whatever depends on age is given at these equivalent ages, and is straight in ln age between them.
 KNOTS_DAYS = np.array([0.25, 0.5, 1, 2, 3, 5, 7, 14, STANDARD_AGE_DAYS, 56, 90, 180, 365, 1000])
@@ -35,6 +35,7 @@ _AGE_SHAPES = {
     "": np.ones(len(KNOTS_DAYS)),
     "early": earliness(KNOTS_DAYS),
     "first_days": np.maximum(earliness(KNOTS_DAYS) - 1, 0),
+    "setting": setting(KNOTS_DAYS),
     "late": lateness(KNOTS_DAYS),
 }
 
@@ -89,6 +90,7 @@ TYPICAL_EFFECT_SDS = {
     "heat*early": 0.3,
     "cold*early": 0.2,
     "level*first_days": 0.08,
+    "level*setting": 0.6,
     "level*late": 0.15,
     "ggbfs*late": 0.25,
     "fly_ash*late": 0.25,
@@ -235,7 +237,7 @@ class Priors(BaseModel, frozen=True):
 
     @cached_property
     def effect_variances(self) -> Floats:
-        return np.array([self.effect_sds[name] ** 2 for name in EFFECTS])
+        return np.array([self.effect_sds.get(name, typical) ** 2 for name, typical in TYPICAL_EFFECT_SDS.items()])
 
     @cached_property
     def age_parts(self) -> Floats:

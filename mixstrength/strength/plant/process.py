@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
-from mixstrength.concrete.fields import STANDARD_AGE_DAYS
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.strength.curve import Curve, Reading
 from mixstrength.strength.plant.conditioning import Belief, believe
@@ -21,17 +21,30 @@ from mixstrength.strength.plant.kernel import (
     matern,
 )
 from mixstrength.strength.plant.observations import Results
-from mixstrength.strength.plant.posterior import Block, Posterior, own_amplitude
+from mixstrength.strength.plant.posterior import Block, own_amplitude
 from mixstrength.strength.plant.shifts import Step, find_steps
 
 _HALF_LIFE_DAYS = 180.0
 _LEAST_WEIGHT = 0.05
+_NEIGHBOURS_SHARE = 0.02
+_KNOT_NUMBERS = np.arange(len(KNOTS_DAYS))
+_ANCHOR_PREFERENCE = np.where(_KNOT_NUMBERS == STANDARD_KNOT, 3.0, 1.0)
+
+
+class _Relation(NamedTuple):
+    """Of some mixes to one block."""
+
+    added: Floats  # by the surfaces, at each knot
+    tested: Floats  # how many results of such mixes lie at each knot
+    covariance: Floats  # with each observation
+    amplitude: Floats  # of the mixes' own errors
 
 
 class _Neighbourhood:
     """What prediction needs of one block."""
 
-    def __init__(self, block: Block, inverse: Floats, posterior: Posterior, priors: Priors) -> None:
+    def __init__(self, block: Block, inverse: Floats, belief: Belief, priors: Priors) -> None:
+        posterior, tested = belief.posterior, belief.observed.weight * belief.trusted
         self._priors, self._site, self.inverse = priors, block.site, inverse
         self.smooth_places = block.coordinates * priors.per_smooth_length
         self._own_places = block.coordinates * priors.per_own_length
@@ -42,19 +55,19 @@ class _Neighbourhood:
         self._by_age = priors.smooth_by_age @ knots, priors.own_by_age @ knots * block.amplitude(posterior.scales)
         of_site = np.eye(len(block.sites))[block.site].T * posterior.weights[block.rows]
         self._at_knots = [of_site @ by_age.T for by_age in self._by_age]
+        self._tested_at_knots = np.eye(len(block.sites))[block.site].T * tested[block.rows] @ block.points.knot_weights
 
-    def relate(self, points: Points) -> tuple[Floats, Floats, Floats]:
-        """What the surfaces add at each knot, the covariance with each observation, and the own errors' amplitude."""
+    def relate(self, points: Points) -> _Relation:
         smooth = matern(distances(points.coordinates * self._priors.per_smooth_length, self.smooth_places))
         own = matern(distances(points.coordinates * self._priors.per_own_length, self._own_places))
-        amplitude = np.ones(len(points))
+        tested, amplitude = (own + _NEIGHBOURS_SHARE * smooth) @ self._tested_at_knots, np.ones(len(points))
         if self._oddness is not None:
             amplitude = own_amplitude(own, self._oddness)
             own *= amplitude[:, None]
         covariance = smooth.take(self._site, axis=1)
         covariance *= points.knot_weights @ self._by_age[0]
         covariance += own.take(self._site, axis=1) * (points.knot_weights @ self._by_age[1])
-        return smooth @ self._at_knots[0] + own @ self._at_knots[1], covariance, amplitude
+        return _Relation(smooth @ self._at_knots[0] + own @ self._at_knots[1], tested, covariance, amplitude)
 
 
 @dataclass(frozen=True)
@@ -82,7 +95,7 @@ class Process:
         effects = belief.expected_effects + posterior.effects
         effects[LEARNER] = max(effects[LEARNER], -1)  # a plant may cancel the learner, but not reverse it
         near = zip(posterior.blocks, posterior.inverses, strict=True)
-        neighbourhoods = tuple(_Neighbourhood(block, inverse, posterior, priors) for block, inverse in near)
+        neighbourhoods = tuple(_Neighbourhood(block, inverse, belief, priors) for block, inverse in near)
         return cls(
             priors,
             belief.centre,
@@ -93,19 +106,20 @@ class Process:
             1 + 1 / posterior.scales.freedom,
         )
 
-    def at(self, points: Points) -> tuple[Floats, Floats]:
-        """What the plant adds to each mix at each knot, and the variance of that at the mix's own age."""
+    def at(self, points: Points) -> tuple[Floats, Floats, Ints]:
+        """What the plant adds to each mix at each knot, the variance at its own age, and its best tested knot."""
         features = points.features(self.centre)
         added, unexplained = features @ self.effects_at_knots, points.basis(features)
         smooth, own = (np.vecdot(points.knot_weights @ by_age, points.knot_weights) for by_age in self._by_age)
-        variance = np.empty(len(points))
+        variance, anchor = np.empty(len(points)), np.empty(len(points), np.intp)
         for near, rows, some in self._routed(points):
-            surfaces, covariance, amplitude = near.relate(some)
+            surfaces, tested, covariance, amplitude = near.relate(some)
+            anchor[rows] = ((tested + 1e-9) * _ANCHOR_PREFERENCE).argmax(axis=1)
             added[rows] += surfaces
             unexplained[rows] -= covariance @ near.weighted_basis
             variance[rows] = smooth[rows] + own[rows] * amplitude**2 - np.vecdot(covariance @ near.inverse, covariance)
         variance += np.vecdot(unexplained @ self.effect_covariance, unexplained)
-        return added, self.doubt_factor * np.maximum(variance, 1e-8)
+        return added, self.doubt_factor * np.maximum(variance, 1e-8), anchor
 
     def covariance(self, points: Points) -> Floats:
         """Between the means of these mixes."""
@@ -113,7 +127,7 @@ class Process:
         amplitude, explained = np.ones(len(points)), np.zeros((len(points), len(points)))
         label = np.zeros(len(points))
         for number, (near, rows, some) in enumerate(self._routed(points)):
-            _, covariance, amplitude[rows] = near.relate(some)
+            _, _, covariance, amplitude[rows] = near.relate(some)
             unexplained[rows] -= covariance @ near.weighted_basis
             label[rows], numbers = number, np.arange(len(points))[rows]
             explained[np.ix_(numbers, numbers)] = covariance @ near.inverse @ covariance.T
@@ -182,24 +196,24 @@ class Plant:
     def adjust(self, curve: Curve, mixes: Mixes, reading: Reading) -> tuple[Floats, Floats, Floats]:
         """What the plant adds to ln strength, the variance of each mix's mean, and that of one result about it."""
         points = Points.of(mixes, reading)
-        added, variance = self.process.at(points)
-        if curve.law and np.count_nonzero(reading.equivalent_age_days != STANDARD_AGE_DAYS):
-            shift = _never_falling(added, curve.ln_law_at(mixes, KNOTS_DAYS).T, reading)
+        added, variance, anchor = self.process.at(points)
+        if curve.law and np.count_nonzero(reading.equivalent_age_days != KNOTS_DAYS[anchor]):
+            shift = _never_falling(added, curve.ln_law_at(mixes, KNOTS_DAYS).T, anchor, reading)
         else:
             shift = np.vecdot(added, points.knot_weights)
         return shift, variance, self.process.result_variance(points)
 
 
-def _never_falling(added: Floats, law: Floats, reading: Reading) -> Floats:
-    """What the plant adds at each mix's own age, once strength is kept from falling on either side of 28 days.
+def _never_falling(added: Floats, law: Floats, anchor: Ints, reading: Reading) -> Floats:
+    """What the plant adds at each mix's own age, once strength is kept from falling on either side of `anchor`.
 
     Between knots it moves in step with the law, so that the sum cannot turn there either.
     """
     total = law + added
-    later, earlier = total[:, STANDARD_KNOT:], total[:, STANDARD_KNOT::-1]
-    np.maximum.accumulate(later, axis=1, out=later)
-    np.minimum.accumulate(earlier, axis=1, out=earlier)
-    total -= law
+    is_later = _KNOT_NUMBERS - anchor[:, None]
+    later = np.maximum.accumulate(np.where(is_later >= 0, total, -np.inf), axis=1)
+    earlier = np.minimum.accumulate(np.where(is_later <= 0, total, np.inf)[:, ::-1], axis=1)[:, ::-1]
+    total = np.where(is_later >= 0, later, earlier) - law
     rows = np.arange(len(total))
     knot = KNOTS_DAYS[1:-1].searchsorted(reading.equivalent_age_days, "right")
     rise = np.maximum(law[rows, knot + 1] - law[rows, knot], 1e-12)
