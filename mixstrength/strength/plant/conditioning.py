@@ -120,7 +120,7 @@ def _likelier_scales(
 
     learnt = 1 - posterior.covariance.diagonal() / posterior.effect_variances
     effects = (_EFFECT_PRIOR_COUNT + posterior.effects**2 / priors.effect_variances) / (_EFFECT_PRIOR_COUNT + learnt)
-    return Scales(parts, effects, posterior.scales.oddness, float(_PRIOR_COUNTS[0] + pinned[0]))
+    return Scales(parts, effects, posterior.scales.oddness)
 
 
 def _oddness(posterior: Posterior, observed: Observations, trusted: Bools) -> Floats:

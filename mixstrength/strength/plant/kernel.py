@@ -22,7 +22,7 @@ from mixstrength.concrete.fields import (
     TEMPERATURE,
     WATER_BINDER,
 )
-from mixstrength.concrete.materials import ADDITIONS, SUPERPLASTICIZER, WATER
+from mixstrength.concrete.materials import ADDITIONS, METAKAOLIN, RHA, SILICA_FUME, SUPERPLASTICIZER, WATER
 from mixstrength.concrete.mixes import ROW, Mixes
 from mixstrength.strength.curve import Reading
 from mixstrength.strength.scatter import earliness, lateness, setting
@@ -54,8 +54,13 @@ _COORDINATES = {
 COORDINATES = tuple(_COORDINATES)
 _ROWS = np.array([ROW[column] for column, _, _ in _COORDINATES.values()])
 _ORIGINS, _UNITS = np.array([scale for _, *scale in _COORDINATES.values()]).T
-FEATURES = (*COORDINATES[:-1], "heat", "cold", "learner", "level", "bend")
+FEATURES = (*COORDINATES[:-1], "heat", "cold", "learner", "level", "bend", "excess", "fine")
 _FEATURE = {name: number for number, name in enumerate(FEATURES)}
+# `excess` is the square of all the additions' share. `fine` is the first few percent of a fine pozzolan, whose worth
+# depends most on how it was made.
+_IS_ADDITION = np.isin(COORDINATES, [addition.name for addition in ADDITIONS]).astype(float)
+_IS_FINE = np.isin(COORDINATES, [RHA.name, SILICA_FUME.name, METAKAOLIN.name]).astype(float)
+_FIRST_SHARE = 0.05
 # A plant's slopes in these turn about its own mixes. The rest are nothing in plain concrete, cured as standard.
 _PIVOTED = np.isin(FEATURES, ("water_binder", "water", "sand", "dose", "learner"))
 
@@ -63,39 +68,13 @@ _PIVOTED = np.isin(FEATURES, ("water_binder", "water", "sand", "dose", "learner"
 # No study varies its curing, so those of heat and cold are assumed. They are wide, so that hot or cold tests mostly
 # teach the plant's response to temperature.
 TYPICAL_EFFECT_SDS = {
-    "level": 0.18,
-    "water_binder": 0.25,
-    "bend": 0.2,
-    "water": 0.25,
-    "cement_class": 0.4,
-    "held": 0.3,
-    "ggbfs": 0.25,
-    "rha": 0.5,
-    "fly_ash": 0.3,
-    "silica_fume": 0.6,
-    "metakaolin": 0.5,
-    "limestone": 0.25,
-    "sand": 0.2,
-    "air": 0.02,
-    "dose": 0.02,
-    "learner": 0.3,
-    "heat": 0.25,
-    "cold": 0.3,
-    "level*early": 0.06,
-    "water_binder*early": 0.06,
-    "ggbfs*early": 0.1,
-    "fly_ash*early": 0.08,
-    "rha*early": 0.1,
-    "held*early": 0.15,
-    "heat*early": 0.3,
-    "cold*early": 0.2,
-    "level*first_days": 0.08,
-    "level*setting": 0.6,
-    "level*late": 0.15,
-    "ggbfs*late": 0.25,
-    "fly_ash*late": 0.25,
-    "rha*late": 0.3,
-}
+    "level": 0.18, "water_binder": 0.25, "bend": 0.2, "water": 0.25, "cement_class": 0.4, "held": 0.3,
+    "ggbfs": 0.25, "rha": 0.5, "fly_ash": 0.3, "silica_fume": 0.6, "metakaolin": 0.5, "limestone": 0.25,
+    "excess": 0.3, "fine": 0.1, "sand": 0.2, "air": 0.02, "dose": 0.02, "learner": 0.3, "heat": 0.25, "cold": 0.3,
+    "level*early": 0.06, "water_binder*early": 0.06, "ggbfs*early": 0.1, "fly_ash*early": 0.08, "rha*early": 0.1,
+    "held*early": 0.15, "heat*early": 0.3, "cold*early": 0.2, "level*first_days": 0.08, "level*setting": 0.6,
+    "level*late": 0.15, "ggbfs*late": 0.25, "fly_ash*late": 0.25, "rha*late": 0.3,
+}  # fmt: skip
 EFFECTS = tuple(TYPICAL_EFFECT_SDS)
 LEVEL, LEARNER = EFFECTS.index("level"), EFFECTS.index("learner")
 _EFFECT_FEATURE = np.array([_FEATURE[effect.partition("*")[0]] for effect in EFFECTS])
@@ -125,10 +104,12 @@ class Points:
         """A column for each of `FEATURES`. `centre` is the mean of the plant's own, taken with no centre."""
         found = np.empty((*self.ln_learned.shape, len(FEATURES)))
         found[..., : len(COORDINATES)] = self.coordinates
-        heat, cold, learner, level, bend = (found[..., number] for number in range(len(COORDINATES) - 1, len(FEATURES)))
+        heat, cold, learner, level, bend, excess, fine = np.moveaxis(found[..., _FEATURE["heat"] :], -1, 0)
         np.maximum(-heat, 0, out=cold)
         heat += cold
         learner[...], level[...], bend[...] = self.ln_learned, 1, 0
+        np.square(self.coordinates @ _IS_ADDITION, out=excess)
+        fine[...] = 1 - _FIRST_SHARE / (self.coordinates @ _IS_FINE + _FIRST_SHARE)
         if centre is not None:
             found -= centre * _PIVOTED
             np.square(found[..., 0], out=bend)
@@ -186,38 +167,16 @@ class Priors(BaseModel, frozen=True):
     # The curve is fitted between laboratories. Within one, some slopes differ from the curve's on average.
     effect_means: dict[str, float] = {}
     smooth_lengths: dict[str, float] = {
-        "water_binder": 0.5,
-        "water": 0.4,
-        "cement_class": 0.3,
-        "held": 0.4,
-        "sand": 0.3,
-        "air": 6,
-        "dose": 4,
-        "ggbfs": 0.5,
-        "rha": 0.2,
-        "fly_ash": 0.5,
-        "silica_fume": 0.15,
-        "metakaolin": 0.2,
-        "limestone": 0.5,
+        "water_binder": 0.5, "water": 0.4, "cement_class": 0.3, "held": 0.4, "sand": 0.3, "air": 6, "dose": 4,
+        "ggbfs": 0.5, "rha": 0.2, "fly_ash": 0.5, "silica_fume": 0.15, "metakaolin": 0.2, "limestone": 0.5,
         "warmth": 0.5,
-    }
+    }  # fmt: skip
     # Over these a mix stops being the same mix: a kilogram more water keeps its error, and 5 % more cement half of it.
     own_lengths: dict[str, float] = {
-        "water_binder": 0.035,
-        "water": 0.05,
-        "cement_class": 0.05,
-        "held": 0.05,
-        "sand": 0.06,
-        "air": 2,
-        "dose": 1,
-        "ggbfs": 0.04,
-        "rha": 0.02,
-        "fly_ash": 0.04,
-        "silica_fume": 0.015,
-        "metakaolin": 0.02,
-        "limestone": 0.04,
+        "water_binder": 0.035, "water": 0.05, "cement_class": 0.05, "held": 0.05, "sand": 0.06, "air": 2, "dose": 1,
+        "ggbfs": 0.04, "rha": 0.02, "fly_ash": 0.04, "silica_fume": 0.015, "metakaolin": 0.02, "limestone": 0.04,
         "warmth": 0.15,
-    }
+    }  # fmt: skip
     ln_age_length: float = 1.5
     # Each surface has a part for all ages, a part that wanders with age, and a part that grows toward early ages.
     smooth_sds: tuple[float, float, float] = (0.1, 0.04, 0.03)

@@ -27,7 +27,6 @@ class Scales:
     parts: Floats
     effects: Floats
     oddness: Floats  # for each site, how much further than others it strays: 0 for most
-    freedom: float = 0.0  # how many observations stand behind the scale of the surfaces
 
 
 def own_amplitude(own_correlation: Floats, oddness: Floats) -> Floats:

@@ -80,8 +80,6 @@ class Process:
     effect_covariance: Floats
     scales: Floats  # as `Scales.parts`
     neighbourhoods: tuple[_Neighbourhood, ...]
-    # The scales are themselves estimates, which makes the errors Student's t. This widens a normal to match.
-    doubt_factor: float = 1.0
 
     @classmethod
     def untested(cls, priors: Priors, points: Points) -> "Process":
@@ -103,7 +101,6 @@ class Process:
             posterior.covariance,
             posterior.scales.parts,
             neighbourhoods,
-            1 + 1 / posterior.scales.freedom,
         )
 
     def at(self, points: Points) -> tuple[Floats, Floats, Ints]:
@@ -119,7 +116,7 @@ class Process:
             unexplained[rows] -= covariance @ near.weighted_basis
             variance[rows] = smooth[rows] + own[rows] * amplitude**2 - np.vecdot(covariance @ near.inverse, covariance)
         variance += np.vecdot(unexplained @ self.effect_covariance, unexplained)
-        return added, self.doubt_factor * np.maximum(variance, 1e-8), anchor
+        return added, np.maximum(variance, 1e-8), anchor
 
     def covariance(self, points: Points) -> Floats:
         """Between the means of these mixes."""
@@ -140,7 +137,7 @@ class Process:
             )
         )
         surfaces = (smooth + own * np.outer(amplitude, amplitude)) * (label[:, None] == label) - explained
-        found: Floats = self.doubt_factor * (surfaces + unexplained @ self.effect_covariance @ unexplained.T)
+        found: Floats = surfaces + unexplained @ self.effect_covariance @ unexplained.T
         return found
 
     def result_variance(self, points: Points) -> Floats:
