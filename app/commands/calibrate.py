@@ -5,42 +5,46 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .inputs import load, read_plant
-from .options import TABLE, family_argument, json_option, model_options, specimen_option, table_options
-from .printing import codes, print_table, say, say_model, say_warnings
+from . import options as shared
+from .inputs import load, with_plant
+from .printing import print_table, say, say_model, say_warnings
 
 if TYPE_CHECKING:
     from mixstrength import Calibration
-    from mixstrength.tables import PlantTests
+    from mixstrength.schemas.calibration import TestReview
+
+_MOST_SUSPECTS = 50
 
 
 @click.command()
-@family_argument
-@click.argument("table", type=TABLE, required=False)
-@click.option("--plant-tests", type=TABLE, metavar="TABLE", help="The same as TABLE, as the other commands take it.")
-@specimen_option
-@table_options
-@model_options
-@json_option
-def calibrate(family: str, table: Path | None, plant_tests: Path | None, as_json: bool, **options: Any) -> None:
+@shared.family_argument
+@click.argument("table", type=shared.TABLE, required=False)
+@shared.plant_options
+@shared.model_options
+@shared.json_option
+def calibrate(family: str, table: Path | None, as_json: bool, **options: Any) -> None:
     """Compare your plant's tests with the model.
 
-    TABLE holds mixes with their measured strengths, in one column or in a column for each age. Nothing is stored: give
-    the same table to the other commands as --plant-tests.
+    TABLE, or --plant-tests, holds mixes with their measured strengths, in one column or in a column for each age.
+    Nothing is stored: give the same table to the other commands as --plant-tests.
     """
-    path = table or plant_tests
-    if path is None or (table and plant_tests):
+    if sum(bool(source) for source in (table, options["plant_tests"], options.get("plant"))) != 1:
         raise click.UsageError("give one table of plant tests")
     model = load(family, options)
-    plant = read_plant(model, path)
-    result = model.calibrate(plant.tests, specimen=plant.specimen_given(options["specimen"]))
+    result = model.calibrate(
+        **shared.given(with_plant(model, options | {"plant_tests": table or options["plant_tests"]}))
+    )
     if as_json:
         click.echo(result.model_dump_json(indent=2))
     else:
-        _show(result, plant)
+        _show(result)
 
 
-def _show(result: "Calibration", plant: "PlantTests") -> None:
+def _name(test: "TestReview") -> str:
+    return str(test.id or f"line {test.line}")
+
+
+def _show(result: "Calibration") -> None:
     side = "above" if result.bias_percent >= 0 else "below"
     with_tests = (
         "Tests of a second mix would show the error with them."
@@ -49,28 +53,36 @@ def _show(result: "Calibration", plant: "PlantTests") -> None:
     )
     say(
         f"Tests: {result.test_count} ({result.specimen}). Mixes: {result.mix_count}.",
-        f"Batches of one mix scatter by about {result.scatter_percent:.1f}%.",
-        *(f"The level changed by {each.change_percent:+.1f}% on {each.began_on}." for each in result.shifts),
         f"The plant lies {abs(result.bias_percent):.1f}% {side} the uncalibrated model.",
+        *(f"Its level changed by {each.change_percent:+.1f}% on {each.began_on}." for each in result.shifts),
+        f"Batches of one mix scatter by about {result.scatter_percent:.1f}%.",
         f"Error (RMSE) without the tests: {result.rmse_without_tests_mpa:.1f} MPa. {with_tests}",
     )
+    in_mpa = (f"{name}\nMPa" for name in ("Mean", "Deviation", "Uncalibrated", "Calibrated"))
     print_table(
-        ["Mix", "Age\ndays", "w/b", "Replaced\n%", "Measured\nMPa", "Uncalibrated\nMPa", "Calibrated\nMPa", "Flags"],
+        ["Mix", "Age\ndays", "w/b", "Replaced\n%", "Tests", *in_mpa],
         (
             [
-                label,
-                f"{test.age_days:g}",
-                f"{test.water_binder_ratio:.2f}",
-                f"{test.replacement_percent:.0f}",
-                *(f"{mpa:.1f}" for mpa in (test.strength_mpa, test.uncalibrated_mpa, test.calibrated_mpa)),
-                f"{'SUSPECT ' if test.suspect else ''}{codes(test.warnings)}",
+                _name(first := result.tests[mix.first_test]),
+                f"{mix.age_days:g}",
+                f"{mix.water_binder_ratio:.2f}",
+                f"{mix.replacement_percent:.0f}",
+                str(mix.count),
+                *(
+                    "" if mpa is None else f"{mpa:.1f}"
+                    for mpa in (mix.mean_mpa, mix.standard_deviation_mpa, first.uncalibrated_mpa, mix.calibrated_mpa)
+                ),
             ]
-            for label, test in zip(plant.labels, result.tests, strict=True)
+            for mix in result.mixes
         ),
-        text_columns=(0, 7),
+        text_columns=(0,),
     )
-    if result.suspect_tests:
-        lines = ", ".join(dict.fromkeys(str(plant.lines[index]) for index in result.suspect_tests))
-        say(f"Suspect results count for little, but are not dropped. Check line {lines}.")
-    say_warnings(warning for test in result.tests for warning in test.warnings)
+    for each in result.suspects[:_MOST_SUSPECTS]:
+        named = f" ({each.id})" if each.id else ""
+        expected = f"where {each.expected_mpa:.1f} is expected"
+        say(f"SUSPECT: {each.strength_mpa:g} MPa{named}, {expected}. Check line {each.line}.")
+    if result.suspects:
+        more = " --json lists them all." if len(result.suspects) > _MOST_SUSPECTS else ""
+        say(f"Suspect results take no part in predictions, nor in the figures above.{more}")
+    say_warnings(warning for mix in result.mixes for warning in result.tests[mix.first_test].warnings)
     say_model(result.model)

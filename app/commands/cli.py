@@ -9,6 +9,7 @@ import click
 from .calibrate import calibrate
 from .check import check
 from .design import design
+from .plan import plan
 from .predict import predict
 from .serve import serve
 from .sweep import sweep
@@ -33,7 +34,7 @@ class _Group(click.Group):
 @click.group(
     "mixstrength",
     cls=_Group,
-    commands=[predict, calibrate, sweep, check, design, serve],
+    commands=[predict, calibrate, plan, sweep, check, design, serve],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="mixstrength")

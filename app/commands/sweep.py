@@ -23,7 +23,7 @@ def _numbers(text: str) -> list[float]:
     "--vary",
     required=True,
     metavar="FIELD",
-    help="ggbfs_percent or rha_percent, water_binder_ratio, age_days, or curing_temperature_c (ggbfs only).",
+    help="A share such as fly_ash_percent, or water_binder_ratio, age_days, curing_temperature_c or air_percent.",
 )
 @click.option("--values", type=_numbers, metavar="A,B,...", help="[default: 41 across the model's range]")
 @click.option("--target-mpa", type=float, help="Also find the age at which the mix reaches this strength.")
