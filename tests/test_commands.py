@@ -103,7 +103,7 @@ def test_no_input_is_overwritten_and_no_output_is_half_written(tmp_path):
 
 
 def test_calibrate(model):
-    expected = model.calibrate(PLANT["plant_tests"], specimen="cylinder")
+    expected = model.calibrate(model.read_plant_tests(TESTS.read_bytes()).history)
     assert answer("calibrate", "rha", TESTS) == expected.model_dump()
     assert f"{abs(expected.bias_percent):.1f}%" in run("calibrate", "rha", "--plant-tests", TESTS).stdout
 
@@ -114,7 +114,7 @@ def test_calibrate_points_to_a_suspect_line():
     cells[8] = cells[8].replace(".", "")
     result = run("calibrate", "rha", "-", input="\n".join([header, *others, ",".join(cells)]))
     assert "Check line 6." in result.stdout
-    assert [line[:2] for line in result.stdout.splitlines() if "SUSPECT" in line] == ["P1"]
+    assert ["(P1)" in line for line in result.stdout.splitlines() if "SUSPECT" in line] == [True]
 
 
 def test_sweep(model):
