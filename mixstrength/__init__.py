@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from mixstrength.schemas.calibration import Calibration, Plan
     from mixstrength.schemas.designs import Check, Design
     from mixstrength.schemas.mix import Mix, PlantTest
+    from mixstrength.schemas.plants import NamedPlant
     from mixstrength.schemas.results import ModelInfo, Prediction, RefusedRow, Sweep
 
 __all__ = [
@@ -33,6 +34,7 @@ __all__ = [
     "Model",
     "ModelFileError",
     "ModelInfo",
+    "NamedPlant",
     "Plan",
     "PlantTest",
     "Prediction",
@@ -44,7 +46,7 @@ __all__ = [
     "Sweep",
     "load",
 ]
-_LIGHT_MODULES = ("errors", "schemas.mix", "schemas.results", "schemas.calibration", "schemas.designs")
+_LIGHT_MODULES = ("errors", *(f"schemas.{name}" for name in ("mix", "results", "calibration", "designs", "plants")))
 
 
 def __getattr__(name: str) -> object:

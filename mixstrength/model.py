@@ -12,13 +12,16 @@ from mixstrength.concrete.validation import Given
 from mixstrength.errors import InvalidInputError, ModelFileError
 from mixstrength.operations.context import Context, Contexts, NamedPlants
 from mixstrength.operations.describe import describe, verify
+from mixstrength.operations.plants import PlantFolder
 from mixstrength.operations.predict import Answer, Predictions
 from mixstrength.schemas.base import Result
 from mixstrength.schemas.calibration import Calibration, Plan
+from mixstrength.schemas.cancellation import about_to_wait
 from mixstrength.schemas.designs import Check, Design
 from mixstrength.schemas.limits import MAX_BATCH_ROWS
 from mixstrength.schemas.mix import AnyMix
 from mixstrength.schemas.options import PlanOptions, PlantOptions, PredictOptions, Recipe, SweepOptions, family_name
+from mixstrength.schemas.plants import NamedPlant
 from mixstrength.schemas.records import Records, given_of, listed
 from mixstrength.schemas.requests import Analysis, Request, parse
 from mixstrength.schemas.results import ModelInfo, Prediction, Sweep
@@ -54,7 +57,7 @@ class Model:
             "version": version,
             "unused_inputs": parameters.unused_inputs,
         }
-        self._contexts = Contexts(self.predictor, self._tag, plants)
+        self._plants, self._contexts = plants, Contexts(self.predictor, self._tag, plants)
         if not verify(self.predictor, self._stored.checks):
             raise ModelFileError(f"{folder / modelfile.MODEL_FILE} does not reproduce its own check predictions")
 
@@ -68,6 +71,10 @@ class Model:
         """The model card, in Markdown."""
         card = self._folder / modelfile.CARD_FILE
         return card.read_text(encoding="utf-8", errors="replace") if card.is_file() else self._stored.summary
+
+    def plants(self) -> list[NamedPlant]:
+        """The tables in the `plants` folder, and what became of each."""
+        return self._plants.listing(self.context({}).vet) if isinstance(self._plants, PlantFolder) else []
 
     def predict(self, mix: AnyMix, **options: Unpack[PredictOptions]) -> Prediction:
         """One mix's strength, interval and warnings."""
@@ -181,15 +188,11 @@ class Model:
         """The model, plant and specimen that a batch's options name."""
         return self._context(parse("options", options))
 
-    def is_ready(self, request: Request) -> bool:
-        """Whether the plant that a request names, if any, is already conditioned on its present table."""
-        contexts = self._with_recipe(request.get("recipe"))._contexts
-        return "plant" not in request or contexts.is_ready(request["plant"], request.get("specimen"))
-
     def _context(self, request: Request) -> Context:
-        return self._with_recipe(request.get("recipe"))._contexts.of(request)
+        return self.with_recipe(request.get("recipe"))._contexts.of(request)
 
-    def _with_recipe(self, recipe: Recipe | None) -> "Model":
+    def with_recipe(self, recipe: Recipe | None) -> "Model":
+        """The model that answers a request for `recipe`."""
         if recipe is None or recipe == self._tag["recipe"]:
             return self
         if not self._of_recipe:
@@ -203,9 +206,12 @@ def load(
     *,
     recipe: Recipe | None = None,
     models: str | PathLike[str] | None = None,
-    plants: NamedPlants | None = None,
+    plants: str | PathLike[str] | NamedPlants | None = None,
 ) -> Model:
-    """A shipped model, `anchored` by default, or the one that `fit --out models` wrote."""
+    """A shipped model, `anchored` by default, or the one that `fit --out models` wrote.
+
+    `plants` is a folder with a table of results for each plant that a call may name.
+    """
     name = family_name(family)
     if recipe and models is not None:
         raise InvalidInputError.at("recipe", "give a recipe or a models folder, not both", "conflict")
@@ -213,13 +219,16 @@ def load(
         known = " or ".join(get_args(Recipe))
         raise InvalidInputError.at("recipe", f"unknown recipe {recipe!r}: use {known}", "unknown_choice")
 
+    named = PlantFolder(Path(plants), name) if isinstance(plants, str | PathLike) else plants
+
     @cache
     def shipped(recipe: Recipe) -> Model:
-        return Model(_SHIPPED / recipe / name, plants, shipped)
+        about_to_wait()
+        return Model(_SHIPPED / recipe / name, named, shipped)
 
     if models is None:
         return shipped(recipe or "anchored")
-    model = Model(Path(models) / name, plants)
+    model = Model(Path(models) / name, named)
     if (held := model.predictor.family.name) != name:
         raise ModelFileError(f"{Path(models) / name / modelfile.MODEL_FILE} holds a {held} model, not a {name} model")
     return model

@@ -1,26 +1,36 @@
 """The routes that each family has."""
 
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
-import orjson
+import msgspec
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel
+from starlette.types import Message, Receive, Scope, Send
 
 from mixstrength.model import Model
 from mixstrength.schemas.calibration import Calibration, Plan
+from mixstrength.schemas.cancellation import WouldWaitError
 from mixstrength.schemas.designs import Check, Design
 from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_BODY_BYTES
+from mixstrength.schemas.plants import PlantTable
 from mixstrength.schemas.requests import Analysis
-from mixstrength.schemas.results import Batch, ModelInfo, Prediction, Sweep
+from mixstrength.schemas.results import Batch, Prediction, Sweep
 
-from ..runtime.lanes import Merger, Threads
+from ..runtime.lanes import Merger
 from ..runtime.metrics import ModelMetrics
-from ..runtime.routing import JSON, Endpoint
-from . import batches, openapi, tables
-from .bodies import BodyReader, each_once, parse_json
+from ..runtime.routing import JSON
+from . import openapi, tables
+from .batch_answers import batch_answer
+from .batch_requests import parse_batch
+from .bodies import each_once, looks_like_json, parse_json
+from .jobs import SMALL_BATCH, SMALL_HISTORY, Jobs
 
-_ONE_MIX_BYTES = 1024
+Endpoint = Callable[[Request], Awaitable[Response]]
+
+_ONE_MIX_BYTES = 2048
+_IS_JSON = (b"content-type", JSON.encode())
 _ANALYSES: dict[Analysis, tuple[type[BaseModel], str]] = {
     "calibrate": (Calibration, "See what a plant's own tests say"),
     "plan": (Plan, "Say which mixes to test next"),
@@ -31,34 +41,20 @@ _ANALYSES: dict[Analysis, tuple[type[BaseModel], str]] = {
 
 
 class FamilyRoutes:
-    def __init__(self, model: Model, bodies: BodyReader, threads: Threads) -> None:
-        self._model, self._predictor, self._bodies, self._threads = model, model.predictor, bodies, threads
-        self._metrics = ModelMetrics(model.info)
+    def __init__(self, model: Model, jobs: Jobs) -> None:
+        self._model, self._jobs, self._metrics = model, jobs, ModelMetrics(model.info)
         self._merger = Merger(model, self._metrics.merged_calls)
 
-    def add_predict(self, app: FastAPI) -> None:
-        declared = openapi.json_operation(self._model, "predict")
+    def add_to(self, app: FastAPI) -> None:
+        model = self._model
+        declared = openapi.json_operation(model, "predict")
         self._post(app, "/predict/{}", self._predict, "Predict one mix's strength", Prediction, declared)
-
-    def add_others(self, app: FastAPI) -> None:
-        model, family = self._model, self._model.info.family
         summary = "Predict many mixes, from JSON or a table"
         self._post(app, "/predict/{}/batch", self._batch, summary, Batch, openapi.batch_operation(model))
         for name, (result, summary) in _ANALYSES.items():
-            declared = openapi.json_operation(model, name)
-            self._post(app, f"/{name}/{{}}", self._endpoint(name), summary, result, declared)
+            self._post(app, f"/{name}/{{}}", self._endpoint(name), summary, result, openapi.json_operation(model, name))
         summary, declared = "Read plant tests from a table", openapi.plant_tests_operation(model)
-        self._post(app, "/plant-tests/{}", self._plant_tests, summary, tables.PlantTests, declared)
-
-        @app.get(f"/models/{family}", response_model=ModelInfo, tags=["models"], operation_id=f"model_{family}")
-        async def ranges_metrics_and_sources(request: Request) -> Response:
-            return Response(model.info.model_dump_json(), media_type=JSON)
-
-        @app.get(
-            f"/models/{family}/card", response_class=PlainTextResponse, tags=["models"], operation_id=f"card_{family}"
-        )
-        async def model_card(request: Request) -> Response:
-            return PlainTextResponse(model.card, headers={"X-Content-Type-Options": "nosniff"})
+        self._post(app, "/plant-tests/{}", self._plant_tests, summary, PlantTable, declared)
 
     def _post(
         self, app: FastAPI, path: str, endpoint: Endpoint, summary: str, result: type, declared: dict[str, Any]
@@ -75,36 +71,68 @@ class FamilyRoutes:
             openapi_extra=declared,
         )(endpoint)
 
-    async def _small_body(self, request: Request) -> bytes:
-        if request.scope["query_string"]:
-            each_once(request.query_params.multi_items(), known=())
-        return await self._bodies.read(request, MAX_BODY_BYTES)
-
-    async def _predict(self, request: Request) -> Response:
-        body = await self._small_body(request)
-        if len(body) <= _ONE_MIX_BYTES and b"plant_tests" not in body:
+    async def predict_merged(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """`/predict` as an ASGI app. A lone mix joins the merged call, and any other request goes the route's way."""
+        read = [await receive()] if _is_small(scope) else []
+        if read and (body := read[0].get("body")) and not read[0].get("more_body") and b"plant_tests" not in body:
             answer = await self._merger.submit(parse_json(body))
-        else:
-            (answer,) = await self._threads.run(len(body), lambda: self._model.answer_each([parse_json(body)]))
+            if not isinstance(answer, WouldWaitError):
+                content = self._encoded(answer)
+                headers = [(b"content-length", b"%d" % len(content)), _IS_JSON]
+                await send({"type": "http.response.start", "status": 200, "headers": headers})
+                await send({"type": "http.response.body", "body": content})
+                return
+
+        async def from_the_start() -> Message:
+            return read.pop() if read else await receive()
+
+        response = await self._predict(Request(scope, from_the_start))
+        await response(scope, from_the_start, send)
+
+    def _encoded(self, answer: dict[str, Any] | Exception) -> bytes:
         if isinstance(answer, Exception):
             raise answer
         self._metrics.count_answer(answer)
-        return Response(orjson.dumps(answer), media_type=JSON)
+        return msgspec.json.encode(answer)
+
+    async def _predict(self, request: Request) -> Response:
+        return await self._json_job(request, lambda body: self._encoded(self._model.answer_each([body])[0]))
 
     def _endpoint(self, analysis: Analysis) -> Endpoint:
         async def endpoint(request: Request) -> Response:
-            body, model = await self._small_body(request), self._model
-            answer = await self._threads.run(
-                len(body), lambda: model.answer(analysis, parse_json(body)).model_dump_json()
-            )
-            return Response(answer, media_type=JSON)
+            return await self._json_job(request, lambda body: self._model.answer(analysis, body).model_dump_json())
 
         return endpoint
 
+    async def _json_job(self, request: Request, answer: Callable[[object], bytes | str]) -> Response:
+        each_once(request.query_params.multi_items(), known=())
+        return await self._jobs.answer(
+            request, lambda body: Response(answer(parse_json(body)), media_type=JSON), MAX_BODY_BYTES, SMALL_HISTORY
+        )
+
     async def _batch(self, request: Request) -> Response:
-        body = await self._bodies.read(request, MAX_BATCH_BYTES)
-        return await self._threads.run(len(body), lambda: batches.answer(self._model, self._metrics, request, body))
+        media_type = tables.bare(request.headers.get("content-type", ""))
+
+        def answer(body: bytes) -> Response:
+            if media_type != JSON and (media_type in tables.FORMATS or not looks_like_json(body)):
+                return tables.answer_table(self._model, self._metrics, request, body)
+            each_once(request.query_params.multi_items(), known=())
+            return batch_answer(self._model.answer_batch(parse_batch(body)), self._metrics)
+
+        limit_bytes = MAX_BODY_BYTES if media_type == JSON else MAX_BATCH_BYTES
+        return await self._jobs.answer(request, answer, limit_bytes, SMALL_BATCH)
 
     async def _plant_tests(self, request: Request) -> Response:
-        body = await self._bodies.read(request, MAX_BATCH_BYTES)
-        return await self._threads.run(len(body), lambda: tables.plant_tests(self._model, request, body))
+        job = partial(tables.plant_tests, self._model, request)
+        return await self._jobs.answer(request, job, MAX_BATCH_BYTES, SMALL_BATCH)
+
+
+def _is_small(scope: Scope) -> bool:
+    """Whether the request declares a body the size of one mix, and nothing that needs a closer look."""
+    is_small = False
+    for name, value in scope["headers"]:
+        if name == b"content-length":
+            is_small = int(value) <= _ONE_MIX_BYTES
+        elif name == b"content-encoding":
+            return False
+    return is_small and not scope["query_string"]

@@ -2,19 +2,20 @@
 
 from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
 from typing import Any, get_args
 
-import orjson
+import msgspec
 from fastapi import FastAPI, Request, Response
-from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.openapi.utils import get_openapi
+from fastapi.responses import HTMLResponse
 from pydantic import TypeAdapter
-from starlette.concurrency import run_in_threadpool
 
 from mixstrength.concrete.fields import AGE
 from mixstrength.concrete.specimens import Specimen
 from mixstrength.model import Model
 from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_BATCH_ROWS, MAX_BODY_BYTES, MAX_PLANT_TESTS
+from mixstrength.schemas.options import Recipe
 from mixstrength.schemas.requests import Operation, request_type
 
 from ..runtime import problems
@@ -25,22 +26,31 @@ DESCRIPTION = f"""
 Units are in the names: masses in kg for 1 m³ of concrete, strength in MPa, age in days, temperature in °C, and
 percentages by mass of binder. Unusual input gets a warning; impossible or ambiguous input gets 422.
 
-A batch may hold {MAX_BATCH_ROWS:,} rows or {MAX_BATCH_BYTES >> 20} MB, and any other body {MAX_BODY_BYTES >> 20} MB.
+A batch may hold {MAX_BATCH_ROWS:,} rows, a table {MAX_BATCH_BYTES >> 20} MB, and JSON {MAX_BODY_BYTES >> 20} MB.
 Any request may carry up to {MAX_PLANT_TESTS:,} `plant_tests`. The service stores nothing.
 """
 _SCHEMAS = "#/components/schemas/"
 _FILE = {"type": "string", "format": "binary"}
+RECIPE = {"type": "string", "enum": list(get_args(Recipe)), "description": "The server's own by default."}
+_READING = {
+    "column": {"type": "array", "items": {"type": "string"}, "description": "HEADER=FIELD, or HEADER=ignore."},
+    "sheet": {"type": "string", "description": "The one sheet of a workbook to read."},
+}
 _TABLE_OPTIONS = {
+    **_READING,
+    "plant": {"type": "string", "description": "A table that the server holds, in place of plant_tests."},
+    "recipe": RECIPE,
     "specimen": {"type": "string", "enum": list(get_args(Specimen)), "description": "Cylinder by default."},
     "format": {"type": "string", "enum": sorted(set(FORMATS.values())), "description": "By default, as it was sent."},
 }
-_TABLE_HEADERS = {
+TABLE_HEADERS = {
     "X-Row-Count": "With a table: its rows.",
     "X-Refused-Count": "With a table: the rows that have an `error` in place of a strength.",
     "X-Model-Version": "With a table: the model that answered.",
     "X-Table-Notes": "With a table: a JSON list of sentences that say which columns were read as what.",
 }
 _REFUSALS = {
+    401: "The server has keys, and the request has none of them.",
     408: "The body did not arrive in time.",
     413: "The body is too large.",
     415: "The body is compressed.",
@@ -67,19 +77,26 @@ def batch_operation(model: Model) -> dict[str, Any]:
             "file": _FILE | {"description": "The table of mixes."},
             "plant_tests": _FILE | {"description": "A table of the plant's tests, or a JSON list of them."},
             **_TABLE_OPTIONS,
+            **{f"plant_tests_{name}": schema for name, schema in _READING.items()},
         },
     }
     content = _json_content(model, "batch") | _table_content(model.info.example) | {MULTIPART: {"schema": form}}
-    headers = {name: {"description": text, "schema": {"type": "string"}} for name, text in _TABLE_HEADERS.items()}
+    headers = {name: {"description": text, "schema": {"type": "string"}} for name, text in TABLE_HEADERS.items()}
     return _request_body(content) | {
         "description": "JSON gives JSON. A table comes back with result columns added. The query is for tables only.",
-        "parameters": [{"name": name, "in": "query", "schema": schema} for name, schema in _TABLE_OPTIONS.items()],
+        "parameters": in_query(_TABLE_OPTIONS),
         "responses": {"200": {"headers": headers, "content": {media_type: {} for media_type in FORMATS}}},
     }
 
 
 def plant_tests_operation(model: Model) -> dict[str, Any]:
-    return _request_body(_table_content(model.info.example | {"strength_mpa": 45.0}))
+    return _request_body(_table_content(model.info.example | {"strength_mpa": 45.0})) | {
+        "parameters": in_query(_READING)
+    }
+
+
+def in_query(schemas: Mapping[str, Any]) -> list[dict[str, Any]]:
+    return [{"name": name, "in": "query", "schema": schema} for name, schema in schemas.items()]
 
 
 def _table_content(row: Mapping[str, float]) -> dict[str, Any]:
@@ -123,7 +140,11 @@ def _examples(model: Model) -> dict[Operation, dict[str, Any]]:
     }
 
 
-def add_documentation(app: FastAPI) -> None:
+def docs_page(status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    return HTMLResponse(Path(__file__).with_name("docs.html").read_bytes(), status, headers)
+
+
+def add_documentation(app: FastAPI, *, has_keys: bool) -> None:
     @cache
     def document() -> dict[str, Any]:
         found = get_openapi(
@@ -135,14 +156,18 @@ def add_documentation(app: FastAPI) -> None:
             ref_template=_SCHEMAS + "{model}",
         )
         found["components"]["schemas"] |= schemas["$defs"]
+        if has_keys:
+            found["components"].setdefault("securitySchemes", {})["key"] = {"type": "http", "scheme": "bearer"}
+            found["security"] = [{"key": []}]
         return found
 
     app.openapi = document  # type: ignore[method-assign]
 
     @app.get("/openapi.json", include_in_schema=False)
-    async def openapi(request: Request) -> Response:
-        return Response(orjson.dumps(await run_in_threadpool(document)), media_type=JSON)
+    def openapi(request: Request) -> Response:
+        servers = {"servers": [{"url": prefix}]} if (prefix := request.scope.get("root_path")) else {}
+        return Response(msgspec.json.encode(document() | servers), media_type=JSON)
 
     @app.get("/docs", include_in_schema=False)
-    async def docs(request: Request) -> Response:
-        return get_swagger_ui_html(openapi_url="openapi.json", title=app.title)
+    def docs() -> Response:
+        return docs_page()

@@ -6,13 +6,11 @@ from io import BytesIO
 from typing import TYPE_CHECKING, Any, cast
 
 from fastapi import Request, Response
-from pydantic import BaseModel, Field
 from pydantic_core import to_json
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import File, FormParser, parse_options_header
 from starlette.exceptions import HTTPException
 
-from mixstrength.concrete.specimens import Specimen
 from mixstrength.errors import InvalidInputError
 from mixstrength.model import Model
 from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_BATCH_ROWS
@@ -37,28 +35,6 @@ _OPTIONS = ("specimen", "format", "plant", "recipe", "sheet", "plant_tests_sheet
 _COLUMNS = ("column", "plant_tests_column")  # these may be repeated
 _MOST_NOTE_BYTES = 3000  # proxies commonly allow 4 kB for all headers
 _MOST_LEFT_OUT, _MOST_PARTS = 1000, 500
-
-
-class LeftOut(BaseModel):
-    line: int | None = Field(description="Null for a whole sheet.")
-    sheet: str | None
-    column: str | None = Field(description="Null for a whole row.")
-    value: str
-    reason: str
-    may_be_result: bool = Field(description="Whether a real strength may have been lost with it.")
-
-
-class PlantTests(BaseModel):
-    plant_tests: list[dict[str, Any]] = Field(description="As any request takes them, with any `id` and `cast_on`.")
-    specimen: Specimen | None = Field(description="Null where the table does not say.")
-    labels: list[str] = Field(description="For each test, its id or else its line.")
-    lines: list[int]
-    sheets: list[str | None]
-    notes: list[str] = Field(description="Which columns were read as what. Any that begin `Warning:` come first.")
-    left_out: list[LeftOut] = Field(
-        description=f"The first {_MOST_LEFT_OUT:,} cells, rows and sheets that were not used."
-    )
-    left_out_count: int
 
 
 def plant_tests(model: Model, request: Request, body: bytes) -> Response:

@@ -4,27 +4,30 @@ import asyncio
 import gc
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import TypeVar
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from threading import Event
 
 from prometheus_client import Counter
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
 
+from mixstrength.errors import InvalidInputError
 from mixstrength.model import Model
 from mixstrength.operations.predict import Answer
+from mixstrength.schemas.cancellation import Cancelled, cancelled_by, without_waiting
 
-from .problems import busy
+from .problems import busy, problem_response
 
-_Result = TypeVar("_Result")
 _Waiting = list[tuple[object, "asyncio.Future[Answer | Exception]"]]
 
-_LARGE_BODY_BYTES = 512 * 1024
-_MOST_SMALL_JOBS = 128
+_SMALL_THREADS, _MOST_SMALL_JOBS = 3, 128
 
 
 class Merger:
     """Answers the `/predict` requests that arrive in one pass of the event loop with one vectorised call.
 
-    There is no timer, so a lone request waits for nothing.
+    There is no timer, so a lone request waits for nothing. One that needs a file read first gets `WouldWaitError`.
     """
 
     def __init__(self, model: Model, calls: Counter) -> None:
@@ -48,37 +51,66 @@ class Merger:
 
     def _results(self, bodies: list[object]) -> list[Answer | Exception]:
         try:
-            return [*self._model.answer_each(bodies)]
-        except Exception as error:  # a fault of ours must fail only the request that sets it off
+            return [*without_waiting(self._model.answer_each, bodies)]
+        except Exception as error:  # it must touch only the request that sets it off
             return [error] if len(bodies) == 1 else [self._results([body])[0] for body in bodies]
 
 
-class _Lane:
-    def __init__(self, name: str, threads: int, most_jobs: int) -> None:
-        self._name, self._most_jobs, self._jobs = name, most_jobs, 0
-        self._threads = ThreadPoolExecutor(threads, name)
+class Lane:
+    """Threads, and the jobs that wait for them. A job whose caller leaves is dropped, or stopped at a checkpoint."""
 
-    async def run(self, job: Callable[[], _Result]) -> _Result:
+    def __init__(
+        self, name: str, threads: int, most_jobs: int, around: Callable[[], AbstractContextManager[None]] = nullcontext
+    ) -> None:
+        self._name, self._most_jobs, self._around, self._jobs = name, most_jobs, around, 0
+        # The queue is the semaphore's. The executor's own would keep a dropped job's body until its turn came.
+        self._threads, self._free = ThreadPoolExecutor(threads, name), asyncio.Semaphore(threads)
+
+    async def run(self, request: Request, job: Callable[[], Response]) -> Response:
+        """The request's body must have been read."""
         if self._jobs >= self._most_jobs:
             raise busy(f"this worker already holds as many {self._name} as it may, {self._most_jobs}")
         self._jobs += 1
+        abandoned, left = Event(), asyncio.ensure_future(request.receive())
+        left.add_done_callback(lambda _: abandoned.set())
         try:
-            return await asyncio.wrap_future(self._threads.submit(job))
+            if self._free.locked():
+                await self._wait_for_turn(left)
+            else:
+                await self._free.acquire()
+            try:
+                loop = asyncio.get_running_loop()
+                answer = await loop.run_in_executor(self._threads, self._answer, request, job, abandoned)
+            finally:
+                self._free.release()
         finally:
             self._jobs -= 1
+            left.cancel()
+        if answer is None or abandoned.is_set():
+            raise ClientDisconnect
+        return answer
+
+    async def _wait_for_turn(self, left: asyncio.Future[object]) -> None:
+        turn = asyncio.ensure_future(self._free.acquire())
+        await asyncio.wait((turn, left), return_when=asyncio.FIRST_COMPLETED)
+        if turn.cancel():
+            raise ClientDisconnect
+
+    def _answer(self, request: Request, job: Callable[[], Response], abandoned: Event) -> Response | None:
+        # An exception that left the thread would keep the job's frames, and all that they hold, until a collection.
+        try:
+            with cancelled_by(abandoned), self._around():
+                return job()
+        except (InvalidInputError, HTTPException) as refusal:
+            return problem_response(refusal, request.scope)
+        except Cancelled:
+            return None
 
 
-class Threads:
-    """Large batches run one at a time, which bounds memory, and apart, so that a sweep never queues behind them."""
-
-    def __init__(self, max_batches: int) -> None:
-        self._large = _Lane("large batches", 1, max_batches)
-        self._small = _Lane("jobs", 2, _MOST_SMALL_JOBS)
-
-    async def run(self, body_bytes: int, job: Callable[[], _Result]) -> _Result:
-        if body_bytes <= _LARGE_BODY_BYTES:
-            return await self._small.run(job)
-        return await self._large.run(_without_full_collections()(job))
+def lanes(max_batches: int) -> tuple[Lane, Lane]:
+    """For small jobs, and for large ones. Those run one at a time, which bounds memory, and hold up no sweep."""
+    small = Lane("jobs", _SMALL_THREADS, _MOST_SMALL_JOBS)
+    return small, Lane("large batches", 1, max_batches, _without_full_collections)
 
 
 @contextmanager

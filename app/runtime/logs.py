@@ -4,12 +4,21 @@ import asyncio
 import logging
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
 
-import orjson
+import msgspec
 
-_OPTIONS = orjson.OPT_UTC_Z | orjson.OPT_APPEND_NEWLINE
 _ATOMIC_BYTES = 4096  # a pipe keeps writes of this size whole, so that workers' lines never mix
+
+
+class _Line(msgspec.Struct, gc=False):
+    time: datetime
+    level: str
+    message: str
+    request_id: str
+    method: str
+    path: str
+    status: int
+    duration_ms: float
 
 
 class RequestLog:
@@ -19,8 +28,10 @@ class RequestLog:
         self._lines = bytearray()
         self._stream = open(1, "wb", buffering=0, closefd=False)  # noqa: SIM115
 
-    def write(self, entry: dict[str, Any]) -> None:
-        line = orjson.dumps(entry, option=_OPTIONS)
+    def write(self, request_id: str, method: str, path: str, status: int, duration_s: float) -> None:
+        duration_ms = int(duration_s * 1e6) / 1000
+        entry = _Line(datetime.now(UTC), "info", "request", request_id, method, path, status, duration_ms)
+        line = msgspec.json.encode(entry) + b"\n"
         if not self._lines:
             asyncio.get_running_loop().call_soon(self._flush)
         elif len(self._lines) + len(line) > _ATOMIC_BYTES:
@@ -46,7 +57,12 @@ class JsonFormatter(logging.Formatter):
             entry["request_id"] = record.request_id
         if record.exc_info:
             entry["exception"] = self.formatException(record.exc_info)
-        return orjson.dumps(entry, option=orjson.OPT_UTC_Z).decode()
+        return msgspec.json.encode(entry).decode()
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """uvicorn takes it for a fault when we give up on a caller who does not read. The request's own line says 499."""
+    return record.msg != "ASGI callable returned without completing response."
 
 
 LOGGING = {
@@ -54,5 +70,6 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"json": {"()": f"{__name__}.JsonFormatter"}},
     "handlers": {"out": {"class": "logging.StreamHandler", "formatter": "json", "stream": "ext://sys.stdout"}},
+    "loggers": {"uvicorn.error": {"filters": [_is_news]}},
     "root": {"handlers": ["out"], "level": "INFO"},
 }

@@ -1,25 +1,38 @@
-"""What happens to every request: an id, a problem document if it fails, a count and a line in the log."""
+"""What happens to every request: an id, a count and a line in the log."""
 
-import logging
 import re
-from datetime import UTC, datetime
+from collections.abc import Awaitable
 from random import getrandbits
 from time import perf_counter
 
-from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-
-from mixstrength.errors import InvalidInputError
 
 from . import metrics
 from .logs import RequestLog
-from .problems import problem_response
 
+EXCHANGE = "mixstrength.exchange"  # its key in the scope
+CALLER_LEFT = 499  # nginx's code; it appears only in logs and metrics
 _CALLERS_ID = re.compile(rb"[ -~]{1,200}")
-_CLIENT_LEFT = 499  # nginx's code; it appears only in logs and metrics
 
-_logger = logging.getLogger(__name__)
+
+class Exchange:
+    """One request, and how it was answered."""
+
+    __slots__ = ("_send", "answering", "request_id", "status")
+
+    def __init__(self, scope: Scope, send: Send) -> None:
+        self._send, self.status, self.answering = send, CALLER_LEFT, False
+        for name, value in scope["headers"]:
+            if name == b"x-request-id" and _CALLERS_ID.fullmatch(value):
+                self.request_id = str(value, "ascii")
+                return
+        self.request_id = f"{getrandbits(96):024x}"
+
+    def send(self, message: Message) -> Awaitable[None]:
+        if message["type"] == "http.response.start":
+            self.status, self.answering = message["status"], True
+            message["headers"] = [*message["headers"], (b"x-request-id", self.request_id.encode())]
+        return self._send(message)
 
 
 class Observed:
@@ -31,45 +44,12 @@ class Observed:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        started, request_id, status = perf_counter(), _request_id(scope), _CLIENT_LEFT
-
-        async def send_with_id(message: Message) -> None:
-            nonlocal status
-            if message["type"] == "http.response.start":
-                status = message["status"]
-                message["headers"] = [*message["headers"], (b"x-request-id", request_id.encode())]
-            await send(message)
-
+        started = perf_counter()
+        exchange = scope[EXCHANGE] = Exchange(scope, send)
         try:
-            await self._app(scope, receive, send_with_id)
-        except ClientDisconnect:
-            pass
-        except (InvalidInputError, HTTPException) as error:
-            await problem_response(error, request_id)(scope, receive, send_with_id)
-        except Exception:
-            _logger.exception("The request failed", extra={"request_id": request_id})
-            if status == _CLIENT_LEFT:
-                fault = HTTPException(500, "the service failed: its log has the cause, under this request's id")
-                await problem_response(fault, request_id)(scope, receive, send_with_id)
+            await self._app(scope, receive, exchange.send)
         finally:
             duration_s = perf_counter() - started
-            metrics.count_request(scope["route"].path if "route" in scope else "other", status, duration_s)
-            self._log.write(
-                {
-                    "time": datetime.now(UTC),
-                    "level": "info",
-                    "message": "request",
-                    "request_id": request_id,
-                    "method": scope["method"],
-                    "path": scope["path"][:200],
-                    "status": status,
-                    "duration_ms": int(duration_s * 1e6) / 1000,
-                }
-            )
-
-
-def _request_id(scope: Scope) -> str:
-    for name, value in scope["headers"]:
-        if name == b"x-request-id" and _CALLERS_ID.fullmatch(value):
-            return str(value, "ascii")
-    return f"{getrandbits(96):024x}"
+            metrics.count_request(scope["route"].path if "route" in scope else "other", exchange.status, duration_s)
+            self._log.write(exchange.request_id, scope["method"], scope["path"][:200], exchange.status, duration_s)
+            del scope[EXCHANGE]  # it holds the server's `send`, which holds the scope

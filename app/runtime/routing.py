@@ -1,44 +1,58 @@
-"""FastAPI without the per-request work that this service has no use for.
+"""Two steps ahead of FastAPI's router: the prefix of a proxy, and a shortcut for single predictions."""
 
-Bodies are checked by the library and errors are answered by `Observed`, so dependency solving and the standard
-middleware would only add to each request more than its prediction costs. Routes are still declared, and documented,
-the FastAPI way.
-"""
+from collections.abc import Mapping
 
-from collections.abc import Awaitable, Callable
-from typing import Any
-
-from fastapi import FastAPI, Request, Response
+from fastapi import APIRouter
 from fastapi.routing import APIRoute
+from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
-
-from .middleware import Observed
-
-Endpoint = Callable[[Request], Awaitable[Response]]
 
 JSON = "application/json"
 
 
-class LeanRoute(APIRoute):
-    """Its endpoint takes the request and returns the response."""
-
-    def __init__(self, path: str, endpoint: Endpoint, **declaration: Any) -> None:
-        super().__init__(path, endpoint, **declaration)
-
-        async def answer(scope: Scope, receive: Receive, send: Send) -> None:
-            response = await endpoint(Request(scope, receive))
-            await response(scope, receive, send)
-
-        self.app = answer
+def own_path(scope: Scope) -> str:
+    """The path without the prefix that the service is served or mounted under."""
+    path: str = scope["path"]
+    return path.removeprefix(scope.get("root_path", ""))
 
 
-class LeanApp(FastAPI):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(telemetry={"tracing": False, "metrics": False, "logs": False}, **options)
-        self.router.route_class = LeanRoute
+class Prefixed:
+    """Serves under `prefix`, whether or not the proxy has taken it off the path."""
 
-    def build_middleware_stack(self) -> ASGIApp:
-        stack: ASGIApp = Observed(self.router)
-        for middleware, args, options in reversed(self.user_middleware):
-            stack = middleware(stack, *args, **options)
-        return stack
+    def __init__(self, app: ASGIApp, prefix: str) -> None:
+        self._app, self._prefix = app, prefix
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            if scope["path"] == self._prefix:  # the page's addresses are relative
+                query = scope["query_string"].decode("latin-1")
+                await RedirectResponse(f"{self._prefix}/{query and '?'}{query}")(scope, receive, send)
+                return
+            if not scope["path"].startswith(f"{self._prefix}/"):
+                scope["path"] = self._prefix + scope["path"]
+            scope["root_path"] = self._prefix
+        await self._app(scope, receive, send)
+
+
+class Shortcut:
+    """Hands a POST straight to the ASGI app in `direct` that answers as its route would.
+
+    FastAPI's work for a request costs more than a prediction. A route that has a dependency is left to FastAPI.
+    """
+
+    def __init__(self, app: ASGIApp, router: APIRouter, direct: Mapping[str, ASGIApp]) -> None:
+        routes = [route for route in router.routes if isinstance(route, APIRoute)]
+        for route in routes:
+            if len(route.dependant.dependencies) < len({*map(id, (*router.dependencies, *route.dependencies))}):
+                raise RuntimeError(
+                    f"FastAPI would not run a dependency that was added after the route {route.path}: "
+                    "give it to create_app(settings, dependencies=[...])"
+                )
+        plain = (route for route in routes if route.path in direct and not route.dependant.dependencies)
+        self._app, self._direct = app, {route.path: (route, direct[route.path]) for route in plain}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app = self._app
+        if scope.get("method") == "POST" and (found := self._direct.get(own_path(scope))):
+            scope["route"], app = found
+        await app(scope, receive, send)

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from threading import Lock
+from typing import Any, get_args
 
 import numpy as np
 
@@ -11,7 +12,9 @@ from mixstrength.concrete.arrays import Floats, Ints
 from mixstrength.concrete.fields import TEMPERATURE
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.concrete.specimens import Specimen
-from mixstrength.errors import InvalidInputError
+from mixstrength.errors import FieldError, InvalidInputError
+from mixstrength.operations.plants import unusable
+from mixstrength.schemas.cancellation import about_to_wait, cancelled_by
 from mixstrength.schemas.history import History
 from mixstrength.schemas.records import given_of
 from mixstrength.schemas.requests import Request
@@ -48,6 +51,12 @@ class Context:
         specimen = history.specimen_given(specimen)
         if not len(history):
             return replace(self, specimen=specimen)
+        self.vet(history, specimen)
+        predictor = self.untested.at_plant(history.mixes, history.strength_mpa, specimen, history.day_numbers)
+        return replace(self, predictor=predictor, specimen=specimen, history=history)
+
+    def vet(self, history: History, specimen: Specimen) -> None:
+        """Refuse results that this model cannot use."""
         self.untested.check.answerable(history.mixes).all_or_raise("plant_tests.{}")
         sample = slice(None, None, 1 + len(history) // 1000)
         expected = self.untested.estimate(history.mixes.take(sample), specimen)
@@ -57,8 +66,16 @@ class Context:
             message = f"most results are about {np.median(ratios):.2g} times what such mixes give: "
             message += "check that strength_mpa is in MPa, and the ages"
             raise InvalidInputError.at("plant_tests", message, "implausible_results", value=float(np.median(ratios)))
-        predictor = self.untested.at_plant(history.mixes, history.strength_mpa, specimen, history.day_numbers)
-        return replace(self, predictor=predictor, specimen=specimen, history=history)
+
+    @cached_property
+    def warnings(self) -> list[dict[str, Any]]:
+        """Those about the plant's results. They go on every answer, in the shape of `MixWarning`."""
+        found = [self.suspect_warning] if self.suspect_warning else []
+        if self.history and (lost := self.history.left_out):
+            message = f"{len(lost):,} of this plant's results could not be read, and had no say; the first: {lost[0]}"
+            numbers = {"value": float(len(lost)), "min": 0.0, "max": 0.0}
+            found.append({"code": "plant_results_left_out", "field": "plant", **numbers, "message": message})
+        return found
 
     @cached_property
     def suspects(self) -> Ints:
@@ -87,7 +104,6 @@ class Context:
 
     @cached_property
     def suspect_warning(self) -> dict[str, Any] | None:
-        """It goes on every answer, in the shape of `MixWarning`."""
         if not self.history or not len(self.suspects):
             return None
         first, expected = int(self.suspects[0]), self._of_suspects
@@ -116,7 +132,8 @@ class Contexts:
 
     def __init__(self, predictor: Predictor, tag: Mapping[str, Any], plants: NamedPlants | None) -> None:
         self._plain, self._plants = Context(predictor, predictor, tag), plants
-        self._named: dict[tuple[str, Specimen], tuple[History, Context | InvalidInputError]] = {}
+        self._named: dict[tuple[str, Specimen], tuple[History, Context | list[FieldError]]] = {}
+        self._conditioning = Lock()  # one plant at a time bounds memory, and none is done twice
 
     def of(self, request: Request) -> Context:
         context, specimen = self._plain, request.get("specimen")
@@ -137,26 +154,32 @@ class Contexts:
             raise InvalidInputError.at("explain", message, "not_in_model")
         return replace(context, explain=True)
 
-    def is_ready(self, name: str, specimen: Specimen | None) -> bool:
-        """Whether `of` would answer for this plant without conditioning it."""
-        history = self._history(name)
-        return self._named.get((name, history.specimen_given(specimen)), (None,))[0] is history
-
-    def _history(self, name: str) -> History:
+    def _of_plant(self, name: str, specimen: Specimen | None) -> Context:
         if not self._plants:
             raise InvalidInputError.at("plant", "no named plants are served here: send plant_tests", "unknown_plant")
-        return self._plants(name)
-
-    def _of_plant(self, name: str, specimen: Specimen | None) -> Context:
-        history = self._history(name)
+        try:
+            history = self._plants(name)
+        except InvalidInputError:
+            for kind in get_args(Specimen):
+                self._named.pop((name, kind), None)
+            raise
         key = name, history.specimen_given(specimen)
         seen, found = self._named.get(key, (None, self._plain))
         if seen is not history:
-            try:
-                found = self._plain.with_tests(history, key[1])
-            except InvalidInputError as refusal:
-                found = refusal
-            self._named[key] = history, found
-        if isinstance(found, InvalidInputError):
-            raise InvalidInputError(error.within("plant") for error in found.errors)
+            about_to_wait()
+            with self._conditioning, cancelled_by(None):
+                seen, found = self._named.get(key, (None, self._plain))
+                if seen is not history:
+                    found = self._conditioned(history, key[1])
+                    self._named[key] = history, found
+        if isinstance(found, list):
+            raise InvalidInputError(found)
         return found
+
+    def _conditioned(self, history: History, specimen: Specimen) -> Context | list[FieldError]:
+        try:
+            context = self._plain.with_tests(history, specimen)
+        except InvalidInputError as refusal:
+            return [unusable(refusal, history)]
+        _ = context.warnings  # worked out now, and not by the first caller, who may be an event loop
+        return context

@@ -86,9 +86,9 @@ def answers(context: Context, mixes: Mixes, estimates: Estimates) -> list[Answer
     """One answer for each of `mixes`, whose `estimates` these are."""
     rules, specimen, tag = context.predictor.rules, context.specimen, context.tag
     warnings = rules.warnings(mixes, estimates.broken)
-    if context.suspect_warning:
+    if context.warnings:
         for found in warnings:
-            found.append(context.suspect_warning)
+            found += context.warnings
     answered = [
         {
             "strength_mpa": median,

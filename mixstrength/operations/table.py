@@ -24,6 +24,10 @@ from mixstrength.tables.results import ASSUMED, RESULT_COLUMNS, PredictedFile, w
 from mixstrength.tables.source import Source, read_source
 
 _SHOWN_ERRORS = 5
+_OF_THE_PLANT = {
+    "suspect_plant_test": "A plant test of {value:g} MPa is in doubt, and was set aside.",
+    "plant_results_left_out": "{value:g} of the plant's results could not be read.",
+}
 
 
 @dataclass(frozen=True)
@@ -102,8 +106,7 @@ def _predict(context: Context, source: Source) -> _Predicted:
         added.append(dict(zip(RESULT_COLUMNS, results, strict=True)) | assumed)
         errors += faults
     source.account.remarks.append(f"Strengths are for a {context.specimen}.")
-    if context.suspect_warning:
-        source.account.remarks.append(f"Warning: {context.suspect_warning['message']}.")
+    source.account.remarks += [f"Warning: {warning['message']}." for warning in context.warnings]
     return _Predicted(added, errors, dict(counts), source.account.notes(), tables[0].layout.mark)
 
 
@@ -124,16 +127,16 @@ def _warnings(context: Context, broken: Bools, valid: Bools, counts: Counter[str
             sets[rows] += 1 << len(sentences)
             sentences.append(_sentence(rule))
     always = []
-    if (suspect := context.suspect_warning) and len(sets):
-        counts[suspect["code"]] += len(sets)
-        always = [f"{suspect['code']}: A plant test of {suspect['value']:g} MPa is in doubt, and was set aside."]
+    for warning in context.warnings if len(sets) else ():
+        counts[warning["code"]] += len(sets)
+        always.append(f"{warning['code']}: {_OF_THE_PLANT[warning['code']].format(**warning)}")
     warned = np.flatnonzero(sets)
     present, places = np.unique(sets[warned], return_inverse=True)
     worded = [
         "; ".join([*(text for bit, text in enumerate(sentences) if found >> bit & 1), *always])
         for found in (0, *present.tolist())
     ]
-    codes = np.full(len(sets), len(always))
+    codes = np.full(len(sets), int(bool(always)))
     codes[warned] = places + 2
     if len(sets) < len(valid):
         codes = np.nan_to_num(_spread(codes.astype(float), valid)).astype(np.intp)

@@ -2,7 +2,7 @@
 
 MAX_BATCH_ROWS = 100_000
 MAX_BATCH_BYTES = 32 * 1024 * 1024
-MAX_BODY_BYTES = 1024 * 1024
+MAX_BODY_BYTES = 48 * 1024 * 1024  # of JSON: the most plant tests, with every field
 MAX_PLANT_TESTS = 100_000
 MAX_PLANT_MIXES = 5_000  # distinct ones
 MAX_PLANT_CONDITIONS = 25_000  # distinct mixes, counted once for each age and curing temperature

@@ -55,6 +55,12 @@ class Rule:
         return _MESSAGES[self.source or self.code].format(**vars(self))
 
     @property
+    def warning(self) -> dict[str, Any]:
+        """In the shape of `MixWarning`, but without a `value`."""
+        found = {"code": self.code, "field": self.field, "value": None, "min": self.min, "max": self.max}
+        return found | {"message": self.message} | ({"source": self.source} if self.source else {})
+
+    @property
     def casts_doubt(self) -> bool:
         """Whether a mix that breaks it is held back from a `likely` verdict and from designs."""
         return self.source == "data" or self.code == IMPLAUSIBLE_YIELD
@@ -76,12 +82,7 @@ class Rules:
         self._highest = np.array([[rule.max * (1 + _ROUNDING) + _ROUNDING] for rule in self.rules])
         # A range may be a single value, as in a table of 28-day results.
         self._width = np.maximum(self._highest - self._lowest, np.maximum(self._highest / 4, 0.1))[: len(data)]
-        self._warnings = [
-            {"code": rule.code, "field": rule.field, "value": None, "min": rule.min, "max": rule.max}
-            | {"message": rule.message}
-            | ({"source": rule.source} if rule.source else {})
-            for rule in self.rules
-        ]
+        self._warnings = [rule.warning for rule in self.rules]
 
     def spanning(self, tested: Mixes) -> "Rules":
         """These rules at a plant whose own tests count as data."""

@@ -3,19 +3,25 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 
 def write_whole(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Put every file on disk, then rename each into place in order. One that it replaces keeps its permissions."""
-    with TemporaryDirectory(dir=folder, prefix=".writing-") as staging:
+    """Put every file on disk, then rename each into place in order. One that it replaces keeps its permissions.
+
+    They are staged in `folder` itself: on Windows, a file keeps the permissions of the folder that it was made in.
+    """
+    staged = {name: folder / f".writing-{os.urandom(8).hex()}" for name in files}
+    try:
         for name, content in files.items():
-            staged = Path(staging, name)
-            with staged.open("wb") as file:
+            with staged[name].open("xb") as file:
+                if (folder / name).exists():  # before it holds anything that others must not read
+                    staged[name].chmod((folder / name).stat().st_mode)
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-            if (folder / name).exists():
-                staged.chmod((folder / name).stat().st_mode)
-        for name in files:
-            Path(staging, name).replace(folder / name)
+        for name, path in staged.items():
+            path.replace(folder / name)
+    finally:
+        for path in staged.values():
+            if path.exists():
+                path.unlink()

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import jinja2
 import matplotlib.figure
+import msgspec
 import numpy as np
-import orjson
 
 Cell = str | float | None
 Row = Mapping[str, Cell]
@@ -50,7 +50,7 @@ def write_report(out: Path, title: str, sections: Sequence[Section], run: Mappin
         "tables": {part.name: part.rows for part in parts if isinstance(part, Table)},
         "figures": {figure.name: figure.draw.keywords for figure in figures},
     }
-    (out / "results.json").write_bytes(orjson.dumps(numbers, default=_plain, option=orjson.OPT_INDENT_2))
+    (out / "results.json").write_bytes(msgspec.json.format(msgspec.json.encode(numbers, enc_hook=_plain)))
 
     (out / "figures").mkdir(exist_ok=True)
     images = {}

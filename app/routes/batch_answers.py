@@ -1,0 +1,163 @@
+"""Write a batch's results as JSON, straight from their columns: a dict for each would cost more than its prediction.
+
+A result is a run of phrases, each of which some rows have: its start, a warning, an error, its end. Only the phrases'
+numbers are kept, and the text is made a few thousand rows at a time, as the caller reads it.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+import msgspec
+import numpy as np
+from fastapi import Response
+from numpy.typing import NDArray
+
+from mixstrength.concrete.arrays import Floats, Ints
+from mixstrength.concrete.faults import Fault
+from mixstrength.operations.predict import Predictions
+from mixstrength.strength.scatter import LEVEL
+
+from ..runtime.memory import Unwritten
+from ..runtime.metrics import ModelMetrics
+from ..runtime.routing import JSON
+
+_Column = NDArray[Any]
+_Texts = Sequence[bytes] | NDArray[np.object_]
+_Gap = tuple[Callable[..., _Texts], tuple[_Column, ...]]  # a function, and the columns that it writes
+
+_GAP = b"\0"  # JSON never holds it
+_HERE = msgspec.Raw(_GAP)
+_CELLS_AT_ONCE = 16_000
+_USUAL_HUNDREDTHS = 15_000
+_encode = msgspec.json.encode
+
+
+@dataclass(frozen=True)
+class _Phrase:
+    """What `rows`, which ascend, have in common. `listed` ones are items of a row's warnings or errors."""
+
+    rows: Ints
+    text: bytes
+    gaps: Sequence[_Gap] = ()
+    listed: bool = False
+
+
+def batch_answer(predictions: Predictions, metrics: ModelMetrics) -> Response:
+    context, rows, valid = predictions.context, len(predictions), predictions.checked.valid
+    counts = Counter({warning["code"]: int(valid.sum()) for warning in context.warnings})
+    for rule, broken in zip(context.predictor.rules.rules, predictions.estimates.broken, strict=True):
+        counts[rule.code] += int(np.count_nonzero(broken))
+    metrics.count_rows(rows, rows - int(valid.sum()), +counts)
+
+    phrases = [phrase for phrase in _phrases(predictions) if len(phrase.rows)]
+    cells = sum(len(phrase.rows) * (1 + 2 * len(phrase.gaps)) for phrase in phrases)
+    pieces = _pieces(phrases, rows, step=max(1, _CELLS_AT_ONCE * rows // max(cells, 1)))
+    if cells <= _CELLS_AT_ONCE:
+        return Response(b"".join(pieces), media_type=JSON)
+    id_bytes = len(_encode(predictions.ids)) + 50 * rows if predictions.ids else 0
+    return Unwritten(pieces, 8 * cells + id_bytes, JSON)
+
+
+def _phrases(predictions: Predictions) -> Iterator[_Phrase]:
+    """In the order in which they stand in a result. Every result ends with a comma."""
+    context, checked, estimates = predictions.context, predictions.checked, predictions.estimates
+    rules, answered, refused = context.predictor.rules, np.flatnonzero(checked.valid), np.flatnonzero(~checked.valid)
+    in_range = rules.in_range(estimates.broken)
+    for inside, these in ((True, in_range), (False, ~in_range)):
+        interval = {"level": LEVEL, "lower_mpa": _HERE, "upper_mpa": _HERE}
+        start = {"strength_mpa": _HERE, "specimen": context.specimen, "interval": interval, "in_range": inside}
+        gaps: list[_Gap] = [(_strengths, (column[these],)) for column in estimates.strengths_mpa]
+        yield _Phrase(answered[these], _encode(start | {"warnings": []}).removesuffix(b"]}"), gaps)
+    for rule, broken in zip(rules.rules, estimates.broken, strict=True):
+        if broken.any():
+            values = checked.mixes.column(rule.field)[broken].round(6)
+            yield _Phrase(answered[broken], _encode(rule.warning | {"value": _HERE}), [(_numbers, (values,))], True)
+    for warning in context.warnings:
+        yield _Phrase(answered, _encode(warning), listed=True)
+
+    yield _Phrase(refused, b'{"errors":[')
+    yield from map(_error, checked.faults)
+
+    end: dict[str, object] = {"model": context.tag}
+    if context.explain:
+        end["explanation"] = dict.fromkeys(("law_mpa", "learner_factor", "plant_factor"), _HERE)
+    parts: list[_Gap] = [(_numbers, (column,)) for column in estimates.parts] if context.explain else []
+    close = b"" if predictions.ids else b"},"
+    yield _Phrase(answered, b"]," + _encode(end)[1:-1] + close, parts)
+    yield _Phrase(refused, b"]" + close)
+    if predictions.ids:
+        ids = np.array(predictions.ids, dtype=object)
+        has_id = np.array([label is not None for label in predictions.ids])
+        yield _Phrase(np.flatnonzero(has_id), b',"id":%b},' % _GAP, [(_labels, (ids[has_id],))])
+        yield _Phrase(np.flatnonzero(~has_id), b"},")
+
+
+def _error(fault: Fault) -> _Phrase:
+    error = fault.error(0).model_dump()
+    if not fault.numbers:
+        return _Phrase(fault.rows, _encode(error), listed=True)
+    gaps: list[_Gap] = [(partial(_messages, _encode(fault.message)), fault.numbers), (_numbers, fault.numbers[:1])]
+    return _Phrase(fault.rows, _encode(error | {"message": _HERE, "value": _HERE}), gaps, True)
+
+
+def _pieces(phrases: Sequence[_Phrase], rows: int, step: int) -> Iterator[bytes]:
+    if not rows:
+        yield b'{"results":[]}'
+    for start in range(0, rows, step):
+        cells = _cells(phrases, start, min(start + step, rows))
+        if not start:
+            cells[0] = b'{"results":[' + cells[0]
+        if start + step >= rows:
+            cells[-1] = cells[-1][:-1] + b"]}"
+        yield b"".join(cells)
+
+
+def _cells(phrases: Sequence[_Phrase], start: int, stop: int) -> list[bytes]:
+    """The scraps of text that make up these rows' results, in order."""
+    present, widths = [], np.zeros(stop - start, np.intp)
+    for phrase in phrases:
+        part = slice(*phrase.rows.searchsorted((start, stop)))
+        if len(rows := phrase.rows[part] - start):
+            present.append((phrase, part, rows, widths[rows]))
+            widths[rows] += 1 + 2 * len(phrase.gaps)
+    ends = widths.cumsum()
+    cells, starts, has_item = np.empty(ends[-1], object), ends - widths, np.zeros(stop - start, np.intp)
+    for phrase, part, rows, before in present:
+        places, (first, *others) = starts[rows] + before, phrase.text.split(_GAP)
+        cells[places] = np.array([first, b"," + first], object)[has_item[rows] if phrase.listed else slice(1)]
+        has_item[rows] = phrase.listed
+        for (write, columns), after in zip(phrase.gaps, others, strict=True):
+            cells[places + 1] = np.fromiter(write(*(column[part] for column in columns)), object, len(rows))
+            places += 2
+            cells[places] = np.array([after], object)
+    found: list[bytes] = cells.tolist()
+    return found
+
+
+def _numbers(values: Floats) -> _Texts:
+    return _encode(values.tolist())[1:-1].split(b",")
+
+
+def _strengths(mpa: Floats) -> _Texts:
+    """They have two decimals, so their texts can be looked up."""
+    hundredths = np.rint(100 * mpa)
+    return _usual_strengths()[hundredths.astype(np.intp)] if hundredths.max() < _USUAL_HUNDREDTHS else _numbers(mpa)
+
+
+@cache
+def _usual_strengths() -> NDArray[np.object_]:
+    return np.array(_numbers(np.arange(_USUAL_HUNDREDTHS) / 100), object)
+
+
+def _labels(ids: _Column) -> _Texts:
+    return list(map(_encode, ids.tolist()))
+
+
+def _messages(message: bytes, *numbers: Floats) -> _Texts:
+    """Each distinct one is worded once. The first number settles any others."""
+    _, first, same = np.unique(numbers[0], return_index=True, return_inverse=True)
+    filled = _GAP.join([message] * len(first)) % tuple(np.column_stack(numbers)[first].ravel().tolist())
+    return np.array(filled.split(_GAP), object)[same]
