@@ -2,6 +2,7 @@
 
 import json
 import random
+from datetime import date, timedelta
 from io import BytesIO
 from typing import Any
 
@@ -27,6 +28,18 @@ def generated_plant(family: str, count: int = 4) -> dict[str, Any]:
     chance = random.Random(1)
     tests = [mix | {"strength_mpa": round(chance.uniform(42, 50), 1)} for mix in generated_mixes(family, count, 1)]
     return {"plant_tests": tests, "specimen": "cube"}
+
+
+def generated_history(family: str, count: int, mixes: int) -> list[dict[str, Any]]:
+    """Three years of results with ids and dates. They follow Abrams' law, with 6 % scatter."""
+    chance, made, tests = random.Random(2), generated_mixes(family, mixes, 2), []
+    for number in range(count):
+        mix = made[number % mixes]
+        ratio = mix.get("water_binder_ratio") or mix["water_kg_m3"] / (mix["cement_kg_m3"] + mix[f"{family}_kg_m3"])
+        strength_mpa = 130 / 10**ratio * (mix[AGE] / 28) ** 0.2 * chance.lognormvariate(0, 0.06)
+        cast_on = date(2023, 1, 1) + timedelta(1095 * number // count)
+        tests.append(mix | {"strength_mpa": round(strength_mpa, 1), "id": f"B{number}", "cast_on": str(cast_on)})
+    return tests
 
 
 def table_bytes(mixes: list[dict[str, float]], form: str) -> bytes:

@@ -28,7 +28,7 @@ class Server:
     log_path: Path
 
     def log(self) -> list[dict[str, Any]]:
-        return [json.loads(line) for line in self.log_path.read_text(encoding="utf-8").splitlines()]
+        return [json.loads(line) for line in self.log_path.read_bytes().split(b"\n")[:-1]]
 
     def processes(self) -> list[psutil.Process]:
         return [self.process, *self.process.children(recursive=True)]

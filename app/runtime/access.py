@@ -80,8 +80,7 @@ def _host_name(header: bytes) -> str:
 
 
 def _header(scope: Scope, wanted: bytes) -> bytes:
-    value: bytes
     for name, value in scope["headers"]:
         if name == wanted:
-            return value
+            return bytes(value)
     return b""

@@ -11,6 +11,7 @@ from prometheus_client import Counter
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
+from starlette.types import Message
 
 from mixstrength.errors import InvalidInputError
 from mixstrength.model import Model
@@ -90,7 +91,7 @@ class Lane:
             raise ClientDisconnect
         return answer
 
-    async def _wait_for_turn(self, left: asyncio.Future[object]) -> None:
+    async def _wait_for_turn(self, left: asyncio.Future[Message]) -> None:
         turn = asyncio.ensure_future(self._free.acquire())
         await asyncio.wait((turn, left), return_when=asyncio.FIRST_COMPLETED)
         if turn.cancel():

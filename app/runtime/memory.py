@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from starlette.responses import Response
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from .middleware import CALLER_LEFT, EXCHANGE
 from .problems import busy
@@ -73,7 +73,7 @@ class Delivery(Response):
                 left.cancel()
                 self._pieces = ()
 
-    async def _sent(self, send: Send, left: asyncio.Future[object]) -> bool:
+    async def _sent(self, send: Send, left: asyncio.Future[Message]) -> bool:
         loop, timeout_s = asyncio.get_running_loop(), self._budget.stall_timeout_s
         try:
             async with asyncio.timeout(timeout_s) as patience:

@@ -35,6 +35,8 @@ def test_a_bad_number_is_refused_by_name(http, literal):
     [
         '{"mixes": [{MIX, "age_days": 7}]}',
         '{"mixes": [{MIX, "age_d\\u0061ys": 7}]}',
+        '{"mixes": [{MIX, "id": "\\u003a", "age_days": 7}]}',
+        '{"mixes": [{MIX, "id": 1, "id": 2}]}',
         '{"mixes": [], "mixes": [{MIX}]}',
         '{"mixes": [{MIX}], "specimen": "cube", "specimen": "cylinder"}',
         '{"mixes": [{MIX}], "specimen": "cube", "plant_tests": [{MIX, "strength_mpa": 40, "strength_mpa": 50}]}',

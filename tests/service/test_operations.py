@@ -1,22 +1,39 @@
 import json
+import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 
 import httpx
+import psutil
 import pytest
 
 import mixstrength
 from tests.generated import RHA, generated_mixes
-from tests.service.support import connect, metric, samples, send_all_but_last_byte
+from tests.service.support import connect, metric, samples, send_all_but_last_byte, until
 
 WET = RHA | {"water_kg_m3": 240}
 
 
+def workers_of(server) -> list:
+    return [child for child in server.process.children() if "spawn_main" in command_line(child.pid)]
+
+
+def command_line(pid: int) -> str:
+    try:
+        return " ".join(psutil.Process(pid).cmdline())
+    except psutil.NoSuchProcess:
+        return ""
+
+
+def wait_for_starts(server, count: int) -> None:
+    until(lambda: sum(entry["message"] == "Application startup complete." for entry in server.log()) == count)
+
+
 def test_metrics_add_up_over_workers(start_server):
     server = start_server("--workers", "2")
-    workers = [child for child in server.process.children() if "spawn_main" in " ".join(child.cmdline())]
+    workers = workers_of(server)
     assert len(workers) == 2
     for asleep in workers:  # so that each worker answers half
         asleep.suspend()
@@ -90,8 +107,8 @@ def ask_until_told_to_leave(connection: HTTPConnection, under_way: threading.Bar
     raise AssertionError("the server never closed the connection")
 
 
-@pytest.mark.parametrize("workers", ["1", "2"])
-def test_sigterm_under_load_loses_no_accepted_request(start_server, workers):
+@pytest.mark.parametrize(("workers", "stop"), [("1", signal.SIGTERM), ("1", signal.SIGHUP), ("2", signal.SIGINT)])
+def test_a_stop_under_load_loses_no_accepted_request(start_server, workers, stop):
     server = start_server("--workers", workers)
     body = json.dumps({"mixes": [RHA] * 10_000}).encode()
     unfinished = send_all_but_last_byte(server.url, "/predict/rha/batch", body)
@@ -99,7 +116,8 @@ def test_sigterm_under_load_loses_no_accepted_request(start_server, workers):
     with ThreadPoolExecutor(8) as pool:
         callers = [pool.submit(ask_until_told_to_leave, connect(server.url), under_way) for _ in range(8)]
         under_way.wait(60)
-        server.process.terminate()
+        for process in server.processes():  # as a terminal does it
+            process.send_signal(stop)
         statuses = [status for caller in callers for status in caller.result()]
     unfinished.send(body[-1:])
 
@@ -122,3 +140,32 @@ def test_sigterm_answers_callers_that_were_still_in_the_kernels_queue(start_serv
     assert server.process.wait(60) == 0
     for connection in connections:
         connection.close()
+
+
+def test_workers_that_replace_dead_ones_drain_too(start_server):
+    server = start_server("--workers", "2")
+    wait_for_starts(server, 2)
+    for worker in workers_of(server):
+        worker.kill()
+    wait_for_starts(server, 4)
+    workers, connections = workers_of(server), [HTTPConnection(server.url[7:], timeout=60) for _ in range(100)]
+    for process in (*workers, server.process):
+        process.suspend()
+    for connection in connections:
+        connection.request("POST", "/predict/rha", json.dumps(RHA))
+    server.process.terminate()
+    server.process.resume()
+    time.sleep(0.3)
+    for worker in workers:
+        worker.resume()
+    assert [connection.getresponse().status for connection in connections] == [200] * 100
+    assert server.process.wait(60) == 0
+    for connection in connections:
+        connection.close()
+
+
+def test_workers_do_not_outlive_a_killed_parent(start_server):
+    server = start_server("--workers", "2")
+    workers = workers_of(server)
+    server.process.kill()
+    until(lambda: not any(command_line(worker.pid) for worker in workers))

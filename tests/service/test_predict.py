@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import mixstrength
 from mixstrength.strength.families import FAMILIES
 from tests.generated import RHA, generated_mixes, generated_plant
-from tests.service.support import connect, metric, refused_fields
+from tests.service.support import all_at_once, metric, refused_fields
 
 
 @pytest.mark.parametrize("with_tests", [False, True])
@@ -34,20 +34,9 @@ def test_merged_requests_get_the_answers_of_lone_ones(server, http):
     lone = [http.post(path, content=body, headers=headers) for path, body in requests]
     assert {response.status_code for response in lone} == {200, 422}
 
-    connections = [connect(server.url) for _ in requests]
     calls_before = metric(server.url, "mixstrength_merged_calls_total")
-    server.process.suspend()  # when it wakes, every request is there at once
-    try:
-        for connection, (path, body) in zip(connections, requests, strict=True):
-            connection.request("POST", path, body, headers)
-    finally:
-        server.process.resume()
-    merged = [connection.getresponse() for connection in connections]
-
-    assert [(got.status, json.load(got)) for got in merged] == [(got.status_code, got.json()) for got in lone]
+    assert all_at_once(server, requests, headers) == [(got.status_code, got.json()) for got in lone]
     assert 0 < metric(server.url, "mixstrength_merged_calls_total") - calls_before < len(requests) / 4
-    for connection in connections:
-        connection.close()
 
 
 def test_a_bad_row_gets_errors_in_its_place_across_chunks(http):
@@ -59,23 +48,34 @@ def test_a_bad_row_gets_errors_in_its_place_across_chunks(http):
     assert results[4998] == mixstrength.load("rha").predict(mixes[4998]).model_dump()
 
 
-@settings(max_examples=25, derandomize=True, deadline=None)
+WELL_TYPED = [
+    *({"id": label} for label in (7, -(2**63) + 1, "", 'a:b,"]}%s\\', "\0é😀", "\\u003a")),
+    *({"cement_type": name} for name in ("CEM II/A-LL 42.5 R", "Type: IL")),
+    *({"age_days": 900, "curing_temperature_c": 3}, {"water_kg_m3": 60}, {"air_percent": 6}),
+    *({"water_kg_m3": -0.5, "air_percent": 0.05, "age_days": 1e20}, {"fine_aggregate_kg_m3": 4000}),
+    *({"cement_strength_class": 40}, {"rha_percent": 45}),
+]  # fmt: skip
+ILL_TYPED = [{"id": 1.5}, {"id": None}, {"id": "x" * 201}, {"cement_type": "mud"}, {"age_days": True}, {'5%",]': 1}]
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
 @given(
-    count=st.sampled_from([1, 2, 30, 4097]),
-    spread=st.sampled_from([0, 0.05, 0.3]),
-    plant=st.sampled_from(["none", "cube", "tests", "tests with a slip"]),
+    count=st.sampled_from([1, 2, 30, 30, 30, 2500]),
+    twists=st.lists(st.sampled_from(WELL_TYPED), max_size=6),
+    slips=st.lists(st.sampled_from(ILL_TYPED), max_size=1),
+    options=st.sampled_from([{}, {"specimen": "cube", "explain": True}, {"recipe": "published"}, "tests", "a slip"]),
     indent=st.sampled_from([None, 1]),
 )
-def test_a_faultless_batch_is_answered_as_it_would_be_beside_a_bad_row(http, family, count, spread, plant, indent):
-    options = generated_plant(family) if "tests" in plant else {"specimen": "cube"} if plant == "cube" else {}
-    if "slip" in plant:
-        options["plant_tests"][0]["strength_mpa"] *= 10
-    mixes = generated_mixes(family, count, count, spread)
-    faultless, spoilt = (
-        http.post(f"/predict/{family}/batch", content=json.dumps({"mixes": rows} | options, indent=indent))
-        for rows in (mixes, [*mixes, None])
-    )
-    assert spoilt.content.startswith(faultless.content.removesuffix(b"]}") + b',{"errors"')
+def test_a_batch_is_answered_as_the_library_answers_it(http, model, family, count, twists, slips, options, indent):
+    if isinstance(options, str):
+        slip, options = options == "a slip", generated_plant(family)
+        options["plant_tests"][0]["strength_mpa"] *= 4 if slip else 1
+    mixes = generated_mixes(family, count, count, spread=0.3)
+    for number, twist in enumerate([*twists, *slips], 1):
+        for row in range(count // 2, count * 3 // 4 + 1, number):
+            mixes[row] |= twist
+    served = http.post(f"/predict/{family}/batch", content=json.dumps({"mixes": mixes} | options, indent=indent))
+    assert served.json()["results"] == [result.model_dump() for result in model.predict_batch(mixes, **options)]
 
 
 def test_an_empty_batch_gets_an_empty_result(http):
@@ -86,6 +86,11 @@ def test_models_are_described(http, model, family):
     assert http.get(f"/models/{family}").json() == model.info.model_dump()
     assert model.info.model_dump() in http.get("/models").json()["models"]
     assert http.get(f"/models/{family}/card").text == model.card
+    published = mixstrength.load(family, recipe="published")
+    assert http.get(f"/models/{family}?recipe=published").json() == published.info.model_dump()
+    assert published.info.model_dump() in http.get("/models?recipe=published").json()["models"]
+    assert http.get(f"/models/{family}/card?recipe=published").text == published.card
+    assert refused_fields(http.get(f"/models/{family}?recipe=other")) == ["recipe"]
 
 
 def test_wrong_routes_and_methods_get_problem_documents(http):

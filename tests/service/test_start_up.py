@@ -9,18 +9,10 @@ import pytest
 
 import mixstrength
 from tests.generated import RHA
-from tests.servers import COMMAND, free_port, own_environment, running
-from tests.service.support import refused_fields
+from tests.servers import free_port, own_environment, running
+from tests.service.support import failed_start, refused_fields
 
 SHIPPED = Path(__file__).parents[2] / "models"
-
-
-def failed_start(*options: str | Path) -> str:
-    command = [COMMAND, "serve", "--port", "0", *options]
-    ended = subprocess.run(command, capture_output=True, text=True, timeout=60, env=own_environment())
-    assert ended.returncode != 0
-    assert "Traceback" not in ended.stderr
-    return ended.stderr
 
 
 def test_a_folder_with_one_family_serves_that_one_beside_a_users_own_app(start_server, tmp_path):
