@@ -18,14 +18,13 @@ from mixstrength.schemas.cancellation import about_to_wait, cancelled_by
 from mixstrength.schemas.history import History
 from mixstrength.schemas.records import given_of
 from mixstrength.schemas.requests import Request
-from mixstrength.strength.plant.conditioning import SUSPECT_Z
 from mixstrength.strength.plant.kernel import coordinates, distances
+from mixstrength.strength.plant.strays import CREDIBLE_RATIO, SUSPECT_Z
 from mixstrength.strength.predictor import Estimates, Predictor
 
 # From a plant's name to its results: the same object for as long as they are unchanged.
 NamedPlants = Callable[[str], History]
 
-_CREDIBLE_RATIO = 5.0  # no study lies this far from the curve
 _SAME_MIX_LENGTHS = 0.5
 
 
@@ -62,7 +61,7 @@ class Context:
         expected = self.untested.estimate(history.mixes.take(sample), specimen)
         ratios = history.strength_mpa[sample] / expected.strengths_mpa[0]
         # Results that are all wrong agree with each other, so no rule for strays would catch them.
-        if max((ratios > _CREDIBLE_RATIO).sum(), (ratios < 1 / _CREDIBLE_RATIO).sum()) > max(1, len(ratios) / 2):
+        if max((ratios > CREDIBLE_RATIO).sum(), (ratios < 1 / CREDIBLE_RATIO).sum()) > max(1, len(ratios) / 2):
             message = f"most results are about {np.median(ratios):.2g} times what such mixes give: "
             message += "check that strength_mpa is in MPa, and the ages"
             raise InvalidInputError.at("plant_tests", message, "implausible_results", value=float(np.median(ratios)))

@@ -139,9 +139,13 @@ def test_results_that_agree_are_believed_whatever_the_other_mixes_say(model, see
         )
 
 
-def test_a_mix_that_is_low_at_two_ages_is_no_typo(model):
-    odd = [mix_of(model, 0.43, 15, age_days=days) for days in (7, 28)]
-    tests = generated_tests(model, six_mixes(model) + six_mixes(model, age_days=7)) + generated_tests(model, odd, 0.6)
+@pytest.mark.parametrize("factor", [0.6, 0.25])
+@pytest.mark.parametrize("varied", [{"age_days": 7}, {"air_percent": 3}, {"water_binder_ratio": 0.44}])
+def test_a_mix_that_is_low_at_two_ages_or_in_two_like_forms_is_no_typo(model, varied, factor):
+    odd = [mix_of(model, 0.43, 15) | varied, mix_of(model, 0.43, 15)]
+    tests = generated_tests(model, six_mixes(model) + six_mixes(model, age_days=7)) + generated_tests(
+        model, odd, factor
+    )
     answer = model.predict(odd[1], **plant(tests))
     assert (answer.strength_mpa, answer.warnings) == (pytest.approx(tests[-1]["strength_mpa"], rel=0.08), [])
 
@@ -157,6 +161,11 @@ def test_a_lone_typo_is_flagged_and_is_as_if_absent(model, seed, slip, position)
     answer = model.predict(mix, **plant([typo | {"strength_mpa": typo["strength_mpa"] * slip}, *tests]))
     assert answer.warnings[-1].field == "plant_tests.0.strength_mpa"
     assert answer.strength_mpa == pytest.approx(model.predict(mix, **plant(tests)).strength_mpa, rel=0.015)
+
+
+def test_results_in_another_unit_are_not_believed_for_agreeing(model):
+    tests = generated_tests(model, six_mixes(model)) + generated_tests(model, [mix_of(model)] * 2, 10.2)
+    assert model.calibrate(tests, specimen="cylinder").suspect_tests == [6, 7]
 
 
 def test_a_mixs_own_7_day_results_sharpen_its_28_day_forecast(model):

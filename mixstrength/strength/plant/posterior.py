@@ -43,10 +43,10 @@ class Block:
         self.sites, self.site = np.unique(observed.site[rows], return_inverse=True)
         self.coordinates = self.points.coordinates[first_of_each(self.site)]
         smooth, own = (self.coordinates * scale for scale in (priors.per_smooth_length, priors.per_own_length))
-        self.own_correlation = matern(distances(own, own))
+        self.smooth_correlation, self.own_correlation = matern(distances(smooth, smooth)), matern(distances(own, own))
         knots, weight = self.points.knot_weights, observed.weight[rows]
         self.own = self._spread(self.own_correlation) * (knots @ priors.own_by_age @ knots.T)
-        self._surfaces = self._spread(matern(distances(smooth, smooth))) * (knots @ priors.smooth_by_age @ knots.T)
+        self._surfaces = self._spread(self.smooth_correlation) * (knots @ priors.smooth_by_age @ knots.T)
         self._surfaces += self.own
         # A mix's results at several ages are taken to come from the same batches, as far as their counts allow.
         self.same_site = self.site[:, None] == self.site
