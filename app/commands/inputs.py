@@ -1,5 +1,6 @@
 """Read what a command is given: its model, its mix and its plant tests."""
 
+import gc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,7 +22,13 @@ _OPTIONS = ("specimen", "plant", "plant_tests", "recipe")  # a fault in one of t
 def load(family: str, options: dict[str, Any]) -> "Model":
     """The model that `model_options` name. They are taken out of `options`."""
     recipe, models = chosen_model(options.pop("recipe"), options.pop("models"))
-    return mixstrength.load(family, recipe=recipe, models=models)
+    # What is imported now lasts as long as the command. Searching it for garbage would add a fifth to a short run.
+    gc.disable()
+    try:
+        return mixstrength.load(family, recipe=recipe, models=models)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @contextmanager

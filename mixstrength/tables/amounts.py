@@ -22,6 +22,7 @@ from mixstrength.concrete.materials import (
 )
 from mixstrength.tables import units
 from mixstrength.tables.answers import IGNORE
+from mixstrength.tables.cells import median
 from mixstrength.tables.layout import Layout
 from mixstrength.tables.source import Column
 from mixstrength.tables.vocabulary import PROPORTIONS, Kind, What, name_of
@@ -160,7 +161,7 @@ class Amounts:
 
     def _may_be_share(self, values: Floats) -> bool:
         used = values[values > 0]
-        if not len(used) or np.median(used) > 100:
+        if not len(used) or median(used) > 100:
             return False
         if CEMENT.mass_field not in self._fields or used.max() <= 1:
             return True
@@ -188,7 +189,7 @@ class Amounts:
         expected = units.KG_M3 if by_weight else units.PERCENT
         if not len(used) or (by_weight and layout.has_symbols and not self._mass_units and layout.addition is RHA):
             return expected  # nothing to judge, or the ash paper's own headers
-        large, typical = int((used >= _MOST_DOSE_PERCENT).sum()), np.median(used)
+        large, typical = int((used >= _MOST_DOSE_PERCENT).sum()), median(used)
         if not self.in_pounds and typical < 100:  # among pounds, doses are often in fluid ounces
             if typical > _SURELY_KG or (
                 by_weight and large >= min(max(2, _STRAY_SHARE * len(used)), len(used) / 2 + 0.5)
@@ -215,8 +216,8 @@ class Amounts:
 
     def _doubt_kilograms(self) -> None:
         fine = self._layout.kinds[FINE_AGGREGATE]
-        if not fine or self._mass_units or not len(self._layout.table) or any(each.meaning.stated for each in fine):
+        if not fine or self._mass_units or any(each.meaning.stated for each in fine):
             return
-        if _POUNDS_M3[0] < (volume := np.median(self._fields.volume_m3()[:2000])) < _POUNDS_M3[1]:
+        if _POUNDS_M3[0] < (volume := median(self._fields.volume_m3()[:2000])) < _POUNDS_M3[1]:
             text = f"and the other masses make {volume:.1f} m³ as kg/m³, so they may all be in lb/yd³"
             self._layout.ask(fine[0], text, f"{FINE_AGGREGATE.mass_field}:lb/yd3", FINE_AGGREGATE.mass_field)

@@ -176,7 +176,7 @@ class _Sheet:
 
         is_record = written & (numeric[:, mix].sum(axis=1) > 2)
         sparse = np.flatnonzero(written & ~is_record)
-        summaries = _summaries(cells, filled & ~numeric, header, mix, measures, own_mix, sparse)
+        summaries = _summaries(cells, filled & ~numeric, header, mix, measures, own_mix, ~(is_record & own_mix))
         found = dict.fromkeys(np.flatnonzero(summaries).tolist(), "sums up the others")
         titles, results = list(titles), _places(header, (Kind.AGE, Kind.TESTED, Kind.STRENGTH))
         labels = _places(header, (Kind.LABEL,))
@@ -213,21 +213,19 @@ def _is_record(row: Cells, mix: list[int], results: list[int], labels: list[int]
 
 
 def _summaries(
-    cells: Cells, wordy: Bools, header: Header, mix: list[int], measures: list[int], own_mix: Bools, sparse: Ints
+    cells: Cells, wordy: Bools, header: Header, mix: list[int], measures: list[int], own_mix: Bools, partial: Bools
 ) -> Bools:
     """Rows of totals, averages and the like. A word such as `Average` among a mix's own remarks makes none."""
     found = np.zeros(len(cells), bool)
-    partial = np.union1d(sparse, np.flatnonzero(~own_mix))
     for at, heading in enumerate(header.headings):
-        rows = np.arange(len(cells)) if at <= mix[0] else partial
-        rows = rows[wordy[rows, at]]
+        rows = np.flatnonzero(wordy[:, at] & (partial | (at <= mix[0])))
         rows = rows[np.strings.isalpha(np.strings.strip(cells[rows, at].astype("U2"), " ."))]  # not ids such as M12
         if not len(named := rows[matching(cells[rows, at], _SUMMARY)]):
             continue
         # In a row that has only an age and its results, such a word may still be a remark.
         aged = (cells[named][:, _places(header, (Kind.AGE, Kind.TESTED))] != "").any(axis=1)
         is_remark = aged & ~own_mix[named] & (heading.meaning.kind is Kind.DESCRIPTION)
-        found[named[np.isin(named, partial) & ~is_remark]] = True
+        found[named[partial[named] & ~is_remark]] = True
         named = named[~is_remark]
         named = named[~found[named] & ~(cells[named, :at] != "").any(axis=1)]
         if not heading.name or heading.meaning.kind in (Kind.LABEL, Kind.BATCH, Kind.CAST, *MEASURES):
@@ -261,10 +259,8 @@ def _carry_down(cells: Cells, header: Header, bare: Bools, runs: Ints) -> Bools:
     bare &= ~bare[above] & (runs == runs[above])
     for at in _places(header, (Kind.LABEL,))[:1]:
         bare &= (cells[:, at] == "") | (cells[:, at] == cells[above, at])
-    # A lone row of numbers below the table may be their average.
-    aged = (cells[:, _places(header, (Kind.AGE, Kind.TESTED))] != "").any(axis=1)
-    if len(set(above[bare].tolist())) < min(len(set(above.tolist())), 2):
-        bare &= aged
+    if bare.sum() == 1 and not any(cells[-1, _places(header, (Kind.AGE, Kind.TESTED))]):
+        bare[-1] = False  # a lone row of numbers below the table may be their average
     for at, heading in enumerate(header.headings):
         if heading.meaning.kind not in _NOT_CARRIED_DOWN:
             stated = np.maximum.accumulate(np.where(bare & (cells[:, at] == ""), 0, np.arange(len(cells))))

@@ -69,6 +69,12 @@ def filled(cells: Cells) -> Bools:
     return found
 
 
+def median(values: Floats) -> float:
+    """0 for no values. numpy's own loads its masked arrays, which would add a tenth to a small command's time."""
+    ordered = np.sort(values)
+    return float(ordered[(len(values) - 1) // 2] / 2 + ordered[len(values) // 2] / 2) if len(values) else 0.0
+
+
 def is_number(cell: object) -> bool:
     """With or without a unit."""
     found = _NUMBER.fullmatch(_tidy(text_of(cell)))

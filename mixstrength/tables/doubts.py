@@ -11,7 +11,7 @@ from mixstrength.concrete.materials import ADDITIONS, CEMENT, MATERIALS, SUPERPL
 from mixstrength.tables import units
 from mixstrength.tables.amounts import Fields
 from mixstrength.tables.answers import OTHER, STRENGTH, field_of
-from mixstrength.tables.cells import filled, matching, read_dates
+from mixstrength.tables.cells import filled, matching, median, read_dates
 from mixstrength.tables.conditions import look_like_ages
 from mixstrength.tables.files.grid import blank, texts_of
 from mixstrength.tables.layout import Layout
@@ -151,7 +151,7 @@ def _could_be(fields: Fields, column: Column, absent: set[What]) -> tuple[str, .
         ):
             return "may speak of the curing temperature", TEMPERATURE
         return None
-    low, typical, high = np.quantile(used, (0.05, 0.5, 0.95))
+    low, typical, high = np.sort(used)[[len(used) // 20, len(used) // 2, -1 - len(used) // 20]]
     could: dict[str, list[str]] = {}
     whole = (used * 2 == np.round(used * 2)).mean() > 0.9
     if Kind.AGE in absent and (
@@ -191,7 +191,7 @@ def _counts_rows(layout: Layout, column: Column, values: Floats) -> bool:
     if not (values == values.round()).all() or len(values) < len(layout.table):
         return False
     counts = (steps == 1).all() and (len(values) > 3 or (values[0] <= 1 and (first or not column.header)))
-    return bool(counts or (len(values) > _LEAST_SERIAL_ROWS and (steps > 0).all() and np.median(steps) < 3))
+    return bool(counts or (len(values) > _LEAST_SERIAL_ROWS and (steps > 0).all() and median(steps) < 3))
 
 
 def _fits_in(fields: Fields, column: Column, typical: float) -> bool:
@@ -199,5 +199,5 @@ def _fits_in(fields: Fields, column: Column, typical: float) -> bool:
     if typical <= 100 or fields.layout.missing or not {CEMENT.mass_field, WATER.mass_field} <= fields.keys():
         return typical <= 2 * _MOST_MASS if fields.layout.missing else typical <= _MOST_MASS
     values = fields.layout.numbers(column).values
-    without = np.median(fields.volume_m3()[values > 0])
+    without = median(fields.volume_m3()[values > 0])
     return bool(typical <= _MOST_MASS and not without < _MOST_YIELD_M3 < without + typical / 3000)

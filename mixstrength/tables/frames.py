@@ -114,6 +114,8 @@ def with_answer(frame: Frame, content: bytes, notes: Sequence[str]) -> Frame:
             for at, name in enumerate(names)
             if name in ADDED_COLUMNS
         }
+        # In a file, a row that is empty or sums up the others is passed over.
+        columns["error"][(columns["error"] == "") & (columns[ADDED_COLUMNS[0]] == "")] = "holds no mix"
     added: dict[str, Values] = {}
     for name, cells in columns.items():
         if name in ("warnings", "error"):

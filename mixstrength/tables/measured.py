@@ -123,7 +123,7 @@ def _adopt_unnamed_specimens(layout: Layout) -> None:
         ):
             with np.errstate(all="ignore"):
                 ratios = np.abs(layout.numbers(column).values / layout.numbers(left).values - 1)
-            if np.isfinite(ratios).any() and np.nanmedian(ratios) < 0.1:
+            if np.isfinite(ratios).any() and cells.median(ratios[np.isfinite(ratios)]) < 0.1:
                 layout.move(column, Kind.STRENGTH)
                 column.meaning = replace(left.meaning, part=AVERAGES[0] if is_average else column.key)
         elif column.meaning.kind is Kind.STRENGTH and _is_average(column) and not column.meaning.age_days:
@@ -137,7 +137,7 @@ def _is_average(column: Column) -> bool:
 def _strengths_mpa(layout: Layout, column: Column) -> cells.Numbers:
     unit, used = layout.unit_of(column), layout.used(column)
     if unit not in units.STRESS:
-        typical = np.median(used) if len(used) else 0
+        typical = cells.median(used)
         age = f"{column.meaning.age_days:g}d " if column.meaning.age_days else ""
         in_ksi = 0 < typical < 12 and any(each.meaning.unit == units.LB_YD3 for each in layout.table.columns)
         if unit or in_ksi or _SURELY_MPA < typical < _SURELY_PSI:

@@ -210,12 +210,15 @@ class MixTable:
             found: Bools = np.all([empty.get(name, np.isnan(absent)) for name in names], axis=0)
             return found
 
-        masses = sum((get(each.mass_field) for each in self.additions), get(_CEMENT))
+        weighed = [
+            _first(get(each.mass_field), np.where(get(each.percent_field) == 0, 0, absent)) for each in self.additions
+        ]
+        masses = sum(weighed, get(_CEMENT))
         binder = _first(masses, get(BINDER), get(_WATER) / get(WATER_BINDER))
         if _CEMENT in values and self.fields[_CEMENT].columns[0].meaning.stated:
-            weighed = sum((np.nan_to_num(get(each.mass_field)) for each in self.additions), get(_CEMENT))
+            known = sum(map(np.nan_to_num, weighed), get(_CEMENT))
             shares = sum(np.where(lack(each.mass_field), get(each.percent_field), 0) for each in self.additions)
-            binder = _first(binder, weighed / (1 - shares / 100))
+            binder = _first(binder, known / (1 - shares / 100))
         weights = {name: values[name] for name in (*_AGGREGATES, AGE, TEMPERATURE, *_MAY_BE_EMPTY) if name in values}
         for name in weights:
             self._refuse_empty(empty[name], name)

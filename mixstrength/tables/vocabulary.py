@@ -259,12 +259,8 @@ def _strength(text: str) -> Meaning | None:
         age_days = float(age[1] or age[2])
     elif age := re.search(r"(?<![\d#.])\b(7|14|21|28|56|90|91|180|365)\b(?![.\d])", text):
         age_days = float(age[1])
-    rest = (
-        re.sub(r"\bdays?\b|(?<=[ (])c$", lambda word: " 3 " * (word[0] == "c"), text.replace(age[0], " ", 1))
-        if age
-        else text
-    )
-    rest, unit = units.split_unit(rest)
+    rest = re.sub(r"\bdays?\b", " ", text.replace(age[0], " ", 1)) if age else text
+    rest, unit = units.split_unit(re.sub(r"(?<= )(?<!\bf )c$", "3", rest))  # a specimen's letter, not °C
     specimen = next((shape for shape, pattern in SHAPES.items() if re.search(pattern, rest)), None)
     shapes = "|".join(SHAPES.values()).replace("|fcu", "")
     name = _words(re.sub(rf"{shapes}|\b(?:specimen|sample|no|1[05]0(?: ?x ?\d+)*)\b|\d+(?: ?x ?\d+)* ?mm", " ", rest))

@@ -4,7 +4,12 @@ import contextlib
 import csv
 import datetime as dt
 import io
+import random
+import re
+import subprocess
+import sys
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import polars as pl
@@ -22,6 +27,7 @@ ROW = "007,240,160,170.5,760,1040,10"
 CLEAN = f"{HEADER}\n{ROW}\n"
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 CELLS = ["007", 240, 160, 170.5, 760, 1040, 10]
+ODS = (Path(__file__).parent / "saved/register.ods").read_bytes()
 MIX = {
     "cement_kg_m3": 240,
     "ggbfs_kg_m3": 160,
@@ -249,3 +255,104 @@ def test_compressed_arrow_is_measured_before_it_is_unpacked(predicted, compressi
 def test_one_endless_row_is_refused(predicted):
     with pytest.raises(TableTooLargeError, match="cells"):
         predicted(CLEAN + "," * 10_000, limits=Limits(rows=100))
+
+
+@pytest.mark.parametrize("notes", [('"approx', "fine", 'stone 3/4"'), ('"big" stones', "fine", '"')])
+def test_a_stray_quote_is_text(rows, notes):
+    result = rows(f"{HEADER},Notes\n" + "".join(f"{ROW},{note}\n" for note in notes))
+    assert [(row["Notes"], row["error"]) for row in result] == [(note, "") for note in notes]
+
+
+def test_a_csv_keeps_its_title_its_blank_rows_and_its_line_numbers(predicted):
+    lines = ["sep=,", "Plant 2", "", HEADER, ROW, "", ROW.replace("760", "3760"), "", "* signed"]
+    answered = predicted("\n".join(lines)).content.decode().splitlines()
+    assert [after[: len(before)] for before, after in zip(lines, answered, strict=True)] == lines
+    assert [answered[at] for at in (0, 1, 2, 5, 7, 8)] == [lines[at] for at in (0, 1, 2, 5, 7, 8)]
+    assert "line 7: the weights make 2.1" in answered[6]
+    assert "'Sand (kg/m³)' is the likely cell" in answered[6]
+
+
+def test_a_row_lists_all_its_faults_and_shows_what_was_assumed(rows):
+    good, bad = rows(f"{CLEAN}007,x,160,,760,1040,500\n")
+    assert (good["assumed_age_days"], "assumed_curing_temperature_c" in good) == ("28", False)
+    assert [fault.split(":")[0] for fault in bad["error"].removeprefix("line 3: ").split("; ")] == [
+        *("'Cement (kg/m³)'", "'Water (kg/m³)'", "'Curing temperature (°C)'")
+    ]
+
+
+def test_a_workbook_comes_back_whole(predicted):
+    book = openpyxl.load_workbook(io.BytesIO(workbook([["Read me"]], [["Title"], [], HEADER.split(","), CELLS, CELLS])))
+    sheet = book.worksheets[1]
+    sheet.auto_filter.ref, sheet["A1"].font, sheet["I4"].font = "A3:G5", *[openpyxl.styles.Font(bold=True)] * 2
+    sheet["A7"] = "=1+1"
+    book.save(content := io.BytesIO())
+    first, sheet = openpyxl.load_workbook(io.BytesIO(predicted(content.getvalue()).content)).worksheets
+    assert (first["A1"].value, sheet["A1"].font.b, sheet["A7"].value) == ("Read me", True, "=1+1")
+    assert [cell.value for cell in sheet[3]][7:12] == list(RESULT_COLUMNS)
+    assert sheet["I4"].value == sheet["I5"].value < sheet["H4"].value
+    assert sheet.auto_filter.ref == "A3:M5"  # or sorting would part the results from their mixes
+
+
+def test_an_excel_table_takes_in_the_results(predicted):
+    pl.DataFrame([MIX]).write_excel(content := io.BytesIO())
+    sheet = openpyxl.load_workbook(io.BytesIO(predicted(content.getvalue()).content)).active
+    (table,) = sheet.tables.values()
+    assert (table.ref, table.column_names) == ("A1:L2", [cell.value for cell in sheet[1]])
+
+
+def edited(content, part, old, new):
+    with zipfile.ZipFile(io.BytesIO(content)) as source, zipfile.ZipFile(output := io.BytesIO(), "w") as copy:
+        for name in source.namelist():
+            copy.writestr(name, re.sub(old, new, source.read(name)) if name == part else source.read(name))
+    return output.getvalue()
+
+
+def test_cells_that_do_not_say_where_they_are(predicted, rows):
+    content = edited(workbook([HEADER.split(","), CELLS]), "xl/worksheets/sheet1.xml", rb' r="\w+"', b"")
+    assert rows(predicted(content).content) == rows(CLEAN)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        edited(FILES["xlsx"], "xl/worksheets/sheet2.xml", b'"H4"', b'"CZ900000"'),
+        edited(FILES["xlsx"], "xl/worksheets/sheet2.xml", b'r="H4"', b"r = 'Z900000'"),
+        edited(ODS, "content.xml", b"<table:table-row ", b'<table:table-row table:number-rows-repeated="900000000" '),
+    ],
+    ids=["far", "far, in other words", "repeated"],
+)
+def test_a_small_file_that_spans_too_many_cells_is_refused(predicted, content):
+    with pytest.raises(TableTooLargeError, match="cells"):
+        predicted(content, limits=Limits(rows=100_000))
+
+
+def test_a_large_logo_is_no_obstacle(predicted):
+    content = io.BytesIO(FILES["xlsx"])
+    with zipfile.ZipFile(content, "a") as archive:
+        archive.writestr("xl/media/logo.png", logo := random.Random(0).randbytes(3_000_000))
+    assert zipfile.ZipFile(io.BytesIO(predicted(content.getvalue()).content)).read("xl/media/logo.png") == logo
+
+
+@pytest.mark.parametrize("output", ["csv", "tsv", "xlsx", "arrow"])
+@pytest.mark.parametrize("name", ["windows", "titles", "xlsx", "xls", "arrow"])
+def test_any_format_gives_any_other(predicted, rows, name, output):
+    (row,), (expected,) = rows(predicted(FILES[name], output=output).content), rows(CLEAN)
+    assert (row["Mix"], row[RESULT_COLUMNS[0]].replace(",", ".")) == ("007", expected[RESULT_COLUMNS[0]])
+
+
+def test_without_pyarrow_frames_travel_as_csv_and_arrow_names_its_step():
+    script = """
+import sys
+sys.modules["pyarrow"] = None
+import pandas as pd, pytest, mixstrength
+from mixstrength.tables.frames import to_bytes, with_answer
+model = mixstrength.load("ggbfs")
+frame = pd.DataFrame([model.info.example | {"id": "A"}, {}, model.info.example | {"water_kg_m3": -1}])
+answered, expected = with_answer(frame, model.predict_file(to_bytes(frame)).content, []), model.predict_table(frame)
+assert answered["predicted_strength_mpa"].equals(expected["predicted_strength_mpa"])
+assert answered["error"].isna().equals(expected["error"].isna())
+with pytest.raises(mixstrength.InvalidInputError, match=r'pip install ".\\[arrow]"'):
+    model.predict_file(to_bytes(frame), output="arrow")
+assert not {"polars", "openpyxl"} & sys.modules.keys()
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

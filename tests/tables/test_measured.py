@@ -1,5 +1,8 @@
 """Tables of plant tests and of results to train on."""
 
+import io
+
+import pandas as pd
 import pytest
 
 from mixstrength import InvalidInputError
@@ -87,3 +90,81 @@ def test_studies_follow_their_results():
     assert read_results(table("CS", "40")).study is None
     (lost,) = read_results(table("Lab,CS", "A,40", ",42")).left_out
     assert (lost.line, lost.reason) == (3, "'Lab': is empty")
+
+
+def test_one_bad_cell_costs_one_result_and_a_possible_low_one_is_called_out():
+    plant = read_plant_tests(table("7 day,28 day", "30,pending", "#DIV/0!,44", "<5,45", "31,0", "29*,46"))
+    assert plant.strength_mpa.tolist() == [30, 44, 45, 31, 29, 46]
+    assert sorted((each.line, each.value, each.may_be_result) for each in plant.left_out) == [
+        *((2, "pending", False), (3, "#DIV/0!", False), (4, "<5", True), (5, "0", True))
+    ]
+    assert plant.notes[0].startswith("Warning: what may be a real result was left out: line 4 ('<5' under '7 day')")
+
+
+def test_a_result_whose_mix_is_unreadable_is_called_out(slag):
+    content = table("Strength", "40", "19").replace(b"M2,405", b"M2,4o5")
+    assert read_plant_tests(content).notes[0] == (
+        "Warning: what may be a real result was left out: line 3 ('19 MPa'): 'Cement': '4o5' is not a number."
+    )
+    frame = pd.read_csv(io.BytesIO(content))
+    with pytest.warns(UserWarning, match="19 MPa"):
+        slag.predict_table(frame, plant_tests=frame, specimen="cube")
+
+
+@pytest.mark.parametrize(
+    ("headers", "lines", "expected"),
+    [
+        ("28d #1,28d #2,28d #3", ["40,41,45"], [42]),
+        ("28d #1,28d #2,28d #3", ["40,14,42"], [41, 14]),
+        ("28d #1,28d #2", ["40,20"], [40, 20]),
+        ("28 day,,,Average", ["40,41,45,42"], [42]),
+        ("Ticket,Strength", ["T1,40", "T1,42", "T2,44"], [41, 44]),
+        ("Strength", ["40", "42"], [40, 42]),
+    ],
+)
+def test_specimens_of_one_batch_are_one_test_and_a_stray_stands_alone(headers, lines, expected):
+    assert read_plant_tests(table(headers, *lines)).strength_mpa.tolist() == expected
+
+
+def test_specimens_may_stand_in_rows_under_their_mix():
+    content = table("Age,Strength", "7,30\n,,,,,,,32\n,,,,,,28,44\n,,,,,,,46\n,,,,,,Average,45", "7,29")
+    assert ages_and_strengths(content) == [(7, 31), (28, 45), (7, 29)]
+
+
+def test_an_unnamed_number_below_the_results_is_not_one_of_them():
+    plant = read_plant_tests(table("Strength", "40", "50\n,,,,,,45"))
+    assert (plant.strength_mpa.tolist(), [each.line for each in plant.left_out]) == ([40, 50], [4])
+
+
+@pytest.mark.parametrize(
+    ("cells", "dates"),
+    [
+        (["2026-03-02", "", "2026-03-14T08:00"], ["2026-03-02", None, "2026-03-14"]),
+        (["02/03/2026", "14/03/2026"], ["2026-03-02", "2026-03-14"]),
+        (["03/02/26", "03/14/26"], ["2026-03-02", "2026-03-14"]),
+        (["2.3.2026", "2-Mar-26", "March 2nd 2026", "46083"], ["2026-03-02"] * 4),
+        (["02/03/2026", "04/03/2026"], [None, None]),
+    ],
+)
+def test_dates_of_casting(cells, dates):
+    tests = read_plant_tests(table("Cast,Strength", *(f"{cell},40" for cell in cells))).tests
+    assert [test.get("cast_on") for test in tests] == dates
+
+
+def test_the_age_comes_from_dates_only_where_their_order_is_plain():
+    assert ages_and_strengths(table("Cast,Tested,Strength", "02/03/2026,09/03/2026,30")) == [(7, 30)]
+    doubtful = table("Cast,Tested,Strength", "02/03/2026,10/03/2026,30")
+    with pytest.raises(InvalidInputError, match="the day first or the month first"):
+        read_plant_tests(doubtful)
+    assert read_plant_tests(doubtful, columns={"Cast": "cast_on:dmy"}).tests[0]["age_days"] == 8
+
+
+def test_tests_of_both_forms_read_back_from_the_names_of_their_fields():
+    common = {"water_kg_m3": 170, "fine_aggregate_kg_m3": 780, "coarse_aggregate_kg_m3": 1040, "strength_mpa": 40}
+    tests = [
+        common | {"cement_kg_m3": 300, "fly_ash_kg_m3": 40, "id": "a", "cast_on": "2026-03-02"},
+        common | {"water_binder_ratio": 0.5, "ggbfs_percent": 25, "cement_strength_class": 42.5},
+    ]
+    first, second = read_plant_tests(pd.DataFrame(tests).to_csv(index=False).encode()).tests
+    assert first.items() >= tests[0].items()
+    assert (second["cement_kg_m3"], second["ggbfs_kg_m3"], second["cement_strength_class"]) == (255, 85, 42.5)
