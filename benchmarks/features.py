@@ -1,7 +1,6 @@
 """Each feature through HTTP, the command and the library, small and large."""
 
 import json
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -10,11 +9,11 @@ from functools import partial
 from pathlib import Path
 
 import mixstrength
-from benchmarks.measuring import median_seconds, post, print_table
+from benchmarks.measuring import median_seconds, post, print_table, run
 from mixstrength.concrete.fields import AGE
-from mixstrength.schemas.limits import MAX_BATCH_ROWS, MAX_PLANT_TESTS
+from mixstrength.schemas.limits import MAX_BATCH_ROWS
 from mixstrength.strength.families import FAMILIES
-from tests.generated import generated_mixes, generated_plant, table_bytes
+from tests.generated import generated_history, generated_mixes, table_bytes
 from tests.servers import COMMAND, serving
 
 
@@ -38,7 +37,7 @@ def main(trial: bool) -> None:
             [
                 f"{family}: {feature.name}",
                 ms(partial(post, server.url, feature.route.format(family), feature.body)),
-                ms(partial(_run, COMMAND, *feature.arguments)) if feature.arguments else "–",
+                ms(partial(run, COMMAND, *feature.arguments)) if feature.arguments else "–",
                 ms(feature.call),
             ]
             for family in FAMILIES
@@ -49,13 +48,15 @@ def main(trial: bool) -> None:
 
     first_call = "import mixstrength; model = mixstrength.load('rha'); model.predict(model.info.example)"
     starts = {
-        "Python alone": partial(_run, sys.executable, "-c", "pass"),
-        "`mixstrength --help` (bound: 300)": partial(_run, COMMAND, "--help"),
-        "`mixstrength-train --help` (bound: 300)": partial(_run, f"{COMMAND}-train", "--help"),
-        "Python, `load` and a first prediction": partial(_run, sys.executable, "-c", first_call),
+        "Python alone": partial(run, sys.executable, "-c", "pass"),
+        "`mixstrength --help`": partial(run, COMMAND, "--help"),
+        "`mixstrength-train --help`": partial(run, f"{COMMAND}-train", "--help"),
+        "Python, `load` and a first prediction": partial(run, sys.executable, "-c", first_call),
         "`mixstrength serve`, until ready": _start_and_stop,
     }
-    print_table(["Start-up", "ms"], ([name, 1000 * median_seconds(run, 6 * budget_s)] for name, run in starts.items()))
+    print_table(
+        ["Start-up", "ms"], ([name, 1000 * median_seconds(start, 6 * budget_s)] for name, start in starts.items())
+    )
 
 
 def _features(model: mixstrength.Model, rows: int, folder: Path) -> Iterator[Feature]:
@@ -81,14 +82,17 @@ def _features(model: mixstrength.Model, rows: int, folder: Path) -> Iterator[Fea
         yield Feature(f"{count:,} rows of JSON", "/predict/{}/batch", table_bytes(mixes, "JSON"), None, call)
 
     one_row, target = saved("mix.csv", table_bytes([mix], "CSV")), {"target_mean_mpa": 25}
-    for count in (0, 10, MAX_PLANT_TESTS):
-        plant = generated_plant(family, count) if count else {}
+    candidates = generated_mixes(family, 200, seed=3)
+    candidates_table = saved("candidates.csv", table_bytes(candidates, "CSV"))
+    for count in (0, 10, 5000):
+        plant = {"plant_tests": generated_history(family, count, min(count, 100)), "specimen": "cube"} if count else {}
         tests = saved("tests.csv", table_bytes(plant["plant_tests"], "CSV")) if count else None
         plant_arguments = ["--plant-tests", tests, "--specimen", plant["specimen"]] if count else []
         given = [f"{field}={value}" for field, value in mix.items()]
         operations = {  # the body, the command's arguments and the method's
             "predict": (mix, [one_row], {"mix": mix}),
             "calibrate": ({}, [], None),
+            "plan": ({"mixes": candidates}, [candidates_table], None),
             "sweep": ({"mix": mix, "vary": AGE}, [*given, "--vary", AGE], None),
             "check": ({"mix": mix} | target, [*given, "--target-mean-mpa", "25"], None),
             "design": ({"reference_mix": mix} | target, [*given, "--target-mean-mpa", "25"], None),
@@ -102,12 +106,6 @@ def _features(model: mixstrength.Model, rows: int, folder: Path) -> Iterator[Fea
                     [name, family, *arguments, *plant_arguments],
                     partial(getattr(model, name), **(keywords or body), **plant),
                 )
-
-
-def _run(*command: str | Path) -> None:
-    ended = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, timeout=300)
-    if ended.returncode:
-        raise RuntimeError(f"{command} failed: {ended.stderr}")
 
 
 def _start_and_stop() -> None:

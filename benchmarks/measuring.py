@@ -2,6 +2,7 @@
 
 import re
 import statistics
+import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
@@ -28,7 +29,7 @@ def median_seconds(action: Callable[[], object], budget_s: float, most_runs: int
     return statistics.median(runs_s)
 
 
-def post(url: str, path: str, body: bytes | Iterable[bytes], status: int = 200) -> bytes:
+def post(url: str, path: str, body: bytes | Iterable[bytes], status: int = 200, *, bad_rows: bool = False) -> bytes:
     """With the standard library's client, which adds the least. An iterable is sent chunked."""
     headers = {"Content-Type": "application/json"} if isinstance(body, bytes) and body[:1] in b"{[" else {}
     with closing(HTTPConnection(url.removeprefix("http://"), timeout=120)) as connection:
@@ -37,9 +38,24 @@ def post(url: str, path: str, body: bytes | Iterable[bytes], status: int = 200) 
         content = response.read()
     if response.status != status:
         raise RuntimeError(f"{path} answered {response.status}, not {status}: {content[:500]!r}")
-    if response.getheader("X-Refused-Count", "0") != "0" or content.startswith(b'{"results":[{"errors"'):
-        raise RuntimeError(f"{path} refused rows, which would flatter its speed")
+    refused = response.getheader("X-Refused-Count", "0") != "0" or content.startswith(b'{"results":[{"errors"')
+    if refused != bad_rows:
+        raise RuntimeError(f"{path} {'refused' if refused else 'took'} the rows, so its time is of something else")
     return content
+
+
+def probe(connection: HTTPConnection) -> None:
+    connection.request("GET", "/health/live")
+    response = connection.getresponse()
+    response.read()
+    if response.status != 200:
+        raise RuntimeError(f"/health/live answered {response.status}")
+
+
+def run(*command: str | Path) -> None:
+    ended = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, timeout=300)
+    if ended.returncode:
+        raise RuntimeError(f"{command} failed: {ended.stderr}")
 
 
 def memory_mb(server: Server) -> float:
@@ -53,6 +69,11 @@ def peak_memory_mb(server: Server) -> float:
 
 def figure(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def times(ratios: Sequence[float]) -> str:
+    """The median, and the range."""
+    return f"{figure(statistics.median(ratios))}× ({figure(min(ratios))}–{figure(max(ratios))})"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str | float]]) -> None:

@@ -12,6 +12,18 @@ from mixstrength.concrete.fields import AGE
 from mixstrength.strength.families import FAMILIES
 
 RHA = dict(FAMILIES["rha"].example)
+# Ways to spoil a mix, given its number in the batch.
+BAD_ROWS = {
+    "an impossible number": lambda mix, _: mix | {"water_kg_m3": -mix["water_kg_m3"]},
+    "every number impossible": lambda mix, _: {field: -1 - value for field, value in mix.items()},
+    "a NaN": lambda mix, _: mix | {"water_kg_m3": float("nan")},
+    "text for every number": lambda mix, _: {field: str(value) for field, value in mix.items()},
+    "every field misspelt": lambda mix, _: {field[1:]: value for field, value in mix.items()},
+    "no fields": lambda *_: {},
+    "an unknown field, new in each": lambda mix, number: mix | {f"field_{number}": 1},
+    "an unknown cement, new in each": lambda mix, number: mix | {"cement_type": f"cement {number}"},
+    "an id of the wrong type": lambda mix, number: mix | {"id": number + 0.5},
+}
 
 
 def generated_mixes(family: str, count: int, seed: int = 0, spread: float = 0.1) -> list[dict[str, float]]:

@@ -67,7 +67,7 @@ def running(
         process = psutil.Popen(command, stdout=log, stderr=subprocess.STDOUT, env=environment, cwd=cwd)
         server = Server(f"http://127.0.0.1:{port}", process, Path(log.name))
         try:
-            _wait_until_ready(server, ready_path)
+            wait_until_ready(server, ready_path)
             yield server
         finally:
             server.stop()
@@ -83,7 +83,7 @@ def serving(
         yield server
 
 
-def _wait_until_ready(server: Server, path: str) -> None:
+def wait_until_ready(server: Server, path: str) -> None:
     deadline = time.monotonic() + _START_S
     with httpx.Client(base_url=server.url, trust_env=False, verify=False) as http:
         while server.process.poll() is None and time.monotonic() < deadline:

@@ -1,0 +1,208 @@
+"""Good, bad, huge, abandoned and unread requests, all at once: `python -m benchmarks.soak [--seconds 600]`.
+
+It fails on a 500, a wrong answer, a slow probe, memory past the cap, or memory that grows.
+"""
+
+import json
+import random
+import socket
+import statistics
+import sys
+import tempfile
+import time
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, field
+from hashlib import sha256
+from http.client import HTTPConnection
+from io import BytesIO
+from pathlib import Path
+from threading import Event
+
+import click
+
+import mixstrength
+from benchmarks.measuring import figure, memory_mb, peak_memory_mb, post, print_table, probe, seconds
+from mixstrength.schemas.limits import MAX_BATCH_ROWS, MAX_BODY_BYTES, MAX_PLANT_TESTS
+from tests.generated import BAD_ROWS, RHA, generated_history, generated_mixes, table_bytes
+from tests.servers import Server, serving
+
+CAP_MB, SLOWEST_PROBE_MS, MOST_GROWTH = 600, 250, 1.1
+BATCH = "/predict/rha/batch"
+_FIFTHS, _MOST_UNREAD = 5, 12
+
+
+@dataclass(frozen=True)
+class Ask:
+    """`digest` is that of the right answer. A refusal has none, since it holds its request's id."""
+
+    path: str
+    body: bytes
+    status: int = 200
+    digest: bytes | None = None
+
+
+@dataclass
+class Tally:
+    statuses: Counter[str] = field(default_factory=Counter)
+    faults: Counter[str] = field(default_factory=Counter)
+    probes_ms: list[float] = field(default_factory=list)
+    memory_mb: list[float] = field(default_factory=list)
+
+
+@click.command(help=__doc__)
+@click.option("--seconds", "duration_s", type=click.IntRange(10, 3600), default=600, show_default=True)
+def main(duration_s: int) -> None:
+    with tempfile.TemporaryDirectory() as plants:
+        Path(plants, "north.csv").write_bytes(table_bytes(generated_history("rha", 300, 100), "CSV"))
+        with serving("--plants", plants) as server:
+            model = mixstrength.load("rha", plants=plants)
+            small, large = list(_small(model, server.url)), list(_large(model, server.url))
+            tally = _load(server, small, large, duration_s)
+            peak_mb, errors = peak_memory_mb(server), sum(entry["level"] == "error" for entry in server.log())
+
+    count = len(tally.memory_mb) // _FIFTHS
+    fifths = [tally.memory_mb[at * count : (at + 1) * count] for at in range(_FIFTHS)]
+    medians = [statistics.median(each) for each in fifths]
+    print_table(
+        [f"{duration_s} s of mixed load", ""],
+        [
+            *([f"Requests: {outcome}", count] for outcome, count in sorted(tally.statuses.items())),
+            ["Wrong answers, 500s and errors in the log", tally.faults.total() + errors],
+            ["Slowest `/health/live`, ms", max(tally.probes_ms)],
+            ["Peak memory, MB", peak_mb],
+            ["Median memory in each fifth of the time, MB", ", ".join(map(figure, medians))],
+            ["Least memory in each fifth, MB", ", ".join(figure(min(each)) for each in fifths)],
+        ],
+    )
+    failures = {
+        "errors in the log": errors,
+        "a slow probe": max(tally.probes_ms) > SLOWEST_PROBE_MS,
+        "memory past the cap": peak_mb > CAP_MB,
+        "memory that grows": min(fifths[-1]) > MOST_GROWTH * max(map(min, fifths[:-2])),
+    }
+    if failed := [*tally.faults, *(name for name, failed in failures.items() if failed)]:
+        sys.exit(f"Failed: {'; '.join(failed)}")
+
+
+def _small(model: mixstrength.Model, url: str) -> Iterator[Ask]:
+    for number, mix in enumerate(generated_mixes("rha", 40, spread=0.3)):
+        options = {"plant": "north", "specimen": "cube"} if number % 2 else {}
+        yield _checked(url, "/predict/rha", mix | options, model.predict(mix, **options))
+    for analysis, body in (
+        ("sweep", {"mix": RHA, "vary": "age_days"}),
+        ("check", {"mix": RHA, "target_mean_mpa": 40, "plant": "north", "specimen": "cube"}),
+        ("design", {"reference_mix": RHA, "target_mean_mpa": 35}),
+    ):
+        yield _checked(url, f"/{analysis}/rha", body, model.answer(analysis, body))
+    for broken in (b"{", b"[]", b'{"age_days": 1, "age_days": 2}', json.dumps(RHA | {"plant": "../north"}).encode()):
+        yield Ask("/predict/rha", broken, 422)
+
+
+def _large(model: mixstrength.Model, url: str) -> Iterator[Ask]:
+    mixes = generated_mixes("rha", MAX_BATCH_ROWS, spread=0.3)
+    for spoil in (lambda mix, _: mix, *BAD_ROWS.values()):
+        rows = [spoil(mix, number) for number, mix in enumerate(mixes)]
+        content = post(url, BATCH, body := table_bytes(rows, "JSON"), bad_rows=rows[0] is not mixes[0])
+        if json.loads(content)["results"][::997] != [row.model_dump() for row in model.predict_batch(rows)[::997]]:
+            sys.exit("A batch's answer is not the library's")
+        yield Ask(BATCH, body, digest=_digest(content))
+    for form in ("CSV", "Excel", "Arrow"):
+        table = table_bytes(mixes, form)
+        yield Ask(BATCH, table, digest=_digest(model.predict_file(table).content))
+    history = {"plant_tests": generated_history("rha", MAX_PLANT_TESTS, 2000), "specimen": "cube"}
+    yield _checked(url, "/predict/rha", RHA | history, model.predict(RHA, **history))
+    yield Ask(BATCH, b" " * (MAX_BODY_BYTES + 1), 413)
+    yield Ask(BATCH, b'{"mixes": [[%b{}]]}' % (b"{}," * 5_000_000), 413)
+    yield Ask(BATCH, random.Random(0).randbytes(2**24), 422)
+
+
+def _checked(url: str, path: str, request: object, expected: object) -> Ask:
+    content = post(url, path, body := json.dumps(request).encode())
+    if type(expected).model_validate_json(content) != expected:
+        sys.exit(f"The answer of {path} is not the library's")
+    return Ask(path, body, digest=_digest(content))
+
+
+def _digest(content: bytes) -> bytes:
+    if content.startswith(b"PK"):  # a workbook holds the time at which it was written
+        content = b"%r" % [part.CRC for part in zipfile.ZipFile(BytesIO(content)).infolist() if "xl/" in part.filename]
+    return sha256(content).digest()
+
+
+def _load(server: Server, small: list[Ask], large: list[Ask], duration_s: int) -> Tally:
+    tally, over, address, held = Tally(), Event(), server.url.removeprefix("http://"), []
+    answered = [ask for ask in large if ask.digest]
+
+    def sent(ask: Ask) -> HTTPConnection:
+        connection = HTTPConnection(address, timeout=120)
+        connection.request("POST", ask.path, ask.body)
+        return connection
+
+    def patient(asks: list[Ask], name: str, pause_s: float) -> Callable[[random.Random], float]:
+        def once(chance: random.Random) -> float:
+            with closing(sent(ask := chance.choice(asks))) as connection:
+                response = connection.getresponse()
+                content = response.read()
+            tally.statuses[f"{name}, answered {response.status}"] += 1
+            if response.status == 503 and asks is large:
+                return float(response.headers["Retry-After"])
+            if response.status != ask.status or (ask.digest and _digest(content) != ask.digest):
+                tally.faults[f"{ask.path} answered {response.status} with {content[:60]!r}"] += 1
+            return pause_s
+
+        return once
+
+    def leaving(chance: random.Random) -> float:
+        with closing(sent(chance.choice(answered))):
+            time.sleep(chance.uniform(0, 0.5))
+        tally.statuses["abandoned"] += 1
+        return 0.3
+
+    def not_reading(chance: random.Random) -> float:
+        held.append(sent(chance.choice(answered)))
+        held[-1].sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 2**16)
+        if len(held) > _MOST_UNREAD:
+            held.pop(0).close()
+        tally.statuses["never read"] += 1
+        return 3
+
+    def watching(_: random.Random) -> float:
+        tally.probes_ms.append(1000 * seconds(lambda: probe(prober)))
+        tally.memory_mb.append(memory_mb(server))
+        if tally.memory_mb[-1] > CAP_MB:
+            over.set()
+        return 0.02
+
+    def repeat(seed: int, act: Callable[[random.Random], float]) -> None:
+        chance, pause_s = random.Random(seed), 0.0
+        while not over.wait(pause_s):
+            try:
+                pause_s = act(chance)
+            except Exception as error:
+                tally.faults[f"{act.__name__}: {error!r}"] += 1
+                pause_s = 1
+
+    callers = [
+        *[patient(small, "small", 0.01)] * 3,
+        *[patient(large, "large", 0.1)] * 3,
+        leaving,
+        not_reading,
+        watching,
+    ]
+    with closing(HTTPConnection(address, timeout=60)) as prober, ThreadPoolExecutor(len(callers)) as pool:
+        try:
+            pool.map(repeat, range(len(callers)), callers)
+            over.wait(duration_s)
+        finally:
+            over.set()
+    for connection in held:
+        connection.close()
+    return tally
+
+
+if __name__ == "__main__":
+    main()
