@@ -11,12 +11,20 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",  # after an upgrade, old scripts must not meet a new page
 }
+# The system's own table may call a script text/plain, as on many Windows machines, and a browser then refuses it.
+_TYPES = {
+    ".html": "text/html; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".css": "text/css; charset=utf-8",
+    ".svg": "image/svg+xml",
+}
 
 
 class _PageFiles(StaticFiles):
     async def get_response(self, path: str, scope: Scope) -> Response:
         response = await super().get_response(path, scope)
         response.headers.update(_HEADERS)
+        response.headers["Content-Type"] = _TYPES.get(Path(path).suffix, "text/plain; charset=utf-8")
         return response
 
 

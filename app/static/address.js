@@ -1,48 +1,37 @@
-// Keep the mix in the page's address. It goes after the #, so it stays out of servers' logs.
+// Write a mix as an address, and read it back. It goes after the #, so it stays out of servers' logs.
 
-import { byId } from "./dom.js";
 import { parsed } from "./fields.js";
-import { completed, exampleOf, specimen, state, subscribe, update } from "./state.js";
+import { completed, inputNamed, modelFor, models } from "./inputs.js";
+import { derived, plant, specimen, state } from "./state.js";
 
-const SETTLE_MS = 200; // Safari refuses to change the address at the pace of typing
+const VERSION = "2";
+// An address with no version always had every field of its family, and these came last.
+const LAST_UNVERSIONED = { ggbfs: "curing_temperature_c", rha: "age_days" };
 
-export function openAddress(models) {
-  let timer;
-  const open = () => update({ reference: null, ...fromAddress(models) });
-  subscribe(() => {
-    clearTimeout(timer);
-    timer = setTimeout(() => history.replaceState(null, "", `#${toAddress()}`), SETTLE_MS);
-    document.title = [state.name, "mixstrength"].filter(Boolean).join(" · ");
-  });
-  addEventListener("hashchange", open);
-  open();
+/** It closes with `end`, so that one that was cut off anywhere can be told from a whole one. */
+export function toAddress() {
+  const { name, units, mix } = state;
+  const fields = { v: VERSION, family: derived.model.family, name, specimen: specimen(), units, ...mix };
+  const entries = Object.entries({ ...fields, tests: plant() ? "yes" : undefined, end: 1 });
+  return new URLSearchParams(
+    entries.filter(([, value]) => value !== undefined).map(([field, value]) => [field, value ?? ""]),
+  );
 }
 
-function toAddress() {
-  const { model, name, units, mix } = state;
-  const numbers = Object.entries(mix).map(([field, value]) => [field, value ?? ""]);
-  return new URLSearchParams([
-    ...Object.entries({ family: model.family, name, specimen: specimen(), units }),
-    ...numbers,
-  ]);
-}
-
-function fromAddress(models) {
-  const {
-    family,
-    name = "",
-    specimen = "cylinder",
-    units,
-    ...numbers
-  } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+/** `{changes, withTests}`, or `{fault}`. A field dropped in silence would give the strength of another mix. */
+export function fromAddress(hash) {
+  const found = Object.fromEntries(new URLSearchParams(hash.slice(1)));
+  const { v, family, name = "", specimen, units, tests, end, ...fields } = found;
   const model = models.find((each) => each.family === family);
-  const entries = Object.entries(numbers).map(([field, text]) => [field, parsed(text) ?? null]);
-  const mix = model && completed(model, Object.fromEntries(entries));
-  // A field dropped in silence would give the strength of another mix than the one that was shared.
-  const understood = mix && entries.every(([field]) => field in mix) && ["cylinder", "cube"].includes(specimen);
-  byId("notice").textContent =
-    understood || !location.hash ? "" : "This service cannot read the mix in that address, so it opened its example.";
-  return understood
-    ? { model, name, mix, specimen, units: units === "us" ? "us" : "si" }
-    : exampleOf(model ?? models[0]);
+  const whole = v === undefined ? Boolean(fields[LAST_UNVERSIONED[family]]) : end === "1";
+  if (!whole && (model || v)) return { fault: "That address was cut off, so its mix is not shown. Ask for all of it." };
+
+  const value = (field, text) => (typeof inputNamed(field)?.choices?.[0] === "string" ? text : (parsed(text) ?? null));
+  const mix = completed(Object.fromEntries(Object.entries(fields).map(([field, text]) => [field, value(field, text)])));
+  const known = Object.keys(fields).every((field) => field in mix) && ["cylinder", "cube"].includes(specimen);
+  if (!model || !known || (v ?? VERSION) !== VERSION) {
+    return { fault: "This service cannot read the mix in that address, so it is not shown." };
+  }
+  const choices = { specimen, units: units === "us" ? "us" : "si", family: modelFor(mix) === model ? null : family };
+  return { changes: { name, mix, reference: null, ...choices }, withTests: tests !== undefined };
 }

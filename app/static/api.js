@@ -1,45 +1,77 @@
 // Call the service. Addresses are relative, so the page works behind a path prefix.
 
+import { anotherKey, currentKey } from "./key.js";
+
+const ROOT = new URL("..", import.meta.url);
 const BUSY_ATTEMPTS = 4;
 const PATIENCE_MS = 120_000;
 
-/** A refusal or a failure. `errors` lists `{field, message}`; `passing` means that asking again may work. */
+/** A refusal or a failure. `passing` means that asking again may work, and `table` is a question about a table. */
 export class Problem extends Error {
-  constructor(errors, passing) {
+  constructor({ errors, table }, passing) {
     super(errors[0].message);
-    Object.assign(this, { errors, passing });
+    Object.assign(this, { errors, table, passing });
   }
 }
 
-const failure = (message) => new Problem([{ field: "", message }], true);
+/** A long list that many requests carry. It is turned into JSON once, and compares by its serial number. */
+export class Encoded {
+  static #count = 0;
+  #serial = ++Encoded.#count;
+
+  constructor(items) {
+    this.blob = new Blob([JSON.stringify(items)]);
+  }
+
+  toJSON() {
+    return this.#serial;
+  }
+}
+
+const failure = (message) => new Problem({ errors: [{ field: "", message }] }, true);
 
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Resolves to the headers and content of a good answer. Anything else throws a `Problem`. */
-export async function request(path, { body, signal, as = "json" } = {}) {
-  const timeout = AbortSignal.timeout(PATIENCE_MS);
-  const settings = {
-    method: body === undefined ? "GET" : "POST",
-    headers: typeof body === "string" ? { "Content-Type": "application/json" } : {},
-    signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
-    body,
-  };
+export async function request(path, { body, type, signal, as = "json" } = {}) {
   let response;
   try {
     for (let attempt = 1; ; attempt++) {
-      response = await fetch(path, settings);
+      const key = currentKey();
+      response = await fetch(new URL(path, ROOT), {
+        method: body === undefined ? "GET" : "POST",
+        headers: { ...(type && { "Content-Type": type }), ...(key && { Authorization: `Bearer ${key}` }) },
+        signal: AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)].filter(Boolean)),
+        body,
+      });
       if (response.ok) return { headers: response.headers, content: await response[as]() };
-      if (response.status !== 503 || attempt === BUSY_ATTEMPTS) break;
+      if (response.status === 401 && (await anotherKey(key))) continue;
+      if (response.status !== 503 || attempt >= BUSY_ATTEMPTS) break;
       await pause(1000 * Math.min(Number(response.headers.get("Retry-After")) || 1, 10));
     }
   } catch {
     throw failure("The service cannot be reached. Check that it is running.");
   }
+  if (response.status === 401) throw failure("This service needs a key.");
   const problem = await response.json().catch(() => ({})); // a proxy's error page is not JSON
   if (!problem.errors?.length) throw failure(`The service answered with error ${response.status}.`);
-  throw new Problem(problem.errors, response.status >= 500);
+  throw new Problem(problem, response.status >= 500);
 }
 
 export const get = async (path) => (await request(path)).content;
 
-export const post = async (path, body, signal) => (await request(path, { body: JSON.stringify(body), signal })).content;
+/** `plant_tests`, if any, are `Encoded`. */
+export async function post(path, { plant_tests, ...fields }, signal) {
+  const text = JSON.stringify(fields);
+  const body = plant_tests ? new Blob([text.slice(0, -1), ',"plant_tests":', plant_tests.blob, "}"]) : text;
+  return (await request(path, { body, type: "application/json", signal })).content;
+}
+
+export async function outcomeOf(pending) {
+  try {
+    return { answer: await pending };
+  } catch (problem) {
+    if (problem instanceof Problem) return { problem };
+    throw problem;
+  }
+}

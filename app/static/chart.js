@@ -1,6 +1,8 @@
 // The look that all charts share. Callers give points in SI, each with its own caption.
 
-import { fromSi, unitName } from "./units.js";
+import { fromSi, headed } from "./units.js";
+
+const SPOTS = 40; // along each axis
 
 const { Chart } = window;
 const style = getComputedStyle(document.documentElement);
@@ -27,6 +29,20 @@ export function marks(label, data, name, settings) {
   return { label, data, clip: false, ...look, ...settings };
 }
 
+/** Of many points, one for each spot on the chart. Strays stay, and a long history draws quickly. */
+export function thinned(points) {
+  if (points.length <= SPOTS ** 2 / 4) return points;
+  const spotter = (axis) => {
+    const [least, most] = extent(points.map((point) => point[axis]));
+    return (point) => Math.round((SPOTS * (point[axis] - least)) / (most - least || 1));
+  };
+  const [across, up] = [spotter("x"), spotter("y")];
+  return [...new Map(points.map((point) => [across(point) * (SPOTS + 1) + up(point), point])).values()];
+}
+
+/** The least and the most of a list that may be too long to spread. */
+export const extent = (values) => [Math.min, Math.max].map((pick) => values.reduce((one, other) => pick(one, other)));
+
 /** Leave the chart in `frame` empty, with `reason` in its place. */
 export function clearChart(frame, reason = "") {
   const canvas = frame.querySelector("canvas");
@@ -35,7 +51,7 @@ export function clearChart(frame, reason = "") {
   frame.querySelector("p").textContent = reason;
 }
 
-/** Datasets are listed front first. An axis is `{label, unit, min, max}`; one with `logTicks` is logarithmic. */
+/** Datasets are listed front first. An axis is `{label, unit, min, max, tickText}`, or logarithmic by `logTicks`. */
 export function drawChart(frame, { description, x, y, datasets, onPick }) {
   const canvas = Object.assign(frame.querySelector("canvas"), { hidden: false, ariaLabel: description });
   frame.querySelector("p").textContent = "";
@@ -69,15 +85,16 @@ export function drawChart(frame, { description, x, y, datasets, onPick }) {
   Object.assign(chart, { options, data: { datasets: shown } }).update();
 }
 
-function scale({ label, unit, min, max, logTicks }) {
+function scale({ label, unit, min, max, logTicks, tickText }) {
   const end = (value) => (value === undefined ? undefined : fromSi(value, unit));
   const axis = {
     type: "linear",
-    title: { display: true, text: unit ? `${label}, ${unitName(unit)}` : label },
+    title: { display: true, text: headed(label, unit) },
     min: end(min),
     max: end(max),
     ticks: { includeBounds: false, maxTicksLimit: 9, maxRotation: 0, format: { useGrouping: false } },
   };
+  if (tickText) Object.assign(axis.ticks, { callback: tickText, maxTicksLimit: 5, precision: 0 });
   if (!logTicks) return axis;
   const ticks = logTicks.filter((value) => value >= min && value <= max).map((value) => ({ value }));
   return {

@@ -21,6 +21,29 @@ export const options = (choices) => choices.map(([value, text]) => new Option(te
 /** A figure for a description list: its name above a large number. */
 export const figure = (name, ...value) => element("div", {}, element("dt", {}, name), element("dd", {}, value));
 
+/** A table or a list that scrolls within its own frame, by keyboard too. */
+export const scroller = (name, ...children) =>
+  element("div", { className: "scroller", tabIndex: 0, role: "group", ariaLabel: name }, children);
+
+export const list = (className, items) =>
+  element(
+    "ul",
+    { className },
+    items.map((item) => element("li", {}, item)),
+  );
+
+/** Say something about the whole page, until it is dismissed. */
+export function notify(text) {
+  fill(byId("notice"), text && [text, button("Dismiss", () => notify())]);
+}
+
+/** Replace the children of `region`. If the focus was in it, it goes to the element with the same id. */
+export function refill(region, ...children) {
+  const focused = region.contains(document.activeElement) && document.activeElement.id;
+  fill(region, children);
+  if (focused) (byId(focused) ?? region).focus({ preventScroll: true });
+}
+
 export function table(headings, rows) {
   const head = element(
     "tr",
@@ -71,14 +94,4 @@ export function acceptFiles(zone, input, onFile) {
     event.preventDefault();
     onFile(event.dataTransfer.files[0]);
   };
-}
-
-/** How the service read a table. It stays open, since a column read wrongly gives a wrong strength. */
-export function readingNotes(notes) {
-  const list = element(
-    "ul",
-    { className: "notes" },
-    notes.map((note) => element("li", {}, note)),
-  );
-  return element("details", { open: true }, element("summary", {}, "How the table was read"), list);
 }

@@ -3,7 +3,7 @@
 import { element, options } from "./dom.js";
 import { state } from "./state.js";
 import { brief, digits, toSi, unitName } from "./units.js";
-import { reworded } from "./wording.js";
+import { errorText } from "./wording.js";
 
 const DECIMAL = /^[+-]?(\d+[.,]?\d*|[.,]\d+)$/;
 const THOUSANDS_OR_DECIMAL = /^[+-]?[1-9]\d{0,2},\d{3}$/;
@@ -30,48 +30,78 @@ class Field {
     this.root = element("div", { className: "field" }, name, control, this.unitText, this.message);
   }
 
-  /** `kind` is "error" or "warning". With no arguments, clear the message. */
+  /** `kind` is "error", "warning" or "hint". With no arguments, clear the message. */
   say(kind = "", text = "") {
     Object.assign(this.message, { className: kind, textContent: text });
     this.root.dataset.kind = kind;
     this.control.ariaInvalid = kind === "error" ? "true" : null;
+    if (kind === "error") this.root.closest("details")?.setAttribute("open", "");
   }
 
-  refuse(message) {
-    this.say("error", reworded(message, this.unit));
+  refuse(error) {
+    this.say("error", errorText(error, this.unit));
   }
+}
+
+/** What to say of text that is not a number, or undefined for text that is one. */
+export function notANumber(text) {
+  if (THOUSANDS_OR_DECIMAL.test(text)) return `Write ${text.replace(",", "")} or ${text.replace(",", ".")}.`;
+  return typeof parsed(text) === "number" ? undefined : "Enter a number.";
 }
 
 export class NumberField extends Field {
   #typed = {};
+  #blank;
 
-  constructor({ label, unit }, onChange) {
+  /** `blank` is the value of an empty field. */
+  constructor({ label, unit, blank }, onChange) {
     super(element("input", { inputMode: "decimal", autocomplete: "off", maxLength: 20 }), label, unit);
+    this.#blank = blank;
     this.control.oninput = () => {
       const text = this.control.value;
       const number = parsed(text.trim());
-      this.#typed = { text, units: state.units, value: typeof number === "number" ? toSi(number, this.unit) : number };
-      onChange(this.#typed.value);
+      const value = number === undefined ? blank : number === null ? null : toSi(number, this.unit);
+      this.#typed = { text, units: typeof number === "number" && state.units, value };
+      onChange(value);
     };
   }
 
   /** What was typed stays as typed for as long as it stands for `value`, so switching units back restores it. */
   show(value) {
-    const typed = this.#typed;
-    const isNumber = typeof value === "number";
-    if ((typed.value ?? null) !== (value ?? null)) this.#typed = {};
-    const asTyped = this.#typed === typed && (typed.units === state.units || !isNumber);
-    const text = asTyped ? (typed.text ?? "") : isNumber ? brief(value, this.unit, 5) : "";
+    const written = (number) => (typeof number === "number" ? brief(number, this.unit, 5) : "");
+    if (this.#typed.value !== value) this.#typed = {};
+    const { text: typed, units } = this.#typed;
+    const text = typed !== undefined && (!units || units === state.units) ? typed : written(value);
     if (this.control.value !== text) this.control.value = text;
+    if (typeof this.#blank === "number") this.control.placeholder = written(this.#blank);
     this.unitText.textContent = unitName(this.unit);
   }
 
-  refuse(message) {
-    const text = this.control.value.trim();
-    if (THOUSANDS_OR_DECIMAL.test(text))
-      this.say("error", `Write ${text.replace(",", "")} or ${text.replace(",", ".")}.`);
-    else if (typeof parsed(text) !== "number") this.say("error", "Enter a number.");
-    else super.refuse(message);
+  refuse(error) {
+    const fault =
+      ["not_a_number", "required", "wrong_type"].includes(error.code) && notANumber(this.control.value.trim());
+    if (fault) this.say("error", fault);
+    else super.refuse(error);
+  }
+}
+
+export class TextField extends Field {
+  /** `choices` are offered, and anything else may be typed. */
+  constructor({ label, choices = [], default: usual = "", type = "text" }, onChange = () => {}) {
+    const oninput = () => onChange(this.control.value.trim() || undefined);
+    super(element("input", { type, placeholder: usual, maxLength: 100, autocomplete: "off", oninput }), label);
+    const offered = element(
+      "datalist",
+      { id: `${this.control.id}-choices` },
+      options(choices.map((each) => [each, ""])),
+    );
+    this.control.setAttribute("list", offered.id);
+    this.root.append(offered);
+    this.root.classList.add("wide");
+  }
+
+  show(value = "") {
+    if (this.control.value.trim() !== value) this.control.value = value;
   }
 }
 
@@ -87,14 +117,25 @@ export class DerivedField extends Field {
 }
 
 export class ChoiceField extends Field {
+  #values;
+
+  /** `choices` are `[value, text]`, and a value may be of any type. */
   constructor(label, choices, onChange) {
-    super(element("select", { onchange: () => onChange(this.control.value) }, options(choices)), label);
+    const onchange = () => onChange(this.#values[this.control.selectedIndex]);
+    super(element("select", { onchange }, options(choices.map(([value, text]) => [value ?? "", text]))), label);
+    this.#values = choices.map(([value]) => value);
+    this.root.classList.add("wide");
+  }
+
+  show(value) {
+    this.control.selectedIndex = value === undefined ? 0 : this.#values.indexOf(value);
   }
 }
 
-/** Put each error beside its field in `fields`, an object keyed by path. Returns those that have no field. */
+/** Put each error beside its field in `fields`, an object keyed by path. */
 export function placeErrors(fields, errors) {
   for (const field of Object.values(fields)) field.say();
-  for (const { field, message } of errors) fields[field]?.refuse(message);
-  return errors.filter(({ field }) => !fields[field]);
+  for (const error of errors) fields[error.field]?.refuse(error);
 }
+
+export const roots = (fields) => Object.values(fields).map((field) => field.root);

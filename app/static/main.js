@@ -1,21 +1,34 @@
 // Learn what the service offers, then start each part of the page.
 
-import { openAddress } from "./address.js";
-import { get } from "./api.js";
-import { startDesign } from "./design.js";
+import { get, outcomeOf } from "./api.js";
+import { startDesign } from "./design/design.js";
+import { startOptions } from "./design/options.js";
+import { startRequirement } from "./design/requirement.js";
+import { startVerdict } from "./design/verdict.js";
 import { button, byId, fill } from "./dom.js";
-import { outcomeOf } from "./follow.js";
 import { startHeader } from "./header.js";
-import { startMix } from "./mix.js";
-import { startOptions } from "./options.js";
-import { startPlant } from "./plant.js";
-import { startPrediction } from "./prediction.js";
-import { startRequirement } from "./requirement.js";
-import { startSpreadsheet } from "./spreadsheet.js";
-import { state } from "./state.js";
-import { startVerdict } from "./verdict.js";
+import { learn } from "./inputs.js";
+import { startAges } from "./mix/ages.js";
+import { startForm } from "./mix/form.js";
+import { startPrediction } from "./mix/prediction.js";
+import { startSweeps } from "./mix/sweeps.js";
+import { startChoice } from "./plant/choice.js";
+import { startEntry } from "./plant/entry.js";
+import { startGrid } from "./plant/grid.js";
+import { startIntake } from "./plant/intake.js";
+import { openLedger } from "./plant/ledger.js";
+import { startPlan } from "./plant/plan.js";
+import { startReview } from "./plant/review.js";
+import { startSpreadsheet } from "./tables/spreadsheet.js";
+import { keepVisit, openVisit } from "./visit.js";
 
-const { answer, problem } = await outcomeOf(Promise.all([get("models"), get("openapi.json")]));
+async function offered() {
+  const [{ models }, { components }] = await Promise.all([get("models"), get("openapi.json")]);
+  const { answer } = await outcomeOf(get(`plants/${models[0].family}`));
+  return { models, schemas: components.schemas, served: answer?.plants ?? [] };
+}
+
+const [{ answer, problem }] = await Promise.all([outcomeOf(offered()), openLedger()]);
 
 if (problem) {
   fill(
@@ -24,18 +37,25 @@ if (problem) {
     button("Try again", () => location.reload()),
   );
 } else {
-  const [{ models }, { components }] = answer;
-  [state.model] = models;
-  // Fields come before the parts that put answers beside them.
-  startHeader(models);
-  startMix();
-  startRequirement(components.schemas);
-  startOptions(components.schemas);
-  startPlant();
-  startPrediction();
-  startVerdict();
-  startDesign();
+  learn(answer.models);
+  // Each part is updated after those that it builds on, and asks the service in this order.
+  startChoice(answer.served);
+  startHeader();
+  startForm();
+  startRequirement(answer.schemas);
+  startOptions(answer.schemas);
+  const prediction = startPrediction();
+  const check = startVerdict();
+  const review = startReview();
+  startAges();
+  startSweeps(review);
+  startDesign(prediction, check);
+  startPlan();
+  startGrid(prediction, review);
+  startEntry(prediction);
+  startIntake();
   startSpreadsheet();
-  openAddress(models);
-  document.querySelector("main").hidden = false;
+  keepVisit();
+  openVisit();
+  document.querySelector("main").hidden = byId("model-line").hidden = false;
 }

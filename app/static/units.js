@@ -32,14 +32,14 @@ export function fromSi(value, unit, units) {
   return value / size + zero;
 }
 
-export function toSi(value, unit) {
-  const { size, zero } = chosen(unit);
+export function toSi(value, unit, units) {
+  const { size, zero } = chosen(unit, units);
   return significant((value - zero) * size, 12);
 }
 
 export const significant = (value, digits) => Number(value.toPrecision(digits));
 
-/** An input or a limit: no trailing zeros. */
+/** An input: no trailing zeros. */
 export const brief = (value, unit, digits = 4) => String(significant(fromSi(value, unit), digits));
 
 /** A result: fixed decimals, so that columns line up. */
@@ -54,15 +54,22 @@ export const withUnit = (text, unit) => `${text} ${unitName(unit)}`.trim();
 
 export const amount = (value, unit) => withUnit(digits(value, unit), unit);
 
-export const range = ({ min, max }, unit) => withUnit(`${brief(min, unit)}–${brief(max, unit)}`, unit);
+export const quantity = (value, unit, digits) => withUnit(brief(value, unit, digits), unit);
+
+/** The "min" or "max" `end` of a range, rounded inward, so that typing it gives a value inside. */
+export function limit(value, unit, end) {
+  const exact = significant(fromSi(value, unit), 10);
+  const nearest = significant(exact, 4);
+  if (end === "min" ? nearest >= exact : nearest <= exact) return String(nearest);
+  const step = 10 ** (Math.floor(Math.log10(Math.abs(exact))) - 3);
+  return String(significant(nearest + (end === "min" ? step : -step), 4));
+}
+
+export const range = ({ min, max }, unit) => withUnit(`${limit(min, unit, "min")}–${limit(max, unit, "max")}`, unit);
+
+export const headed = (label, unit) => (unit ? `${label}, ${unitName(unit)}` : label);
 
 export const interval = ({ lower_mpa, upper_mpa }) => `${digits(lower_mpa, "MPa")}–${digits(upper_mpa, "MPa")}`;
 
 /** A large number with its unit in small type. */
 export const large = (text, unit) => [text, " ", element("small", {}, unitName(unit))];
-
-/** In percent. It never rounds to a certainty. */
-export function chance(probability) {
-  const percent = Math.round(100 * probability);
-  return { 0: "< 1", 100: "> 99" }[percent] ?? String(percent);
-}

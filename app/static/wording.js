@@ -1,87 +1,123 @@
-// Put the service's names and messages in the page's terms: labels for field names, and the chosen units.
+// Word the service's errors and warnings from their codes and numbers, in the chosen units.
+// One with a code that is not known here is shown as the service wrote it.
 
-import { paragraph } from "./dom.js";
-import { plant, state } from "./state.js";
-import { brief, digits, range, unitName } from "./units.js";
+import { button, paragraph } from "./dom.js";
+import { described, materialLabel } from "./inputs.js";
+import { plant, retry } from "./state.js";
+import { amount, brief, digits, limit, quantity, range, unitName, withUnit } from "./units.js";
 
-// What requests and answers name besides a model's inputs.
-const OTHERS = {
-  volume_m3: { label: "Yield", unit: "m³" },
-  binder_kg_m3: { label: "Binder", unit: "kg/m³" },
-  replacement_percent: { label: "Replacement", unit: "%" },
-  standard_deviation_mpa: { label: "Standard deviation", unit: "MPa" },
-  test_count: { label: "Number of tests", unit: "" },
-  strength_mpa: { label: "Strength", unit: "MPa" },
+const MOST_ERRORS = 5;
+const PER_MATERIAL = {
+  prices: { label: "Price", unit: "per kg" },
+  carbon_factors: { label: "Carbon factor", unit: "kg CO₂e/kg" },
 };
-const NUMBER = String.raw`-?\d+(?:\.\d+)?(?:e[+-]\d+)?`;
-const NUMBERS = `(?:${NUMBER}(?:–| and ))?${NUMBER}`;
-const QUANTITY = new RegExp(`${NUMBERS} (MPa|kg/m³|°C|m³)(?:, (?:not|outside) ${NUMBERS})?`, "g");
-
-export const described = (name) => state.model.inputs.find((input) => input.name === name) ?? OTHERS[name];
 
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const inSentence = (label) => label.charAt(0).toLowerCase() + label.slice(1);
 
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun, plural = `${noun}s`) =>
+  `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
 
 export const intervalName = (prediction) => `${Math.round(100 * prediction.interval.level)} % interval`;
 
-export const assuredMeanName = (design) => `Mean at ${100 * design.confidence} % confidence`;
+export const assuredMeanName = (design) => `Mean at ${Math.round(100 * design.confidence)} % confidence`;
 
-export function materialName(material) {
-  return material === "addition" ? state.model.material : capitalised(material.replace("_", " "));
+/** Whose results a strength rests on. */
+export const testsInUse = () =>
+  plant() ? `${plant().served ? "the server’s results" : counted(plant().count, "result")} of “${plant().name}”` : "";
+
+/** What the user knows the plant's test at `index` by. Of a plant on the server, only its `review` can say. */
+export function testName(index, review = {}, dated = true) {
+  const { id = `Result ${index + 1}`, cast_on } = plant().used?.[index]?.test ?? review;
+  return dated && cast_on ? `${id}, ${cast_on}` : String(id);
 }
 
-/** `unit` is that of the field concerned, which the service leaves off a bare limit. */
-export function reworded(message, unit = "") {
-  const text = message
-    .replace(new RegExp(`(than|equal to) ${NUMBER}$`), (limit) => `${limit} ${unit}`.trim())
-    .replace("kg for 1 m³ of concrete", `them in ${unitName("kg/m³")}`)
-    .replace("per kg", unitName("per kg"))
-    .replace(QUANTITY, converted)
-    .replace(/\bbounds\./g, "your limit on ")
-    .replace(/\b[a-z]+(_[a-z0-9]+)+\b/g, (name) => inSentence(described(name)?.label ?? name))
-    .replace(": send ", ": enter ");
-  return capitalised(text) + (text.endsWith(".") ? "" : ".");
+function bounds({ value, min, max }, unit) {
+  const [least, most] = [min !== undefined && limit(min, unit, "min"), max !== undefined && limit(max, unit, "max")];
+  if (least && most) return `between ${least} and ${withUnit(most, unit)}`;
+  if (least) return `${value === min ? "more than" : "at least"} ${withUnit(least, unit)}`;
+  return `${value === max ? "less than" : "at most"} ${withUnit(most, unit)}`;
 }
 
-function converted(quantity, unit) {
-  if (unitName(unit) === unit) return quantity;
-  const written = unit === "MPa" ? digits : brief; // 27.6 MPa is already rounded, and must not become 4003 psi
-  return quantity
-    .replace(new RegExp(NUMBER, "g"), (number) => written(Number(number), unit))
-    .replace(unit, unitName(unit));
-}
+const checkWeights = () => `Check that the weights are in ${unitName("kg/m³")}.`;
 
-export function warningText(warning) {
-  const unit = described(warning.field)?.unit;
-  if (warning.code === "out_of_range") return `Outside the model’s data, ${range(warning, unit)}.`;
-  if (warning.code === "implausible_yield") {
-    return `Outside ${range(warning, unit)}. Check that the weights are in ${unitName("kg/m³")}.`;
+// Each takes an error that has a `value`, and the unit of its field.
+const ERRORS = {
+  out_of_bounds: (error, unit) => `Must be ${bounds(error, unit)}, not ${brief(error.value, unit, 6)}.`,
+  looks_like_percentage: ({ value }) => `${value} looks like a percentage: enter ${brief(value / 100, "")}.`,
+  looks_like_fraction: ({ value }) => `${value} looks like a fraction: enter ${brief(value * 100, "")} for that share.`,
+  impossible_yield: (error) =>
+    `The weights make ${amount(error.value, "m³")}, outside ${range(error, "m³")}. ${checkWeights()}`,
+  impossible_water_binder_ratio: (error) =>
+    `${error.value > 1e6 ? "There is no binder" : `Water/binder comes to ${brief(error.value, "", 3)}`}, and the ratio ` +
+    `must be ${bounds(error, "")}. Check the binder and the water.`,
+  binder_cannot_set: ({ value }) => `Cement is ${digits(value, "%")} % of the binder: too little to set the additions.`,
+  not_in_model: (error, unit) =>
+    `This model takes ${error.min === error.max ? quantity(error.min, unit) : range(error, unit)} only.`,
+  implausible_results: ({ value }) =>
+    `Most results are about ${brief(value, "", 2)} times what such mixes give. Check their unit and their ages.`,
+};
+
+/** An error in a whole specification has numbers that belong to no one field, so its own words are the clearer. */
+export const errorText = (error, unit) =>
+  Object.hasOwn(ERRORS, error.code) && error.value !== undefined && error.field !== "specification"
+    ? ERRORS[error.code](error, unit)
+    : error.message;
+
+/** The label and unit of what a dotted path in a request leads to. */
+function atPath(path) {
+  const [first, second, ...rest] = path.split(".");
+  if (Object.hasOwn(PER_MATERIAL, first) && second) {
+    return { ...PER_MATERIAL[first], label: `${PER_MATERIAL[first].label} of ${inSentence(materialLabel(second))}` };
   }
-  return reworded(warning.message);
+  const field = [first, second, ...rest].map(described).findLast(Boolean);
+  const test = first === "plant_tests" && second && plant() && testName(Number(second));
+  const whose = { reference_mix: "Reference mix", plant: "The server’s plant", plant_tests: "Plant results" }[first];
+  return { label: [test || whose, field?.label].filter(Boolean).join(", "), unit: field?.unit ?? "" };
 }
 
-/** A prediction's warnings, as sentences that make sense away from their fields. */
+/** Errors as lines that make sense away from their fields, with a way on if the `problem` may pass. */
+export function errorLines(errors, problem) {
+  const lines = errors.slice(0, MOST_ERRORS).map((error) => {
+    const { label, unit } = atPath(error.field);
+    return paragraph(
+      "error",
+      label && `${label}: `,
+      error.code === "not_a_number" ? "Enter a number." : errorText(error, unit),
+    );
+  });
+  const more = errors.length - lines.length;
+  return [lines, more && paragraph("error", `And ${more} more.`), problem?.passing && button("Try again", retry)];
+}
+
+/** An error in an uploaded table. It quotes the user's own headers and numbers. */
+export const tableErrorLine = ({ field, message }) =>
+  paragraph("error", capitalised(["", "table"].includes(field) ? message : `${field}: ${message}`));
+
+const WARNINGS = {
+  out_of_range: (warning, unit) =>
+    `Outside ${warning.source === "paper" ? "the paper’s range" : "the model’s data"}, ${range(warning, unit)}.`,
+  implausible_yield: (warning, unit) => `Outside ${range(warning, unit)}. ${checkWeights()}`,
+  temperature_from_maturity_law: (warning, unit) =>
+    `The data cover only ${range(warning, unit)}, so its effect comes from a maturity law.`,
+  suspect_plant_test: (warning) =>
+    `${amount(warning.value, "MPa")} is far from what the other results give. Such results are set aside: check them.`,
+};
+
+export const warningText = (warning) =>
+  Object.hasOwn(WARNINGS, warning.code) ? WARNINGS[warning.code](warning, atPath(warning.field).unit) : warning.message;
+
+/** Lying outside a paper's database is worth a note, but the model's own data decide how far to trust it. */
+export const isGrave = (warning) => warning.source !== "paper";
+
+/** A prediction's grave warnings, as sentences that make sense away from their fields. */
 export function cautions({ warnings }) {
-  const label = (warning) => described(warning.field)?.label;
-  const outside = warnings.filter((warning) => warning.code === "out_of_range");
-  const others = warnings.filter((warning) => !outside.includes(warning));
+  const label = (warning) => atPath(warning.field).label || warning.field;
+  const outside = warnings.filter((warning) => warning.code === "out_of_range" && isGrave(warning));
+  const others = warnings.filter((warning) => warning.code !== "out_of_range");
   return [
     outside.length && `An extrapolation. Outside the model’s data: ${outside.map(label).map(inSentence).join(", ")}.`,
-    ...others.map((warning) => [label(warning), warningText(warning)].filter(Boolean).join(". ")),
+    ...others.map((warning) => `${label(warning)}: ${warningText(warning)}`),
   ].filter(Boolean);
-}
-
-/** An error that has no field on the page to stand beside. */
-export function errorLine({ field, message }, labels = plant()?.labels) {
-  const [, test, name] = field.match(/^plant_tests\.(\d+)\.?(.*)/) ?? [];
-  const place = test ? [labels[test], described(name)?.label].filter(Boolean).join(", ") : "";
-  return paragraph("error", place && `${place}: `, reworded(message));
-}
-
-/** An error in an uploaded table. It quotes the user's own headers and numbers, so it is not reworded. */
-export function tableErrorLine({ field, message }) {
-  return paragraph("error", capitalised(field ? `${field}: ${message}` : message));
 }

@@ -4,31 +4,42 @@ import os
 from collections.abc import Iterator
 
 import pytest
-from playwright.sync_api import Browser, Page
+from playwright.sync_api import Browser, BrowserContext, Page, Playwright, sync_playwright
 
-from tests.browser.support import CHROMIUM, Api, Screen, chromium
+from tests.browser.browsers import CONTEXT, EXECUTABLE, NAME, launch
+from tests.browser.support import Api, Screen
 
 
 # Not for the session: while Playwright runs, no other test can start an event loop.
 @pytest.fixture(scope="module")
-def browser() -> Iterator[Browser]:
-    if not CHROMIUM:
+def playwright() -> Iterator[Playwright]:
+    if not EXECUTABLE:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up("the page's tests need Chromium on PATH (Debian: apt-get install chromium)")
-    with chromium() as launched:
+        give_up(f"the page's tests need {NAME} on PATH")
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def browser(playwright: Playwright) -> Iterator[Browser]:
+    with launch(playwright) as launched:
         yield launched
 
 
 @pytest.fixture
-def page(browser: Browser) -> Iterator[Page]:
+def context(browser: Browser) -> Iterator[BrowserContext]:
     """It fails its test on a script error, or on anything that the Content-Security-Policy blocks."""
     faults: list[str] = []
-    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(str(error.stack)))
-        page.on("console", lambda line: faults.append(line.text) if "Content Security" in line.text else None)
-        yield page
+    with browser.new_context(**CONTEXT) as context:
+        context.on("weberror", lambda fault: faults.append(str(fault.error.stack)))
+        context.on("console", lambda line: faults.append(line.text) if "Content Security" in line.text else None)
+        yield context
     assert not faults
+
+
+@pytest.fixture
+def page(context: BrowserContext) -> Page:
+    return context.new_page()
 
 
 @pytest.fixture

@@ -7,10 +7,12 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import Page, Route, expect
 
-from tests.browser.support import ROOT, TENTH, Api, Screen, generated_tests, strengths_of
+from tests.browser.browsers import chromium_only
+from tests.browser.support import ROOT, Api, Screen, generated_history, generated_tests
 from tests.servers import Server
 
 
+@chromium_only("hold a request by its body")
 def test_a_slow_earlier_reply_never_overwrites_a_newer_one(screen: Screen, api: Api) -> None:
     page, held = screen.page, list[Route]()
 
@@ -32,7 +34,7 @@ def test_a_slow_earlier_reply_never_overwrites_a_newer_one(screen: Screen, api: 
         route.fulfill(response=route.fetch())
     page.evaluate("fetch('models').then((response) => response.json())")  # arrives after the replies just released
     newer = api.predict(age_days=90)
-    assert screen.strengths() == pytest.approx(strengths_of(newer), abs=TENTH)
+    screen.assert_shows(newer)
     assert screen.series("#by-age")["This mix"] == [[90, newer["strength_mpa"]]]
 
 
@@ -49,25 +51,37 @@ def test_a_stopped_server_gives_a_message_and_no_strength(page: Page, start_serv
 
 
 def test_trying_again_recovers(screen: Screen, api: Api) -> None:
-    screen.page.context.set_offline(True)
+    screen.page.route("**/sweep/*", lambda route: route.abort())
     screen.enter("Water", 180)
-    screen.page.context.set_offline(False)
+    screen.page.unroute("**/sweep/*")
     screen.press("Try again")
-    assert screen.strengths() == pytest.approx(strengths_of(api.predict(water_kg_m3=180)), abs=TENTH)
+    screen.assert_shows(api.predict(water_kg_m3=180))
+    expect(screen.page.locator("canvas:visible")).to_have_count(2)
+
+
+def test_an_error_with_a_new_code_is_shown_as_the_service_wrote_it(screen: Screen) -> None:
+    message = "holds 5200 psi of water_kg_m3, or 35.85 MPa"
+    error = {"field": "mix.water_kg_m3", "code": "invented_later", "message": message, "value": 1}
+    screen.page.route("**/sweep/*", lambda route: route.fulfill(status=422, json={"errors": [error]}))
+    screen.choose("US")
+    screen.enter("Water", 300)
+    assert f"Water: {message}" in screen.text("#standing")
 
 
 def test_a_name_stays_text(screen: Screen) -> None:
     name = "<script>document.body.remove()</script><img src=x>"
     screen.enter("Mix name", name)
     expect(screen.page).to_have_url(re.compile("script"))
-    screen.page.reload()
+    screen.open(screen.page.url)
     screen.paste_tests(generated_tests().replace("P1", name).replace("Notes", "<img src=x>"))
+    assert "<img src=x>" in screen.text("#plant .notes")
+    screen.correct("Plant name", name)
     screen.require("Target mean strength", 25)
 
     assert screen.field("Mix name").input_value() == name
     assert name in screen.text("#comparison")
-    assert name in screen.text("#plant table")
-    assert "<img src=x>" in screen.text("#plant .notes")
+    assert name in screen.text("#standing")
+    assert screen.field("Label, row 1", "#grid").input_value() == name
     expect(screen.page.locator("body script, body img")).to_have_count(0)
 
 
@@ -75,7 +89,7 @@ def test_a_trial_mix_can_be_had_by_keyboard_alone(screen: Screen, api: Api) -> N
     keyboard = screen.page.keyboard
 
     def tab_to(selector: str) -> None:
-        for _ in range(40):
+        for _ in range(60):
             keyboard.press("Tab")
             if screen.page.evaluate("(selector) => document.activeElement.matches(selector)", selector):
                 return
@@ -95,7 +109,7 @@ def test_a_trial_mix_can_be_had_by_keyboard_alone(screen: Screen, api: Api) -> N
 
     reference = api.example | {"water_binder_ratio": 0.5}
     design = api.ask("design", reference_mix=reference, target_mean_mpa=30, specimen="cube")
-    assert screen.strengths() == pytest.approx(strengths_of(design["mixes"][0]["prediction"]), abs=TENTH)
+    screen.assert_shows(design["mixes"][0]["prediction"])
     expect(screen.page.get_by_role("button", name="Loaded Trial 1")).to_be_focused()
     tab_to("#frontier-mixes")
     tab_to("#sheet-file")
@@ -109,14 +123,19 @@ def test_the_full_page_fits_and_axe_finds_nothing_serious(page: Page, server_url
 
     page.set_viewport_size({"width": width_px, "height": 800})
     screen = Screen(page).open(server_url)
-    screen.paste_tests(generated_tests(mistyped=True))
+    screen.paste_tests(generated_history(8))
+    screen.correct("Strength, row 1", 170)
+    screen.field("Use row 2", "#grid").uncheck()
+    screen.paste_tests(generated_history(2).replace("Water", "Вода"), until="Nothing has been added")
     screen.field("Choose a spreadsheet", "main").set_input_files(ROOT / "examples" / "ggbfs_mixes.csv")
     screen.enter("Curing temperature", 10)
     screen.choose("ACI 301 / 318")
     screen.require("Specified strength f′c", 20)
-    page.locator("#options summary").click()
+    page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
     assert not serious()
     assert page.evaluate("document.documentElement.scrollWidth") <= width_px
+    page.locator("#comparison .scroller").evaluate("(frame) => { frame.scrollIntoView(); frame.scrollLeft = 999; }")
+    expect(page.locator("#comparison tbody th").first).to_be_in_viewport(ratio=0.9)
     expect(page.locator("#interval")).to_be_in_viewport()
 
     screen.enter("Water", -1)

@@ -1,14 +1,15 @@
 // The least carbon for each strength. A point is loaded by a click, or from the list beneath the chart.
 
-import { clearChart, drawChart, line, marks } from "./chart.js";
-import { byId, fill, options } from "./dom.js";
-import { amount, digits } from "./units.js";
-import { assuredMeanName } from "./wording.js";
+import { clearChart, drawChart, line, marks } from "../chart.js";
+import { byId, fill, options } from "../dom.js";
+import { amount, digits } from "../units.js";
+import { assuredMeanName } from "../wording.js";
 
 const CARBON = "kg CO₂e/m³";
 
-const summary = ({ assured_mean_mpa, carbon_kg_co2e_m3, replacement_percent }) =>
-  `${amount(assured_mean_mpa, "MPa")}, ${amount(carbon_kg_co2e_m3, CARBON)}, ${digits(replacement_percent, "%")} % replaced`;
+const summary = ({ assured_mean_mpa, carbon_kg_co2e_m3, replacement_percent, meets }) =>
+  `${amount(assured_mean_mpa, "MPa")}, ${amount(carbon_kg_co2e_m3, CARBON)}, ${digits(replacement_percent, "%")} % replaced` +
+  (meets ? "" : ": falls short");
 
 function point(choice) {
   const { name, trial } = choice;
@@ -28,6 +29,7 @@ export function showFrontier({ start, trials, frontier }, design) {
   const all = [start, ...trials, ...frontier];
   const carbon = all.map(({ trial }) => trial.carbon_kg_co2e_m3);
   const required = [Math.min(...carbon), Math.max(...carbon)].map((y) => ({ x: design.required_mean_mpa, y }));
+  const meeting = (meets) => frontier.filter(({ trial }) => trial.meets === meets).map(point);
   const clickable = { pointHitRadius: 5, pointHoverRadius: 6 };
   const ring = { ...clickable, pointRadius: 9, pointHoverRadius: 9, backgroundColor: "transparent", borderWidth: 1 };
   drawChart(frame, {
@@ -38,7 +40,9 @@ export function showFrontier({ start, trials, frontier }, design) {
     datasets: [
       marks("Reference", [point(start)], "ink", { ...clickable, pointStyle: "rectRot", pointRadius: 5.5 }),
       marks("Trial mixes", trials.map(point), "test", { ...clickable, pointRadius: 4 }),
-      marks("Frontier", frontier.map(point), "accent", { ...clickable, showLine: true, pointRadius: 2 }),
+      marks("Meets", meeting(true), "accent", { ...clickable, pointRadius: 2.5 }),
+      marks("Falls short", meeting(false), "error", { ...clickable, pointStyle: "crossRot", pointRadius: 4 }),
+      line("Frontier", frontier.map(point), "accent", { borderWidth: 1, pointHitRadius: 0 }),
       line("Required mean", required, "muted", { borderWidth: 1, borderDash: [4, 4] }),
       marks(
         "",

@@ -1,0 +1,33 @@
+// Keep what is on the page, apart from a plant's results: for this tab across a reload, and for the next visit.
+
+import { state } from "./state.js";
+
+const ITEM = "mixstrength.desk";
+const VERSION = 1;
+const STORAGES = ["sessionStorage", "localStorage"];
+
+function read(storage) {
+  try {
+    return JSON.parse(window[storage].getItem(ITEM));
+  } catch {
+    return null;
+  }
+}
+
+/** `{state, address}` as this tab or else the last one left them, or undefined. */
+export const keptDesk = () => STORAGES.map(read).find((desk) => desk?.version === VERSION);
+
+/** Returns whether the browser took it. What a newer release wrote is left as it is. */
+export function keepDesk() {
+  const text = JSON.stringify({ version: VERSION, address: location.hash, state });
+  try {
+    for (const storage of STORAGES) if (!(read(storage)?.version > VERSION)) window[storage].setItem(ITEM, text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function eraseDesk() {
+  for (const storage of STORAGES) if (read(storage)) window[storage].removeItem(ITEM);
+}

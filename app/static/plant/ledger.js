@@ -1,0 +1,140 @@
+// The plants kept in this browser. A change shows at once, and is then made to the stored record in one transaction.
+
+import * as stored from "../vendor/idb-keyval.js";
+import { applied, inverse, newKey } from "./changes.js";
+
+const VERSION = 1;
+const store = stored.createStore("mixstrength", "plants");
+const otherTabs = new BroadcastChannel("mixstrength.plants");
+
+class NewerRecord extends Error {}
+
+/** By id: `record` is what is shown, which is `saved` with the `pending` changes made. */
+export const plants = new Map();
+/** The names of the plants that a newer release has written, by id. They are neither used nor changed. */
+export const newer = new Map();
+
+let onChange = () => {};
+let turn = Promise.resolve();
+let fault;
+
+export const whenChanged = (listener) => (onChange = listener);
+
+/** "full", "blocked" or "newer" while storage fails, and otherwise undefined. */
+export const storageFault = () => fault;
+
+export const hasUnsaved = () => [...plants.values()].some(({ pending }) => pending.length);
+
+/** One use of the storage at a time. Resolves to whether it worked. */
+function inTurn(work) {
+  return (turn = turn.then(work).then(
+    () => {
+      if (!hasUnsaved()) fault = undefined;
+      onChange();
+      return true;
+    },
+    (error) => {
+      fault = error instanceof NewerRecord ? "newer" : error?.name === "QuotaExceededError" ? "full" : "blocked";
+      onChange();
+      return false;
+    },
+  ));
+}
+
+export function openLedger() {
+  otherTabs.onmessage = ({ data: { erased } }) =>
+    inTurn(() => {
+      for (const id of erased) if (!plants.get(id)?.pending.length) forget(id);
+      return read();
+    });
+  addEventListener("pageshow", ({ persisted }) => persisted && inTurn(read));
+  addEventListener("beforeunload", (event) => hasUnsaved() && event.preventDefault());
+  return inTurn(read);
+}
+
+const forget = (id) => [plants, newer].forEach((each) => each.delete(id));
+
+function adopt(id, saved) {
+  const { pending = [], history = [] } = plants.get(id) ?? {};
+  plants.set(
+    id,
+    Object.assign(plants.get(id) ?? {}, { saved, pending, history, record: pending.reduce(applied, saved) }),
+  );
+}
+
+/** A plant that the browser has dropped from its storage stays here, and its next change saves it again. */
+async function read() {
+  for (const [id, saved] of await stored.entries(store)) {
+    if (saved.version !== VERSION) {
+      if (!plants.get(id)?.pending.length) forget(id);
+      newer.set(id, String(saved.name));
+    } else if (saved.revision !== plants.get(id)?.saved.revision) adopt(id, saved);
+  }
+}
+
+async function write(id, plant) {
+  const changes = [...plant.pending];
+  let saved, merged;
+  await stored.update(
+    id,
+    (found = plant.saved) => {
+      if (found.version !== VERSION) throw new NewerRecord();
+      merged = found.revision !== plant.saved.revision;
+      return (saved = { ...changes.reduce(applied, merged ? found : plant.saved), revision: newKey() });
+    },
+    store,
+  );
+  plant.pending.splice(0, changes.length);
+  if (merged) adopt(id, saved);
+  else plant.saved = saved;
+  otherTabs.postMessage({ erased: [] });
+}
+
+/** A plant that cannot be saved does not hold up the others. */
+export const save = () =>
+  inTurn(async () => {
+    const due = [...plants].filter(([, { pending }]) => pending.length);
+    const failed = (await Promise.allSettled(due.map((each) => write(...each)))).find(
+      ({ reason }) => reason !== undefined,
+    );
+    if (failed) throw failed.reason;
+  });
+
+/** Returns its id. */
+export function create(name) {
+  const id = newKey();
+  adopt(id, { version: VERSION, revision: id, name, specimen: null, rows: [] });
+  make(plants.get(id), { kind: "set", to: { name } });
+  // Asks the browser not to clear it when space is short.
+  navigator.storage?.persist?.().catch(() => {});
+  return id;
+}
+
+function make(plant, change) {
+  plant.record = applied(plant.record, change);
+  plant.pending.push(change);
+  onChange();
+  save();
+}
+
+/** A change can be undone if it has a name, `what`. */
+export function change(id, change) {
+  if (change.what) plants.get(id).history.push(change);
+  make(plants.get(id), change);
+}
+
+/** Returns the change that was undone. */
+export function undo(id) {
+  const undone = plants.get(id).history.pop();
+  make(plants.get(id), inverse(undone));
+  return undone;
+}
+
+export const erase = (ids) =>
+  inTurn(async () => {
+    // One that storage never took has nothing there to erase.
+    const kept = ids.filter((id) => plants.get(id)?.saved.revision !== id);
+    if (kept.length) await stored.delMany(kept, store);
+    ids.forEach(forget);
+    otherTabs.postMessage({ erased: ids });
+  });
