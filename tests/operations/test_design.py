@@ -201,6 +201,16 @@ def test_a_codes_limits_are_kept_exactly(model):
     assert (design.reference.verdict, codes(design.reference.unmet)) == ("unlikely", ["water_cementitious_ratio"])
 
 
+def test_the_references_air_is_judged_as_a_check_judges_it(ggbfs):
+    def design(air_percent, **size):
+        specification = {"code": "aci", "specified_strength_mpa": 31, "exposure_classes": ["F2"]} | size
+        tests = at_plant(ggbfs, 1.6, air_percent=5)
+        return ggbfs.design(mix_of(ggbfs, air_percent=air_percent), specification=specification, **tests)
+
+    assert design(4.46, nominal_max_aggregate_mm=19).mixes
+    assert "nominal_max_aggregate_mm" in design(5).binding_limits[0]
+
+
 def test_the_frontier_says_which_mixes_fall_short(model):
     design = model.design(mix_of(model), target_mean_mpa=share_of(model, 0.95), **at_plant(model))
     assert {point.meets for point in design.frontier} == {True, False}
@@ -248,6 +258,11 @@ def test_mixes_that_are_richer_only_for_doubt_say_so(ggbfs):
             {},
             {"bounds": {"binder_kg_m3": {"max": 250}, "cement_kg_m3": {"min": 300}}},
             [("bound", "binder_kg_m3", None, 250), ("bound", "cement_kg_m3", 300, None)],
+        ),
+        (
+            {},
+            {"bounds": {"binder_kg_m3": {"min": 280, "max": 280}, "cement_kg_m3": {"min": 300}}},
+            [("bound", "binder_kg_m3", None, 280), ("bound", "cement_kg_m3", 300, None)],
         ),
         (
             {},

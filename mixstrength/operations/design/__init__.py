@@ -34,8 +34,8 @@ def design(context: Context, request: Request) -> Design:
 
     conflict, remedy = ([], []) if len(chosen) else obstacles.explain(found)
     outcome, doubt = _outcome(brief, found, len(chosen)), _doubt(brief, found, judgement, len(chosen))
-    remarks = [*doubt, *brief.findings, *judgement.remarks]
-    messages = [outcome.message]
+    remarks = [*brief.findings, *judgement.remarks]
+    messages = [each.message for each in (outcome, *doubt)]
     for title, parts in (("What binds", conflict), ("The smallest change that admits a mix", remedy)):
         messages += [f"{title}: {listing([each.message for each in parts])}."] if parts else []
     messages += [each.message for each in (*remarks, *needs.unchecked)]
@@ -49,7 +49,7 @@ def design(context: Context, request: Request) -> Design:
         objective=brief.objective,
         additions=[each.name for each in brief.additions],
         step=Step(replacement_points=REPLACEMENT_STEP_POINTS, binder_percent=100 * BINDER_STEP),
-        findings=[outcome, *remarks],
+        findings=[outcome, *doubt, *remarks],
         obstacles=conflict,
         remedy=remedy,
         binding_limits=[each.message for each in conflict],
@@ -99,6 +99,8 @@ def _outcome(brief: Brief, found: Candidates, trial_count: int) -> Finding:
         message += "of a tested mix, unless your bounds go further. Check workability by trial."
         return Finding(code="mixes_found", message=message, min=target.mean, unit=target.unit)
     message, best = f"No mix within the limits reaches {aim}.", None
+    if not found.keeping_all_but(*STRENGTHS).any():
+        message = "No mix keeps all of the limits, whatever its strength."
     if (admissible := found.keeping_all_but(STRENGTHS[0])).any():
         best = target.in_unit(float(found.assured_mean[admissible].max()) * target.mpa_per_unit)
         message += f" The most that can be assured is {amount(best, target.unit)}."

@@ -14,6 +14,7 @@ from mixstrength.operations.design.brief import Brief
 from mixstrength.operations.design.region import Region
 from mixstrength.operations.judgement import Credit
 from mixstrength.operations.neighbourhood import QUANTITIES, places
+from mixstrength.operations.requirement.needs import Target
 from mixstrength.schemas.wording import unit_of
 
 BOUND, STEP, DATA, SUSPECT = "bound", "practical_step", "outside_data", "suspect_low_result"
@@ -77,23 +78,20 @@ class Gauge:
         self._brief, self._region = brief, region
         plain, self._measures, *ends = zip(*self._plain(), strict=True)
         self._least, self._most = np.array(ends)[:, :, None]
+        self._room = np.array([[brief.room(each.field) if each.code == BOUND else 0.0] for each in plain])
         self._constraints = (
             *plain,
             *(Constraint(STEP, f"the practical step in {name}", unit_of(name), name) for name in QUANTITIES),
             Constraint(SUSPECT, "a low result of such a mix, which was set aside as a stray", "MPa"),
-            *(
-                Constraint(
-                    each.code, f"the required strength at {each.age_days:g} days", each.unit, None, None, each.age_days
-                )
-                for each in brief.needs.targets
-            ),
+            *map(_strength, brief.needs.targets),
         )
 
     def __call__(self, mixes: Mixes, *, at_most: int | None = None) -> Candidates:
-        """With `at_most`, only so many, and only those within the limits that need no prediction, which is the cost."""
+        """Predicting is the costly part. With `at_most`, it is done for only so many, which keep the other limits."""
         values, at = np.array([measure(mixes) for measure in self._measures]), places(mixes)
         box = self._region.practical.nearest(at)
-        excess = np.vstack([values - values.clip(self._least, self._most), at - at.clip(box.least, box.most)])
+        excess = values - values.clip(self._least, self._most)
+        excess = np.vstack([excess * (np.abs(excess) > self._room), at - at.clip(box.least, box.most)])
         values, excess = np.vstack([values, at]), np.nan_to_num(excess)
         if at_most:
             kept = np.flatnonzero((np.abs(excess) <= _TOLERANCE).all(axis=0))[:at_most]
@@ -115,22 +113,24 @@ class Gauge:
         """The constraints whose ends are the same for every mix."""
         brief = self._brief
         for name, (least, most) in brief.bounds.items():
-            bound, room = Constraint(BOUND, f"bounds.{name}", unit_of(name), name), brief.room(name)
-            yield bound, methodcaller("column", name), least - room, most + room
+            yield Constraint(BOUND, f"bounds.{name}", unit_of(name), name), methodcaller("column", name), least, most
         for limit in brief.needs.limits:
-            label, field = f"{limit.exposure_class}'s {limit.quantity}", AIR if limit.code == "air_content" else None
-            yield (
-                Constraint(limit.code, label, limit.unit, field, limit.exposure_class),
-                limit.measure,
-                limit.min,
-                limit.max,
-            )
+            label = f"{limit.exposure_class}'s {limit.quantity}"
+            label += " for any usual aggregate, without nominal_max_aggregate_mm" if limit.widest else ""
+            # The air is the reference's own, so it passes here if it passes a check.
+            field, measure = (AIR, limit.on_sheet) if limit.code == "air_content" else (None, limit.measure)
+            yield Constraint(limit.code, label, limit.unit, field, limit.exposure_class), measure, limit.min, limit.max
         for rule in brief.context.predictor.rules.rules:
             if rule.casts_doubt:
                 data = Constraint(DATA, f"the model's range of {rule.field}", unit_of(rule.field), rule.field)
                 yield data, methodcaller("column", rule.field), rule.min, rule.max
                 for value in {each.curing[rule.field] for each in brief.needs.targets if rule.field in each.curing}:
                     yield data, _always(value), rule.min, rule.max
+
+
+def _strength(target: Target) -> Constraint:
+    label = f"the required strength at {target.age_days:g} days"
+    return Constraint(target.code, label, target.unit, age_days=target.age_days)
 
 
 def _always(value: float) -> Callable[[Mixes], Floats]:

@@ -59,9 +59,11 @@ def _conflict(found: Candidates) -> list[Finding]:
     for row in sorted(rows):
         closest = np.where(found.broken[rows].sum(axis=0) == found.broken[row], np.abs(found.excess[row]), np.inf)
         constraint, (side, end) = found.constraints[row], _end(found, row, int(closest.argmin()))
-        limit = "" if constraint.code == SUSPECT else f" (at {'least' if side == 'min' else 'most'} {{}})"
-        message = constraint.label + limit.format(amount(end, constraint.unit))
-        named.append(_finding(constraint, message, **({side: end} if limit else {})))
+        if constraint.code == SUSPECT:
+            named.append(_finding(constraint, constraint.label))
+        else:
+            limit = f"at {'least' if side == 'min' else 'most'} {amount(end, constraint.unit)}"
+            named.append(_finding(constraint, f"{constraint.label} ({limit})", **{side: end}))
     return named
 
 
@@ -73,10 +75,9 @@ def _remedy(found: Candidates) -> list[Finding]:
         change = _change(constraint, side, end, float(found.values[row, nearest]))
         # A bound that moves takes the step with it.
         changes.setdefault((constraint.field, side) if constraint.code in (BOUND, STEP) else row, change)
-    of_one_addition = {
-        each.value for each in changes.values() if each.field != REPLACEMENT and each.code in (BOUND, STEP)
-    }
-    implied = [(STEP, REPLACEMENT, value) for value in of_one_addition]
+    # The step in replacement follows a bound on one addition, so it need not be named as well.
+    moved = [each.value for each in changes.values() if each.field != REPLACEMENT and each.code in (BOUND, STEP)]
+    implied = [(STEP, REPLACEMENT, value) for value in moved]
     return [each for each in changes.values() if (each.code, each.field, each.value) not in implied]
 
 
@@ -106,6 +107,4 @@ def _end(found: Candidates, row: int, column: int) -> tuple[str, float]:
 
 
 def _finding(constraint: Constraint, message: str, **numbers: float) -> Finding:
-    return Finding(
-        **{name: value for name, value in asdict(constraint).items() if name != "label"}, message=message, **numbers
-    )
+    return Finding.model_validate(asdict(constraint) | numbers | {"message": message})

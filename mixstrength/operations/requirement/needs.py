@@ -63,7 +63,7 @@ class Limit:
         return f"{self.exposure_class}: {end}{self.quantity}"
 
     def met(self, mixes: Mixes) -> Bools:
-        values = self._on_sheet(mixes)
+        values = self.on_sheet(mixes)
         return (values >= self.min) & (values <= self.max)
 
     def results(self, mixes: Mixes, edition: str) -> list[RuleResult]:
@@ -73,7 +73,7 @@ class Limit:
         )
         outer_min, outer_max = self.widest or (self.min, self.max)
         found = []
-        for value, met in zip(self._on_sheet(mixes).tolist(), self.met(mixes), strict=True):
+        for value, met in zip(self.on_sheet(mixes).tolist(), self.met(mixes), strict=True):
             passed = True if met else None if outer_min <= value <= outer_max else False
             message = f"{self.exposure_class} needs {self.quantity} of {span}, and this mix has "
             message += f"{amount(value, self.unit, self.decimals)}.{self.hint if passed is None else ''}"
@@ -92,7 +92,7 @@ class Limit:
             found.append(result)
         return found
 
-    def _on_sheet(self, mixes: Mixes) -> Floats:
+    def on_sheet(self, mixes: Mixes) -> Floats:
         """Halves round up, as a person would round them."""
         scale = 10.0**self.decimals
         return np.floor(self.measure(mixes) * scale + (0.5 + 1e-9)) / scale
