@@ -25,6 +25,7 @@ from .routes.models import add_models
 from .routes.page import add_page
 from .runtime import metrics
 from .runtime.access import CHALLENGE, KeysOnly, ThisMachineOnly
+from .runtime.memory import tune_allocator
 from .runtime.middleware import Observed
 from .runtime.problems import Problems, raised_again
 from .runtime.routing import Prefixed, Shortcut
@@ -111,6 +112,7 @@ def _add_operations(app: FastAPI) -> None:
 async def _tuned_interpreter(app: FastAPI) -> AsyncIterator[None]:
     # A full collection over the imported modules would stall every request in flight.
     gc.freeze()
+    tune_allocator()
     # While a batch runs, the event loop waits this long for the interpreter after each system call. The wait
     # starts again whenever the batch lets go for a moment, so it must be shorter than the gap between a workbook's
     # writes, or the loop can starve for most of a second.

@@ -4,6 +4,7 @@ A result is a run of phrases, each of which some rows have: its start, a warning
 numbers are kept, and the text is made a few thousand rows at a time, as the caller reads it.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -26,11 +27,12 @@ from ..runtime.routing import JSON
 
 _Column = NDArray[Any]
 _Texts = Sequence[bytes] | NDArray[np.object_]
-_Gap = tuple[Callable[..., _Texts], tuple[_Column, ...]]  # a function, and the columns that it writes
+_Gap = tuple[Callable[[_Column], _Texts], _Column]  # a function, and the column that it writes
 
 _GAP = b"\0"  # JSON never holds it
 _HERE = msgspec.Raw(_GAP)
-_CELLS_AT_ONCE = 16_000
+_FORM = re.compile(rb"%[.\d]*[a-z%]")
+_CELLS_AT_ONCE, _PIECE_BYTES = 16_000, 2**21  # the second is about the most that they come to
 _USUAL_HUNDREDTHS = 15_000
 _encode = msgspec.json.encode
 
@@ -58,7 +60,7 @@ def batch_answer(predictions: Predictions, metrics: ModelMetrics) -> Response:
     if cells <= _CELLS_AT_ONCE:
         return Response(b"".join(pieces), media_type=JSON)
     id_bytes = len(_encode(predictions.ids)) + 50 * rows if predictions.ids else 0
-    return Unwritten(pieces, 8 * cells + id_bytes, JSON)
+    return Unwritten(pieces, 8 * cells + id_bytes + _PIECE_BYTES, JSON)
 
 
 def _phrases(predictions: Predictions) -> Iterator[_Phrase]:
@@ -69,12 +71,12 @@ def _phrases(predictions: Predictions) -> Iterator[_Phrase]:
     for inside, these in ((True, in_range), (False, ~in_range)):
         interval = {"level": LEVEL, "lower_mpa": _HERE, "upper_mpa": _HERE}
         start = {"strength_mpa": _HERE, "specimen": context.specimen, "interval": interval, "in_range": inside}
-        gaps: list[_Gap] = [(_strengths, (column[these],)) for column in estimates.strengths_mpa]
+        gaps: list[_Gap] = [(_strengths, column[these]) for column in estimates.strengths_mpa]
         yield _Phrase(answered[these], _encode(start | {"warnings": []}).removesuffix(b"]}"), gaps)
     for rule, broken in zip(rules.rules, estimates.broken, strict=True):
         if broken.any():
             values = checked.mixes.column(rule.field)[broken].round(6)
-            yield _Phrase(answered[broken], _encode(rule.warning | {"value": _HERE}), [(_numbers, (values,))], True)
+            yield _Phrase(answered[broken], _encode(rule.warning | {"value": _HERE}), [(_numbers, values)], True)
     for warning in context.warnings:
         yield _Phrase(answered, _encode(warning), listed=True)
 
@@ -84,14 +86,14 @@ def _phrases(predictions: Predictions) -> Iterator[_Phrase]:
     end: dict[str, object] = {"model": context.tag}
     if context.explain:
         end["explanation"] = dict.fromkeys(("law_mpa", "learner_factor", "plant_factor"), _HERE)
-    parts: list[_Gap] = [(_numbers, (column,)) for column in estimates.parts] if context.explain else []
+    parts: list[_Gap] = [(_numbers, column) for column in estimates.parts] if context.explain else []
     close = b"" if predictions.ids else b"},"
     yield _Phrase(answered, b"]," + _encode(end)[1:-1] + close, parts)
     yield _Phrase(refused, b"]" + close)
     if predictions.ids:
         ids = np.array(predictions.ids, dtype=object)
         has_id = np.array([label is not None for label in predictions.ids])
-        yield _Phrase(np.flatnonzero(has_id), b',"id":%b},' % _GAP, [(_labels, (ids[has_id],))])
+        yield _Phrase(np.flatnonzero(has_id), b',"id":%b},' % _GAP, [(_labels, ids[has_id])])
         yield _Phrase(np.flatnonzero(~has_id), b"},")
 
 
@@ -99,8 +101,12 @@ def _error(fault: Fault) -> _Phrase:
     error = fault.error(0).model_dump()
     if not fault.numbers:
         return _Phrase(fault.rows, _encode(error), listed=True)
-    gaps: list[_Gap] = [(partial(_messages, _encode(fault.message)), fault.numbers), (_numbers, fault.numbers[:1])]
-    return _Phrase(fault.rows, _encode(error | {"message": _HERE, "value": _HERE}), gaps, True)
+    message = _encode(fault.message)
+    forms = [form for form in _FORM.findall(message) if form != b"%%"]
+    gaps = [(partial(_worded, form), column) for form, column in zip(forms, fault.numbers, strict=True)]
+    message = _FORM.sub(lambda form: b"%" if form[0] == b"%%" else _GAP, message)
+    text = _encode(error | {"message": msgspec.Raw(message), "value": _HERE})
+    return _Phrase(fault.rows, text, [*gaps, (_numbers, fault.numbers[0])], True)
 
 
 def _pieces(phrases: Sequence[_Phrase], rows: int, step: int) -> Iterator[bytes]:
@@ -129,8 +135,9 @@ def _cells(phrases: Sequence[_Phrase], start: int, stop: int) -> list[bytes]:
         places, (first, *others) = starts[rows] + before, phrase.text.split(_GAP)
         cells[places] = np.array([first, b"," + first], object)[has_item[rows] if phrase.listed else slice(1)]
         has_item[rows] = phrase.listed
-        for (write, columns), after in zip(phrase.gaps, others, strict=True):
-            cells[places + 1] = np.fromiter(write(*(column[part] for column in columns)), object, len(rows))
+        for (write, column), after in zip(phrase.gaps, others, strict=True):
+            texts = write(column[part])
+            cells[places + 1] = np.fromiter(texts, object, len(rows)) if isinstance(texts, list) else texts
             places += 2
             cells[places] = np.array([after], object)
     found: list[bytes] = cells.tolist()
@@ -156,8 +163,8 @@ def _labels(ids: _Column) -> _Texts:
     return list(map(_encode, ids.tolist()))
 
 
-def _messages(message: bytes, *numbers: Floats) -> _Texts:
-    """Each distinct one is worded once. The first number settles any others."""
-    _, first, same = np.unique(numbers[0], return_index=True, return_inverse=True)
-    filled = _GAP.join([message] * len(first)) % tuple(np.column_stack(numbers)[first].ravel().tolist())
-    return np.array(filled.split(_GAP), object)[same]
+def _worded(form: bytes, values: Floats) -> _Texts:
+    """As `form % value` for each. For numbers such as people type, `%g` is their JSON, which is far quicker."""
+    if form == b"%g" and (np.abs(values) < 1e4).all() and (values.round(2) == values).all():
+        return (_encode(values.tolist())[1:-1] + b",").replace(b".0,", b",").split(b",")[:-1]
+    return (b",".join([form] * len(values)) % tuple(values.tolist())).split(b",")

@@ -5,7 +5,6 @@ That takes known fields with values of the right types. Any other batch goes the
 
 import struct
 from codecs import BOM_UTF8
-from contextlib import suppress
 from functools import lru_cache
 from itertools import starmap
 from operator import attrgetter
@@ -41,8 +40,13 @@ def parse_batch(content: bytes) -> object:
         ends = content[:_SAMPLE_BYTES] + content[-_SAMPLE_BYTES:]
         likely = tuple(field for field in _FIELDS if b'"%b"' % field.encode() in ends)
         for fields in (likely, _FIELDS):
-            with suppress(ValueError, RecursionError):
-                return _as_columns(content.removeprefix(BOM_UTF8), fields) or parse_json(content)
+            try:
+                if batch := _as_columns(content.removeprefix(BOM_UTF8), fields):
+                    return batch
+            except (ValueError, RecursionError) as error:
+                if "unknown field" in str(error):
+                    continue
+            break
     return parse_json(content)
 
 
@@ -78,7 +82,10 @@ def _as_columns(content: bytes, fields: tuple[str, ...]) -> dict[str, object] | 
     values = np.full((len(FIELDS), len(mixes)), np.nan)
     values[[ROW[field] for field in numeric]] = numbers.reshape(-1, len(numeric)).T
     if names := texts.get(CEMENT_TYPE):
-        cements = {name: np.nan if name is UNSET else cement_number(name) for name in set(names)}
+        try:
+            cements = {name: np.nan if name is UNSET else cement_number(name) for name in set(names)}
+        except ValueError:
+            return None
         values[ROW[CEMENT_TYPE]] = [cements[name] for name in names]
     ids = [None if label is UNSET else label for label in texts.get(_ID, ())]
     return {name: parse_json(text, name) for name, text in options.items()} | {"mixes": Given(values, ids or None)}

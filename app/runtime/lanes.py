@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from threading import Event
+from time import thread_time
 
 from prometheus_client import Counter
 from starlette.exceptions import HTTPException
@@ -18,15 +19,17 @@ from mixstrength.model import Model
 from mixstrength.operations.predict import Answer
 from mixstrength.schemas.cancellation import Cancelled, cancelled_by, without_waiting
 
+from .memory import give_back
 from .problems import busy, problem_response
 
 _Waiting = list[tuple[object, "asyncio.Future[Answer | Exception]"]]
 
 _SMALL_THREADS, _MOST_SMALL_JOBS = 3, 128
+_LONG_JOB_S = 0.1  # beside which it costs little to give its memory back, and to ask for it again
 
 
 class Merger:
-    """Answers the `/predict` requests that arrive in one pass of the event loop with one vectorised call.
+    """Answers the `/predict` requests that arrive together with one vectorised call.
 
     There is no timer, so a lone request waits for nothing. One that needs a file read first gets `WouldWaitError`.
     """
@@ -34,17 +37,22 @@ class Merger:
     def __init__(self, model: Model, calls: Counter) -> None:
         self._model, self._calls = model, calls
         self._waiting: _Waiting = []
+        self._is_crowded = False
 
     def submit(self, body: object) -> "asyncio.Future[Answer | Exception]":
         loop = asyncio.get_running_loop()
         if not self._waiting:
-            loop.call_soon(self._answer_waiting)
+            loop.call_soon(self._answer_waiting, self._is_crowded)
         future = loop.create_future()
         self._waiting.append((body, future))
         return future
 
-    def _answer_waiting(self) -> None:
+    def _answer_waiting(self, next_pass: bool) -> None:
+        if next_pass:  # callers who have just been answered are asking again, and can share this call too
+            asyncio.get_running_loop().call_soon(self._answer_waiting, False)
+            return
         waiting, self._waiting = self._waiting, []
+        self._is_crowded = len(waiting) > 1
         self._calls.inc()
         for (_, future), result in zip(waiting, self._results([body for body, _ in waiting]), strict=True):
             if not future.cancelled():
@@ -99,6 +107,7 @@ class Lane:
 
     def _answer(self, request: Request, job: Callable[[], Response], abandoned: Event) -> Response | None:
         # An exception that left the thread would keep the job's frames, and all that they hold, until a collection.
+        started = thread_time()
         try:
             with cancelled_by(abandoned), self._around():
                 return job()
@@ -106,6 +115,9 @@ class Lane:
             return problem_response(refusal, request.scope)
         except Cancelled:
             return None
+        finally:
+            if thread_time() - started > _LONG_JOB_S:
+                give_back()
 
 
 def lanes(max_batches: int) -> tuple[Lane, Lane]:

@@ -15,10 +15,12 @@ from mixstrength.concrete.mixes import ROW
 from mixstrength.concrete.validation import Given
 from mixstrength.errors import FieldError, InvalidInputError
 from mixstrength.schemas.misspellings import UNKNOWN_FIELD, unknown_field
-from mixstrength.schemas.requests import Request, parse_field, request_type
+from mixstrength.schemas.requests import Request, is_label, parse_field, request_type
 
 _ABSENT = float("nan")  # known by its identity from a NaN that was sent
-_MOST_HINTS = 50  # each costs as much as a hundred good rows
+_UNQUOTED = object()
+_MOST_HINTS = 20  # each costs as much as a hundred good rows
+_MOST_SLIPS = 100  # different unknown names, or refused values of one field
 _MOST_UNKNOWN_IN_A_ROW = 3
 
 
@@ -61,11 +63,14 @@ class Records:
     def numbers(self, name: str) -> Floats:
         """NaN where a row leaves the field out, or is refused for it."""
         cells = [row.get(name, _ABSENT) for row in self._rows]
-        for kind in set(map(type, cells)) - {int, float}:
-            rows = [at for at, cell in enumerate(cells) if type(cell) is kind]
+        kinds = set(map(type, cells))
+        for kind in sorted(kinds - {int, float}, key=str):
+            rows = [at for at, cell in enumerate(cells) if type(cell) is kind] if len(kinds) > 1 else range(len(cells))
             error = parse_field(self._shape, name, cells[rows[0]])
             if isinstance(error, FieldError) and not issubclass(kind, float | np.number):
                 self._refuse(rows, error)
+                if len(kinds) == 1:
+                    return np.full(len(cells), nan)
                 cells = [_ABSENT if type(cell) is kind else cell for cell in cells]
         try:
             column = np.array(cells, dtype=float)
@@ -81,37 +86,52 @@ class Records:
         """A field that holds no number, parsed. None stands for a row that leaves it out, or for all if all do."""
         if name not in self._names:
             return None
-        found: list[Any] = []
+        found = [row.get(name) for row in self._rows]
         parsed: dict[object, object] = {}
-        refused: dict[FieldError, list[int]] = defaultdict(list)
-        for at, row in enumerate(self._rows):
-            value = None
-            if name in row:
-                cell = row[name]
-                if type(cell) is not str:
-                    value = parse_field(self._shape, name, cell)
-                elif (value := parsed.get(cell)) is None:
-                    value = parsed[cell] = parse_field(self._shape, name, cell)
-                if type(value) is FieldError:
-                    refused[value].append(at)
-                    value = None
-            found.append(value)
-        for error, rows in refused.items():
+        refused: dict[str, tuple[FieldError, list[int]]] = {}
+        message = f"was not read, since over {_MOST_SLIPS} different values before it were refused"
+        slips, unread = 0, FieldError(field=name, code="too_many_faults", message=message)
+        for at, cell in enumerate(found):
+            if (name == "id" and is_label(cell)) or (cell is None and name not in self._rows[at]):
+                continue
+            # Each text is parsed once, and anything else is refused once for its type.
+            kind = type(cell)
+            key = cell if kind is str and name != "id" else kind
+            if (value := parsed.get(key)) is None:
+                value = unread if slips > _MOST_SLIPS and key is cell else parse_field(self._shape, name, cell)
+                if type(value) is FieldError or key is cell:
+                    slips += type(value) is FieldError
+                    parsed[key] = value
+            if type(value) is FieldError:
+                refused.setdefault(value.message, (value, []))[1].append(at)
+                value = None
+            found[at] = value
+        for error, rows in refused.values():
             self._refuse(rows, error)
         return found
 
     def _refuse_unknown(self, known: Any) -> None:
+        """Rows with the same keys are looked at once, and only so many different names are quoted."""
         if self._names <= known:
             return
         rows_with: dict[object, list[int]] = defaultdict(list)
-        for at, row in enumerate(self._rows):
-            if not row.keys() <= known:
-                for name in [name for name in row if name not in known][:_MOST_UNKNOWN_IN_A_ROW]:
-                    rows_with[name].append(at)
+        unknown_in: dict[tuple[object, ...], list[object]] = {}
+        for at, keys in enumerate(map(tuple, self._rows)):
+            if (names := unknown_in.get(keys)) is None:
+                unknown = [name for name in keys if name not in known][:_MOST_UNKNOWN_IN_A_ROW]
+                has_room = len(rows_with) < _MOST_SLIPS
+                names = unknown if has_room or rows_with.keys() >= set(unknown) else [_UNQUOTED]
+                if len(unknown_in) < _MOST_SLIPS:
+                    unknown_in[keys] = names
+            for name in names:
+                rows_with[name].append(at)
         for number, (name, rows) in enumerate(rows_with.items()):
-            code, message = unknown_field(str(name), known) if number < _MOST_HINTS else UNKNOWN_FIELD
-            self.faults.append(Fault(code, str(name)[:100], message, np.array(rows)))
+            if name is _UNQUOTED:
+                self.faults.append(Fault(UNKNOWN_FIELD[0], "", "has a field that is not known", np.array(rows)))
+            else:
+                code, message = unknown_field(str(name), known) if number < _MOST_HINTS else UNKNOWN_FIELD
+                self.faults.append(Fault(code, str(name)[:100], message, np.array(rows)))
 
-    def _refuse(self, rows: list[int], error: FieldError) -> None:
+    def _refuse(self, rows: Sequence[int], error: FieldError) -> None:
         if rows:
-            self.faults.append(Fault(error.code, error.field, error.message, np.array(rows)))
+            self.faults.append(Fault(error.code, error.field, error.message, np.fromiter(rows, np.intp, len(rows))))

@@ -48,8 +48,12 @@ _CODES = {
 _ENDS = {"ge": "min", "gt": "min", "min_length": "min", "le": "max", "lt": "max", "max_length": "max"}
 
 
+def is_label(value: object) -> bool:
+    return len(value) <= MAX_ID_CHARACTERS if isinstance(value, str) else type(value) is int and abs(value) < 2**63
+
+
 def _label(value: object) -> object:
-    if (isinstance(value, str) and len(value) <= MAX_ID_CHARACTERS) or (type(value) is int and abs(value) < 2**63):
+    if is_label(value):
         return value
     raise ValueError(f"must be a whole number, or text of up to {MAX_ID_CHARACTERS} characters")
 

@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_BATCH_ROWS
-from tests.generated import RHA, generated_mixes, table_bytes
+from tests.generated import BAD_ROWS, RHA, generated_mixes, table_bytes
 from tests.servers import COMMAND, free_port, running, serving
 from tests.service.support import connect, metric, refusal_code, send_all_but_last_byte, statuses_of, until
 
@@ -91,6 +91,15 @@ def test_a_body_of_countless_unknown_fields_gets_one_error(http, route):
     clutter = {f"k{number}": 1 for number in range(50_000)}
     for body in (clutter, {"mix": clutter}):
         assert refusal_code(http.post(route, json=body)) == "too_many"
+
+
+@pytest.mark.parametrize("kind", BAD_ROWS)
+def test_each_bad_row_is_refused_in_few_words_and_spares_the_next(http, kind):
+    rows = [BAD_ROWS[kind](mix, number) for number, mix in enumerate(generated_mixes("rha", 300))]
+    *refused, good = http.post(BATCH, content=table_bytes([*rows, RHA | {"id": "good"}], "JSON")).json()["results"]
+    assert (len(refused), good["id"], good["specimen"]) == (300, "good", "cylinder")
+    assert all(row["errors"] for row in refused)
+    assert len({(error["field"], error["code"]) for row in refused for error in row["errors"]}) <= 101
 
 
 def test_tables_need_no_temporary_folder():

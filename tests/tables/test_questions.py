@@ -73,8 +73,12 @@ def test_the_question_lists_every_column_with_its_first_values():
     assert (table["sheet"], table["sheets"]) == ("Mixes", ["Read me", "Mixes"])
     assert table["missing"] == ["Coarse aggregate (kg/m³)"]
     assert table["columns"][2] == {
-        "key": "Slag", "header": "Slag", "values": ["114", "190", "0"],
-        "read_as": "ggbfs_kg_m3", "question": None, "choices": ["ggbfs_kg_m3", "ignore"],
+        "key": "Slag",
+        "header": "Slag",
+        "values": ["114", "190", "0"],
+        "read_as": "ggbfs_kg_m3",
+        "question": None,
+        "choices": ["ggbfs_kg_m3", "ignore"],
     }
     assert table["rows"][1] == ["A", "266", "114", "171", "782"]
 
