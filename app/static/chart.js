@@ -12,10 +12,10 @@ export const colour = (name) => style.getPropertyValue(`--${name}`).trim();
 Object.assign(Chart.defaults.font, { family: style.fontFamily, size: 11 });
 Object.assign(Chart.defaults, { color: colour("muted"), borderColor: colour("faint"), animation: false });
 
-/** Redraw the chart in `frame` at the width of a printed page while it is printed. */
-export function widenOnPaper(frame) {
+/** Redraw the chart in `frame` in the shape that it has on paper, while it is printed. */
+export function reshapeOnPaper(frame) {
   const chart = () => Chart.getChart(frame.querySelector("canvas"));
-  addEventListener("beforeprint", () => chart()?.resize(780, 250));
+  addEventListener("beforeprint", () => chart()?.resize(440, 240));
   addEventListener("afterprint", () => chart()?.resize());
 }
 

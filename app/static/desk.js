@@ -6,6 +6,8 @@ const ITEM = "mixstrength.desk";
 const VERSION = 1;
 const STORAGES = ["sessionStorage", "localStorage"];
 
+let erased = false;
+
 function read(storage) {
   try {
     return JSON.parse(window[storage].getItem(ITEM));
@@ -19,6 +21,7 @@ export const keptDesk = () => STORAGES.map(read).find((desk) => desk?.version ==
 
 /** Returns whether the browser took it. What a newer release wrote is left as it is. */
 export function keepDesk() {
+  if (erased) return true;
   const text = JSON.stringify({ version: VERSION, address: location.hash, state });
   try {
     for (const storage of STORAGES) if (!(read(storage)?.version > VERSION)) window[storage].setItem(ITEM, text);
@@ -28,6 +31,8 @@ export function keepDesk() {
   }
 }
 
+/** Nothing more is kept until the page is loaded again. */
 export function eraseDesk() {
+  erased = true;
   for (const storage of STORAGES) if (read(storage)) window[storage].removeItem(ITEM);
 }

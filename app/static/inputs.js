@@ -7,6 +7,7 @@ export const OTHER_FORM = { ratios: "weights", weights: "ratios" };
 // What requests and answers name besides a model's inputs.
 const OTHERS = {
   id: { label: "Label", unit: "" },
+  specimen: { label: "Specimen", unit: "" },
   cast_on: { label: "Cast on", unit: "" },
   volume_m3: { label: "Yield", unit: "m³" },
   binder_kg_m3: { label: "Binder", unit: "kg/m³" },

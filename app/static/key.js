@@ -42,9 +42,14 @@ async function ask(wasRefused) {
   await new Promise((closed) => (dialog.onclose = closed));
   dialog.remove();
   if (!dialog.returnValue) return;
-  key = input.value.trim();
+  keepKey(input.value.trim());
+}
+
+export function keepKey(given) {
+  key = given;
   try {
-    sessionStorage.setItem(ITEM, key);
+    if (key) sessionStorage.setItem(ITEM, key);
+    else sessionStorage.removeItem(ITEM);
   } catch {
     // As above.
   }

@@ -12,6 +12,7 @@ export const state = {
   units: "si",
   reference: null, // `{name, mix, loadedAs}` while a proposed mix is loaded in its place
   chosenPlant: null, // `{id}` of one in this browser, or `{served}`, the name of one on the server
+  servedSpecimens: {}, // by name, what the user says was tested where the server's table does not say
   secondAgeDays: 7,
   targetMpa: undefined,
   vary: null,
@@ -62,8 +63,11 @@ export const plant = () => (derived.plant?.request ? derived.plant : null);
 /** One field names the specimen of both the tests and the answer, so tests fix it. */
 export const specimen = () => plant()?.specimen ?? state.specimen;
 
-/** The fields that every request carries. */
-export const context = () => ({ specimen: specimen(), ...plant()?.request });
+/** The fields that every request carries. What a plant tested is never guessed: unsaid, the service refuses. */
+export const context = () => ({
+  specimen: plant() ? (plant().specimen ?? undefined) : specimen(),
+  ...plant()?.request,
+});
 
 export const sentMix = () => asSent(state.mix);
 

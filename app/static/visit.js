@@ -44,6 +44,9 @@ function openAddress() {
   const theirs = withTests && "This address was made with plant tests, which it does not hold.";
   const yours = plant() && `The results of “${plant().name}” are in use here.`;
   notify(
-    (theirs || yours) && [theirs, yours, "So your answer will differ from the sender’s."].filter(Boolean).join(" "),
+    (theirs || yours) &&
+      [theirs, yours, `So your answer ${theirs && yours ? "may" : "will"} differ from the sender’s.`]
+        .filter(Boolean)
+        .join(" "),
   );
 }

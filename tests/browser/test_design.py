@@ -151,8 +151,7 @@ def test_options_reach_the_design_and_never_take_its_trials_away(screen: Screen,
     assert screen.numbers("#carbon") == pytest.approx([design["reference"]["carbon_kg_co2e_m3"]], abs=0.51)
 
     screen.require("Binder, max.", 300)
-    screen.require("Cement, min.", 290)
-    screen.require(TARGET, 60)
+    screen.require("Cement, min.", 320)
     assert re.search(
         "No mix within the limits.*cannot all be kept.*smallest change", screen.text("#design-message"), re.DOTALL
     )

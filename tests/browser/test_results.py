@@ -159,7 +159,7 @@ def test_a_named_plant_behind_a_key_and_a_prefix(
     page: Page, api: Api, start_server: Callable[..., Server], tmp_path: Path
 ) -> None:
     table, key = generated_history(20), "a-key-for-this-test-only"
-    (tmp_path / "north.tsv").write_text(table)
+    (tmp_path / "north.tsv").write_text(table.replace("Cube strength", "Strength"))
     (tmp_path / "south.csv").write_text("Cement,Water\n300,170\n")
     server = start_server("--plants", tmp_path, "--root-path", "/strength", env={"MIXSTRENGTH_API_KEYS": key})
     page.goto(f"{server.url}/strength/")
@@ -173,6 +173,8 @@ def test_a_named_plant_behind_a_key_and_a_prefix(
     screen.select("Plant", "south (cannot be read)")
     assert screen.text("#strength") == "–"
     screen.select("Plant", "north (20 results)")
+    assert screen.text("#strength") == "–"  # its table does not say what was tested
+    screen.select("What the server’s plant tests", "cube")
     screen.reload()
     screen.assert_shows(api.predict(**api.plant(table)))
     assert "T12" in screen.text("#grid")

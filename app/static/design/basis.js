@@ -1,6 +1,7 @@
 // What someone who holds only the printed comparison needs to know.
 
 import { AGE, described, inputNamed, materialLabel, TEMPERATURE } from "../inputs.js";
+import { weightsOf } from "../mix/proposals.js";
 import { reference, specimen } from "../state.js";
 import { brief, quantity, unitName } from "../units.js";
 import { inSentence, testsInUse } from "../wording.js";
@@ -9,10 +10,11 @@ import { enteredOptions } from "./options.js";
 
 export function basis(design) {
   const { mix } = reference();
+  const held = weightsOf([design.reference, ...design.mixes, ...design.frontier]).map(({ name }) => name);
   const listed = (title, perKg, unit) => {
-    const each = Object.entries(perKg).map(
-      ([name, value]) => `${inSentence(materialLabel(name))} ${brief(value, unit)}`,
-    );
+    const each = Object.entries(perKg)
+      .filter(([name]) => held.includes(`${name}_kg_m3`))
+      .map(([name, value]) => `${inSentence(materialLabel(name))} ${brief(value, unit)}`);
     return `${title}, ${unitName(unit)}: ${each.join(", ")}.`;
   };
   const limits = Object.entries(enteredOptions().bounds ?? {}).flatMap(([name, ends]) => {

@@ -67,7 +67,10 @@ function heading(column, columns) {
 
 function shortfall({ name, trial }, design) {
   if (!fails(trial)) return null;
-  const unmet = trial.unmet ?? [...trial.rules.filter((rule) => !rule.passed), ...trial.findings];
+  // A check does not list them, and its findings include those of the requirement, which are shown already.
+  const isOwn = ({ code }) => !design.findings.some((finding) => finding.code === code);
+  const broken = trial.rules.filter(({ passed, value }) => !passed && value !== undefined);
+  const unmet = trial.unmet ?? [...broken, ...trial.findings.filter(isOwn)];
   const reason = (finding) =>
     finding.code === "mean_strength"
       ? `${demand(finding)}: the probability is only ${trial.probability_text}.`

@@ -1,7 +1,7 @@
 // Ask for trial mixes, and show them beside the reference and the mix in the form.
 
 import { post } from "../api.js";
-import { widenOnPaper } from "../chart.js";
+import { reshapeOnPaper } from "../chart.js";
 import { byId, fill, list, paragraph, refill } from "../dom.js";
 import { follow } from "../follow.js";
 import { asSent } from "../inputs.js";
@@ -19,7 +19,7 @@ import { requirement, requirementErrors } from "./requirement.js";
 /** `prediction` and `check` give the outcomes for the mix in the form. */
 export function startDesign(prediction, check) {
   const section = byId("design");
-  widenOnPaper(byId("frontier"));
+  reshapeOnPaper(byId("frontier"));
   byId("print").onclick = () => print();
   const outcome = follow({
     regions: [section],
@@ -79,12 +79,13 @@ function showDesign(design, priceErrors, current) {
   byId("design-objective").textContent = OBJECTIVES[design.objective];
   fill(
     byId("design-message"),
-    paragraph("key", specificationText(design.requirement)),
+    paragraph("", specificationText(design.requirement)),
     findings(design),
     priceErrors && unpriced(priceErrors),
   );
   refill(byId("comparison"), comparison(columns, design));
-  refill(byId("design-plan"), design.plan.length > 0 && plannedMixes(design.plan, "Proving mix"));
+  refill(byId("proving-mixes"), design.plan.length > 0 && plannedMixes(design.plan, "Proving mix"));
+  byId("design").classList.toggle("with-trials", trials.length > 0);
   byId("design-plan").hidden = !design.plan.length;
   showFrontier({ start, trials, frontier }, design);
   fill(
@@ -98,7 +99,10 @@ function findings(design) {
   const listed = (title, texts) => texts.length > 0 && [paragraph("", title), list("points", texts.map(capitalised))];
   return [
     paragraph(design.mixes.length ? "" : "warning", first),
-    listed("These cannot all be kept:", design.obstacles.map(obstacleText)),
+    listed(
+      design.obstacles.length > 1 ? "These cannot all be kept:" : "What stands in the way:",
+      design.obstacles.map(obstacleText),
+    ),
     listed("The smallest change that would admit a mix:", design.remedy.map(remedyText)),
     others.length > 0 && paragraph("hint", others.join(" ")),
   ];

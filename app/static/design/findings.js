@@ -43,7 +43,7 @@ const isStrength = ({ code }) => ["mean_strength", "other_age_strength"].include
 export function demand(rule) {
   if (isStrength(rule)) return `${rule.age_days ? `${rule.age_days}-day mean` : "Mean"} ${span(rule)}`;
   if (!Object.hasOwn(LIMITED, rule.code)) return rule.rule ?? rule.message;
-  return `${rule.exposure_class}: ${LIMITED[rule.code]} ${span(rule)}`;
+  return [rule.exposure_class, `${LIMITED[rule.code]} ${span(rule)}`].filter(Boolean).join(": ");
 }
 
 /** The mix's own figure for a rule, without its unit. */

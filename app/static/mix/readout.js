@@ -39,5 +39,8 @@ function refusal(errors, problem) {
     button("Go to the field", () => marked()?.focus()),
     { className: "link" },
   );
-  return [errorLines(errors.slice(0, 1), problem), /^(mix|carbon_factors|plant_tests)\./.test(errors[0].field) && show];
+  return [
+    errorLines(errors.slice(0, 1), problem),
+    /^(specimen|(mix|carbon_factors|plant_tests)\.)/.test(errors[0].field) && show,
+  ];
 }

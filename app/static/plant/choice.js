@@ -3,6 +3,7 @@
 import { Encoded } from "../api.js";
 import { eraseDesk } from "../desk.js";
 import { button, byId, element, fill, options, paragraph } from "../dom.js";
+import { keepKey } from "../key.js";
 import { derived, state, subscribe, update, watch } from "../state.js";
 import { counted } from "../wording.js";
 import { exportResults } from "./export.js";
@@ -29,7 +30,7 @@ export function newPlant() {
 export function startChoice(served) {
   const chosen = () => ledger.plants.get(state.chosenPlant?.id);
   watch(
-    () => [chosen()?.record, state.chosenPlant?.served],
+    () => [chosen()?.record, state.chosenPlant?.served, state.servedSpecimens],
     () => {
       const name = state.chosenPlant?.served;
       if (name) derived.plant = servedPlant(served.find((each) => each.name === name) ?? { name });
@@ -49,7 +50,12 @@ export function startChoice(served) {
   ledger.whenChanged(update);
 }
 
-const servedPlant = (listed) => ({ ...listed, served: true, count: listed.tests, request: { plant: listed.name } });
+function servedPlant(listed) {
+  const { name, tests, specimen } = listed;
+  const asked = listed.state === "ready" && !specimen;
+  const said = asked ? state.servedSpecimens[name] : specimen;
+  return { ...listed, served: true, asked, specimen: said, count: tests, request: { plant: name } };
+}
 
 /** `used` lines up with the tests in `request`. Labels are left out of it: they would only slow each request. */
 function keptPlant(id, record) {
@@ -87,6 +93,10 @@ function list(served) {
     group("On the server", onServer),
   );
   select.value = JSON.stringify(derived.plant ? state.chosenPlant : null);
+
+  byId("served-specimen").hidden = !derived.plant?.asked;
+  byId("served-specimen").value = derived.plant?.specimen ?? "";
+  byId("served-specimen").ariaInvalid = derived.plant?.asked && !derived.plant.specimen ? "true" : null;
 
   const own = ownPlant();
   byId("plant-tools").hidden = !own;
@@ -127,7 +137,10 @@ function connectTools() {
   select.onchange = () => update({ chosenPlant: JSON.parse(select.value) });
   name.onchange = () =>
     name.value.trim() ? set("name", name.value.trim(), "the new name") : (name.value = ownPlant().name);
-  fill(specimen, options(Object.entries({ cylinder: "Cylinders", cube: "Cubes" })));
+  const specimens = Object.entries({ cylinder: "Cylinders", cube: "Cubes" });
+  fill(specimen, options(specimens));
+  fill(byId("served-specimen"), options([["", "What was tested?"], ...specimens])).onchange = ({ target }) =>
+    update({ servedSpecimens: { ...state.servedSpecimens, [derived.plant.name]: target.value || undefined } });
   specimen.onchange = () => set("specimen", specimen.value, "the change of specimen");
   byId("plant-new").onclick = () => {
     newPlant();
@@ -157,6 +170,7 @@ function connectTools() {
       return;
     if (!(await ledger.erase(ids))) return;
     eraseDesk();
+    keepKey(null);
     location.replace(location.pathname);
   };
 }

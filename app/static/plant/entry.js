@@ -3,7 +3,7 @@
 import { byId, fill, paragraph } from "../dom.js";
 import { NumberField, roots, TextField } from "../fields.js";
 import { AGE, described, formOf } from "../inputs.js";
-import { sentMix, specimen, state, subscribe } from "../state.js";
+import { specimen, state, subscribe } from "../state.js";
 import { newPlant, ownPlant } from "./choice.js";
 import { addTests } from "./intake.js";
 
@@ -35,11 +35,10 @@ export function startEntry(prediction) {
     for (const name of lacking) fields[name].refuse({ code: "not_a_number" });
     if (lacking.length) return fields[lacking[0]].control.focus();
 
-    // The table keeps to one form where it can.
-    const form = formOf(ownPlant()?.rows[0]?.test ?? state.mix);
-    const mix = form === formOf(state.mix) ? sentMix() : prediction()?.answer?.[0].reference[form];
-    if (!mix || Object.values(mix).includes(null))
-      return say(paragraph("error", "Nothing has been added: the mix has no prediction yet."));
+    const assessed = prediction()?.answer?.[0].reference;
+    if (!assessed) return say(paragraph("error", "Nothing has been added, since the mix has no prediction."));
+    // The table keeps to the form that it has.
+    const mix = assessed[formOf(ownPlant()?.rows[0]?.test ?? state.mix)];
     const tested = specimen();
     if (!ownPlant()) newPlant();
     entered.strength_mpa = undefined;

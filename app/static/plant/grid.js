@@ -8,7 +8,7 @@ import { actionsCell, editableCell, predictedCell, readOnlyCell, remarkCell, use
 import { fieldsHeld } from "./export.js";
 
 const PAGE_ROWS = 12;
-const LEADING = ["id", "cast_on", AGE, "strength_mpa"];
+const LEADING = ["id", AGE, "strength_mpa"];
 const SHOWN = {
   all: () => true,
   suspect: ({ review }) => review?.suspect,
@@ -107,15 +107,15 @@ function columnsOf(plant) {
     return [
       ...LEADING.map(column(readOnlyCell)),
       ...judged,
-      ...["water_binder_ratio", "replacement_percent"].map(column(readOnlyCell)),
+      ...["cast_on", "water_binder_ratio", "replacement_percent"].map(column(readOnlyCell)),
     ];
   }
-  const mixFields = mixColumns(plant?.rows ?? []).filter((name) => name !== AGE);
+  const others = ["cast_on", ...mixColumns(plant?.rows ?? []).filter((name) => name !== AGE)];
   return [
     ["Use", useCell],
     ...LEADING.map(column(editableCell)),
     ...judged,
-    ...mixFields.map(column(editableCell)),
+    ...others.map(column(editableCell)),
     ["Actions", actionsCell],
   ];
 }

@@ -27,18 +27,17 @@ export const hasUnsaved = () => [...plants.values()].some(({ pending }) => pendi
 
 /** One use of the storage at a time. Resolves to whether it worked. */
 function inTurn(work) {
-  return (turn = turn.then(work).then(
+  turn = turn.then(work).then(
     () => {
       if (!hasUnsaved()) fault = undefined;
-      onChange();
       return true;
     },
     (error) => {
       fault = error instanceof NewerRecord ? "newer" : error?.name === "QuotaExceededError" ? "full" : "blocked";
-      onChange();
       return false;
     },
-  ));
+  );
+  return turn.finally(onChange); // apart from `turn`, so that a fault in drawing cannot stop the next save
 }
 
 export function openLedger() {
@@ -113,8 +112,8 @@ export function create(name) {
 function make(plant, change) {
   plant.record = applied(plant.record, change);
   plant.pending.push(change);
-  onChange();
   save();
+  onChange();
 }
 
 /** A change can be undone if it has a name, `what`. */

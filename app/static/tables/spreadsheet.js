@@ -25,7 +25,7 @@ export function startSpreadsheet() {
     send({ path, specimen, plant, plant_tests }, signal) {
       const [body, query] = [new FormData(), queryOf(answers)];
       body.set("file", file);
-      body.set("specimen", specimen);
+      if (specimen) body.set("specimen", specimen);
       if (plant_tests) body.set("plant_tests", plant_tests.blob);
       if (plant) query.set("plant", plant);
       return request(`${path}?${query}`, { body, signal, as: "blob" });
