@@ -16,9 +16,7 @@ _LAUNCH: dict[str, Any] = {
     "chromium": {"args": ["--disable-gpu", "--disable-quic"]},
     "firefox": {"channel": "moz-firefox"},  # a stock Firefox, driven by WebDriver BiDi
 }[NAME] | {"executable_path": EXECUTABLE}
-# Firefox cannot be told these preferences, so none is set.
-CONTEXT: dict[str, Any] = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
-CONTEXT["viewport"] = {"width": 1440, "height": 900}
+CONTEXT: dict[str, Any] = {"viewport": {"width": 1440, "height": 900}}
 
 
 def chromium_only(needs: str) -> pytest.MarkDecorator:

@@ -7,7 +7,7 @@ from playwright.sync_api import Browser, Page, expect
 from tests.browser.browsers import CONTEXT
 from tests.browser.support import Api, Screen, generated_tests
 
-# As the page of release 0.2.0 wrote them.
+# As the page of release 0.1.0 wrote them.
 RELEASED = {
     "ggbfs": "family=ggbfs&name=Pier+4&specimen=cube&units=si&water_binder_ratio=0.5&ggbfs_percent=30&water_kg_m3=170"
     "&fine_aggregate_kg_m3=800&coarse_aggregate_kg_m3=1040&superplasticizer_percent=0.5&age_days=3"
