@@ -1,5 +1,6 @@
 """The papers' two learners, as a model file stores them. Fitting them is `training`'s job."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Annotated, Any, Literal
@@ -46,8 +47,26 @@ class Inputs:
         return columns.T
 
 
+class Ramp(BaseModel, frozen=True):
+    """A straight line in one input, level beyond its ends."""
+
+    input: int
+    slope: float
+    low: float
+    high: float
+    at_zero: float
+
+    def __call__(self, inputs: Floats) -> Floats:
+        return self.slope * np.minimum(np.maximum(inputs[:, self.input], self.low), self.high) + self.at_zero
+
+
 class _Learner(BaseModel, frozen=True):
+    """A learner that may move one way only can steepen the law but never flatten it. So it may start from `ramps`,
+    which lean against the law by less than the law's own slope.
+    """
+
     inputs: list[str]
+    ramps: list[Ramp] = []
     settings: dict[str, float]  # what tuning chose; for the reader only
 
     @cached_property
@@ -58,7 +77,13 @@ class _Learner(BaseModel, frozen=True):
         return self.predict(self._inputs(mixes, equivalent_age_days))
 
     def predict(self, inputs: Floats) -> Floats:
-        raise NotImplementedError
+        found = self._predict(inputs)
+        for ramp in self.ramps:
+            found += ramp(inputs)
+        return found
+
+    @abstractmethod
+    def _predict(self, inputs: Floats) -> Floats: ...
 
 
 class Network(_Learner, frozen=True):
@@ -74,7 +99,7 @@ class Network(_Learner, frozen=True):
     def _layers(self) -> tuple[Floats, Floats, Floats]:
         return np.array(self.hidden_weights), np.array(self.hidden_bias), np.array(self.output_weights)
 
-    def predict(self, inputs: Floats) -> Floats:
+    def _predict(self, inputs: Floats) -> Floats:
         weights, bias, output = self._layers
         hidden = inputs @ weights
         hidden += bias
@@ -82,35 +107,18 @@ class Network(_Learner, frozen=True):
         return result
 
 
-class Ramp(BaseModel, frozen=True):
-    """A straight line in one input, level beyond its ends."""
-
-    input: int
-    slope: float
-    low: float
-    high: float
-
-    def __call__(self, inputs: Floats) -> Floats:
-        return self.slope * np.minimum(np.maximum(inputs[:, self.input], self.low), self.high)
-
-
 class Booster(_Learner, frozen=True):
-    """XGBoost trees. `xgboost_json` is kept in a file of its own, which XGBoost itself can open.
-
-    Trees that may only fall with w/b can steepen the law but never flatten it. So they start from `ramp`, which
-    rises more gently than the law falls.
-    """
+    """XGBoost trees. `xgboost_json` is kept in a file of its own, which XGBoost itself can open."""
 
     kind: Literal["booster"] = "booster"
-    ramp: Ramp | None = None
     xgboost_json: dict[str, Any]
 
     @cached_property
     def _trees(self) -> Trees:
         return Trees(self.xgboost_json)
 
-    def predict(self, inputs: Floats) -> Floats:
-        return self._trees.predict(inputs) + self.ramp(inputs) if self.ramp else self._trees.predict(inputs)
+    def _predict(self, inputs: Floats) -> Floats:
+        return self._trees.predict(inputs)
 
 
 Learner = Annotated[Network | Booster, Field(discriminator="kind")]

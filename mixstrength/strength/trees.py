@@ -12,7 +12,7 @@ import numpy as np
 
 from mixstrength.concrete.arrays import Floats
 
-_CHUNK_WORDS = 1 << 15  # keeps the intermediate arrays in the processor's cache
+_CHUNK_BYTES = 1 << 19  # keeps the intermediate arrays in the processor's cache
 
 
 class Trees:
@@ -29,34 +29,36 @@ class Trees:
         leaves = [leaf for tree in trees for leaf in (*tree, *[nowhere] * (-len(tree) % bits))]
         lower, upper, values = (np.array(part) for part in zip(*leaves, strict=True))
 
-        self._splits = []
+        splits, tables = [], []
         for low, high in zip(lower.T.astype(np.float32), upper.T.astype(np.float32), strict=True):
             edges = np.concatenate([low, high])
             starts = np.unique(edges[edges < np.inf])[:, None]
-            boxes = np.packbits((low <= starts) & (starts < high), axis=1, bitorder="little")
-            self._splits.append((starts[1:], boxes.view(f"<u{bits // 8}")))
+            splits.append(starts[1:, 0])
+            tables.append(np.packbits((low <= starts) & (starts < high), axis=1, bitorder="little"))
+        # All inputs are handled in one step, so each has as many thresholds as the one with most.
+        most = max(map(len, splits))
+        self._thresholds = np.array([np.pad(each, (0, most - len(each)), constant_values=np.nan) for each in splits])
+        self._thresholds = np.ascontiguousarray(self._thresholds.T[..., None])
+        self._boxes = np.ascontiguousarray(np.vstack(tables)).view(f"<u{bits // 8}")
+        self._first_rows = np.cumsum([0, *map(len, tables[:-1])])[:, None]
         # The extra zero is for a word with no bit left, as in a tree that needs several words.
         self._values = np.pad(values.reshape(-1, bits), ((0, 0), (0, 1))).ravel()
         self._offsets = np.arange(len(values) // bits) * (bits + 1)
         self._ones = np.ones(len(self._offsets))
-        self._bin_type = np.min_scalar_type(max(len(thresholds) for thresholds, _ in self._splits))
+        self._bin_type = np.min_scalar_type(most)
+        self._step = max(1, _CHUNK_BYTES // (inputs * self._boxes[0].nbytes))
 
     def predict(self, inputs: Floats) -> Floats:
         """`inputs` has a mix to a row."""
-        step = max(1, _CHUNK_WORDS // len(self._offsets))
         # XGBoost compares in single precision. Counting the thresholds passed beats a binary search's branches.
-        bins = [
-            np.add.reduce((column >= thresholds).view(np.uint8), dtype=self._bin_type)
-            for column, (thresholds, _) in zip(inputs.T.astype(np.float32), self._splits, strict=True)
-        ]
+        passed = inputs.T.astype(np.float32, order="C") >= self._thresholds
+        rows = np.add.reduce(passed.view(np.uint8), dtype=self._bin_type) + self._first_rows
         total = np.empty(len(inputs))
-        for start in range(0, len(inputs), step):
-            rows = slice(start, start + step)
-            reached = self._splits[0][1].take(bins[0][rows], axis=0)
-            for numbers, (_, boxes) in zip(bins[1:], self._splits[1:], strict=True):
-                reached &= boxes.take(numbers[rows], axis=0)
+        for start in range(0, len(inputs), self._step):
+            chunk = slice(start, start + self._step)
+            reached = np.bitwise_and.reduce(self._boxes.take(rows[:, chunk], axis=0))
             reached -= 1  # the bits below the one that is left, whose count is its position
-            total[rows] = self._values.take(self._offsets + np.bitwise_count(reached), mode="clip") @ self._ones
+            total[chunk] = self._values.take(self._offsets + np.bitwise_count(reached), mode="clip") @ self._ones
         return total + self._base
 
 

@@ -45,8 +45,20 @@ _CURING_DIRECTIONS = {AGE_TERM: 1, TEMPERATURE: 0}
 _LEAST_RECORDED_SHARE = 0.75
 # A monotone booster can never take back a step that noise made too large. So on one source each step is the mean of
 # several trees, under a loss that heeds outliers less.
-_STEADY_TREES: Parameters = {"num_parallel_tree": 4, "objective": "reg:pseudohubererror", "huber_slope": 0.15}
-_SMALL_TREES: Parameters = {"n_estimators": 60, "max_leaves": 16, "grow_policy": "lossguide", "max_bin": 32}
+_STEADY_TREES: Parameters = {
+    "num_parallel_tree": 4,
+    "objective": "reg:pseudohubererror",
+    "huber_slope": 0.15,
+    "base_score": 0.0,
+}
+_SMALL_TREES: Parameters = {
+    "n_estimators": 60,
+    "max_leaves": 16,
+    "grow_policy": "lossguide",
+    "max_bin": 32,
+    "colsample_bytree": 1,
+    "colsample_bynode": 0.4,
+}
 _STUDIES_TO_HALF_BELIEVE = 12  # a leaf that holds this many studies takes half of their mean
 
 
@@ -81,11 +93,16 @@ def anchored(dataset: Dataset, plan: Plan) -> Fitter:
     def task(rows: Dataset, law: Law) -> Task:
         ln_law, days = law.read(rows.mixes)
         x = _filled_in(Inputs(list(directions))(rows.mixes, days), list(directions), rows)
-        found = Task(directions, x, np.log(rows.strength_mpa) - ln_law, _weights(rows, np.exp(ln_law)), law.power)
+        slacks = {LN_WATER_BINDER: law.power} | ({AGE_TERM: law.gain} if AGE_TERM in directions else {})
+        found = Task(directions, x, np.log(rows.strength_mpa) - ln_law, _weights(rows, np.exp(ln_law)), slacks)
         if not dataset.has_studies:
             return replace(found, tree_parameters=_STEADY_TREES)
         one_study = len(rows) / len(np.unique(rows.study))
-        return replace(found, tree_parameters={**_SMALL_TREES, "reg_lambda": _STUDIES_TO_HALF_BELIEVE * one_study})
+        return replace(
+            found,
+            between_studies=True,
+            tree_parameters={**_SMALL_TREES, "reg_lambda": _STUDIES_TO_HALF_BELIEVE * one_study},
+        )
 
     whole = fit_law(dataset)
     learn = tuned_learner(dataset.family, task(dataset, whole), plan.inner_folds(dataset), plan, as_published=False)

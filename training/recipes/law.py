@@ -48,7 +48,7 @@ _REACTION_DOUBT = 0.7
 _LEAST_REACTION = (0.0, 0.1, 0.05)
 # Few published series start at a day, and they would set sooner and let slag react faster. These floors were fitted
 # to the Japan Cement Association's results at 10–30 °C, so that none of those is overestimated by over 30 %.
-_PUBLIC_FLOORS = {"setting_days": 0.6, "ggbfs.half_days": 10.5}
+_PUBLIC_FLOORS = {"setting_days": 0.56, "ggbfs.half_days": 11.0}
 _REWEIGHINGS = 2
 
 

@@ -21,25 +21,27 @@ from .plan import Plan
 
 _PAPER_HIDDEN_UNITS = 15
 _MEMBER_HIDDEN_UNITS, _MEMBERS, _MEMBER_EPOCHS = 6, 4, 20
-_WEIGHT_DECAYS = (30.0, 6.0, 1.2, 0.25, 0.05)
+_WEIGHT_DECAYS = (6.0, 1.2, 0.25, 0.05, 0.01)
 _LN_STRENGTH_UNIT = 0.3  # brings residuals of ln strength to about [−1, 1]
+_FREED = {LN_WATER_BINDER, LN_WATER}
 _SEARCH, _LARGE_SEARCH, _LARGE_ROWS = (10, 6), (6, 3), 5000  # population and iterations, for a booster
-_RAMP_SHARE = 0.5  # of the slack; with more, too much of the slope would be left to steps
-_RAMP_QUANTILES = (0.02, 0.98)
+_RAMP_SHARE = 0.7  # of the slack; with more, too much of the slope would be left to steps
+_RAMP_QUANTILES = (0.02, 0.5, 0.98)
 
 
 @dataclass(frozen=True)
 class Task:
     """A regression. `directions` names the columns of `x`, each with −1, 0 or +1 for the way it must act.
 
-    With a law beneath it, the learner may rise with ln w/b by as much as `slack`, since the law falls by more.
+    With a law beneath it, the learner may lean the wrong way by `slacks`, since the law is steeper than that.
     """
 
     directions: Mapping[str, int]
     x: Floats
     y: Floats
     weight: Floats
-    slack: float = 0.0
+    slacks: Mapping[str, float] = field(default_factory=dict)
+    between_studies: bool = False
     tree_parameters: Parameters = field(default_factory=dict)  # in place of the paper's
 
     def take(self, rows: Ints) -> "Task":
@@ -64,7 +66,7 @@ def tuned_learner(family: Family, task: Task, folds: Sequence[Fold], plan: Plan,
         population, iterations = _LARGE_SEARCH if len(task.y) > _LARGE_ROWS else _SEARCH
         found = tune(
             task.x,
-            _above_ramp(task)[1],
+            _above_ramps(task)[1],
             folds,
             optimiser=optimiser,
             population=plan.population or population,
@@ -82,23 +84,23 @@ def tuned_learner(family: Family, task: Task, folds: Sequence[Fold], plan: Plan,
     return partial(swarm.ensemble, weight_decay=_best_weight_decay(swarm, task, folds), members=_MEMBERS)
 
 
-def _above_ramp(task: Task) -> tuple[Ramp | None, Floats]:
-    if not task.slack:
-        return None, task.y
-    place = list(task.directions).index(LN_WATER_BINDER)
-    low, high = np.quantile(task.x[:, place], _RAMP_QUANTILES)
-    ramp = Ramp(input=place, slope=_RAMP_SHARE * task.slack, low=low, high=high)
-    return ramp, task.y - ramp(task.x)
+def _above_ramps(task: Task) -> tuple[list[Ramp], Floats]:
+    ramps = []
+    for name, slack in task.slacks.items():
+        place, slope = list(task.directions).index(name), -task.directions[name] * _RAMP_SHARE * slack
+        low, middle, high = np.quantile(task.x[:, place], _RAMP_QUANTILES)
+        ramps.append(Ramp(input=place, slope=slope, low=low, high=high, at_zero=-slope * middle))
+    return ramps, task.y - sum(ramp(task.x) for ramp in ramps)
 
 
 def _booster(task: Task, *, settings: Settings, seed: int) -> Booster:
-    ramp, y = _above_ramp(task)
+    ramps, y = _above_ramps(task)
     booster = fit_booster(
         task.x, y, settings, seed=seed, sample_weight=task.weight, monotone=task.monotone, fixed=task.tree_parameters
     )
     booster.feature_names = list(task.directions)
     trees = msgspec.json.decode(booster.save_raw("json"))
-    return Booster(inputs=list(task.directions), settings=vars(settings), ramp=ramp, xgboost_json=trees)
+    return Booster(inputs=list(task.directions), settings=vars(settings), ramps=ramps, xgboost_json=trees)
 
 
 @dataclass(frozen=True)
@@ -115,17 +117,25 @@ class _Swarm:
         scaled = replace(task, y=(task.y - centre) / unit)
         (fit,) = self._members(scaled, middle, half_range, 1, _PAPER_HIDDEN_UNITS, weight_decay=0.0, epochs=1000)
         fit = replace(fit, output_weights=fit.output_weights * unit, output_bias=centre + unit * fit.output_bias)
-        return _network(task, fit, members=1, hidden_units=_PAPER_HIDDEN_UNITS, weight_decay=0.0)
+        return _network(task, fit, {"members": 1, "hidden_units": _PAPER_HIDDEN_UNITS, "weight_decay": 0.0})
 
     def ensemble(self, task: Task, *, weight_decay: float, members: int) -> Network:
-        """Small networks that are free in water and binder, joined so that they rise with w/b by `slack` at most."""
-        task = task.only([name for name in task.directions if name != BINDER])  # it follows from the two logarithms
-        free = {name: 0 if name in (LN_WATER_BINDER, LN_WATER) else way for name, way in task.directions.items()}
-        scaled = replace(task, directions=free, y=task.y / _LN_STRENGTH_UNIT)
-        middle, reach = task.x.mean(axis=0), 2 * task.x.std(axis=0)
+        """Small networks, joined so that they lean the wrong way by no more than the slack.
+
+        Between studies it pays to leave them free in water and binder. One source has too few mixes for that.
+        """
+        ramps: list[Ramp]
+        if task.between_studies:
+            task = task.only([name for name in task.directions if name != BINDER])  # the two logarithms give it
+            task = replace(task, directions={**task.directions, **dict.fromkeys(_FREED & set(task.directions), 0)})
+            ramps, y, slack = [], task.y, task.slacks[LN_WATER_BINDER]
+        else:
+            (ramps, y), slack = _above_ramps(task), 0.0
+        scaled, middle, reach = replace(task, y=y / _LN_STRENGTH_UNIT), task.x.mean(axis=0), 2 * task.x.std(axis=0)
         fits = self._members(scaled, middle, reach, members, _MEMBER_HIDDEN_UNITS, weight_decay, _MEMBER_EPOCHS)
-        joined = _joined(task, fits, ridge=weight_decay * members)
-        return _network(task, joined, members=members, hidden_units=_MEMBER_HIDDEN_UNITS, weight_decay=weight_decay)
+        joined = _joined(replace(task, y=y), fits, slack, ridge=weight_decay * members)
+        settings = {"members": members, "hidden_units": _MEMBER_HIDDEN_UNITS, "weight_decay": weight_decay}
+        return _network(task, joined, settings, ramps)
 
     def _members(
         self, task: Task, middle: Floats, reach: Floats, count: int, hidden: int, weight_decay: float, epochs: int
@@ -152,7 +162,7 @@ class _Swarm:
         return fits
 
 
-def _joined(task: Task, fits: Sequence[Weights], ridge: float) -> Weights:
+def _joined(task: Task, fits: Sequence[Weights], slack: float, ridge: float) -> Weights:
     """One output layer over all the members' units, refitted within the slack.
 
     tanh is never steeper than 1. So with output weights of 0 or more, the network's slope is at most the sum of each
@@ -176,16 +186,16 @@ def _joined(task: Task, fits: Sequence[Weights], ridge: float) -> Weights:
         jac=True,
         method="SLSQP",
         bounds=[(0, None)] * len(bias),
-        constraints={"type": "ineq", "fun": lambda at: task.slack - rises @ at, "jac": lambda at: -rises},
+        constraints={"type": "ineq", "fun": lambda at: slack - rises @ at, "jac": lambda at: -rises},
     ).x.clip(0)
-    if (steepest := (rises @ output).max()) > task.slack:  # the solver keeps its bounds only to a tolerance
-        output *= task.slack / steepest
+    if (steepest := (rises @ output).max()) > slack:  # the solver keeps its bounds only to a tolerance
+        output *= slack / steepest
     return Weights(weights, bias, output, float(mean_y - mean_unit @ output))
 
 
-def _network(task: Task, weights: Weights, **settings: float) -> Network:
+def _network(task: Task, weights: Weights, settings: dict[str, float], ramps: Sequence[Ramp] = ()) -> Network:
     layers = {name: np.asarray(value).tolist() for name, value in vars(weights).items()}
-    return Network(inputs=list(task.directions), settings=settings, **layers)
+    return Network(inputs=list(task.directions), ramps=ramps, settings=settings, **layers)
 
 
 def _best_weight_decay(swarm: _Swarm, task: Task, folds: Sequence[Fold]) -> float:
