@@ -1,5 +1,6 @@
 # docker compose up --build                              the shipped models, on http://127.0.0.1:8000
 # MODELS_DIR=./my-models docker compose up               your own
+# docker compose run --rm train download                 into .cache/mixstrength
 # docker compose run --rm train fit ggbfs --out my-models
 
 x-confined: &confined
@@ -39,5 +40,6 @@ services:
     working_dir: /work
     environment:
       HOME: /tmp
+      XDG_CACHE_HOME: /work/.cache # /tmp is gone after each run, and the downloads must stay
     volumes: ["${WORK_DIR:-.}:/work"]
     command: [--help]

@@ -1,6 +1,7 @@
 """The `mixstrength-train` command. Its heavy imports wait until a subcommand runs."""
 
 from collections.abc import Callable
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -15,6 +16,7 @@ from .reproduce.command import reproduce
 
 if TYPE_CHECKING:
     from .data import Dataset
+    from .recipes import Plan
 
 _OPTIMISERS = ("pso", "apo", "ngo", "cfoa", "random")
 
@@ -58,12 +60,14 @@ def _plan_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _dataset(family: str, table: Path | None, data_dir: Path | None, specimen: Specimen | None) -> "Dataset":
+def _read(options: dict[str, Any]) -> tuple["Dataset", "Plan"]:
     from .data import load
+    from .recipes import Plan
 
-    dataset = load(family, table, data_dir, specimen=specimen, age_ratios=True)
+    plan = Plan(**{field.name: options.pop(field.name) for field in fields(Plan)})
+    dataset = load(**options, age_ratios=True)
     click.echo("\n".join([f"Read {dataset.description}.", *dataset.notes]), err=True)
-    return dataset
+    return dataset, plan
 
 
 @main.command()
@@ -81,29 +85,20 @@ def download(data_dir: Path | None, mirror: str | None) -> None:
 @_plan_options
 @click.option("--recipe", type=click.Choice(get_args(Recipe)), default="anchored", show_default=True)
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), required=True, help="Writes OUT/FAMILY.")
-def fit(
-    family: str,
-    table: Path | None,
-    data_dir: Path | None,
-    specimen: Specimen | None,
-    recipe: Recipe,
-    out: Path,
-    **plan: Any,
-) -> None:
+def fit(recipe: Recipe, out: Path, **options: Any) -> None:
     """Train a model, and score it with nested folds."""
     from .fit import fit
-    from .recipes import Plan
 
-    model = fit(_dataset(family, table, data_dir, specimen), recipe, Plan(**plan), out)
-    click.echo(f"{model.summary}\nWrote version {model.files()[0]} to {out / family}.")
+    dataset, plan = _read(options)
+    model = fit(dataset, recipe, plan, out)
+    click.echo(f"{model.summary}\nWrote version {model.files()[0]} to {out / dataset.family.name}.")
 
 
 @main.command()
 @_plan_options
-def evaluate(family: str, table: Path | None, data_dir: Path | None, specimen: Specimen | None, **plan: Any) -> None:
+def evaluate(**options: Any) -> None:
     """Score both recipes and two baselines with nested folds, with and without plant tests."""
     from .evaluation.report import evaluate
-    from .recipes import Plan
 
-    for section in evaluate(_dataset(family, table, data_dir, specimen), Plan(**plan)):
+    for section in evaluate(*_read(options)):
         click.echo(f"{section}\n")

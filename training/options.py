@@ -22,13 +22,25 @@ def data_dir_option(command: _Command) -> _Command:
 
 
 def data_options(command: _Command) -> _Command:
-    """FAMILY, `--data` (passed as `table`) and `--data-dir`."""
-    table = click.option(
-        "--data",
-        "table",
-        type=click.Path(exists=True, dir_okay=False, path_type=Path),
-        help="Your own results, as CSV or Excel, in place of the public tables.",
+    """FAMILY and where its results come from, under the names that `data.load` takes."""
+    options = (
+        click.argument("family", type=click.Choice(list(FAMILIES), case_sensitive=False)),
+        click.option(
+            "--data",
+            "table",
+            type=click.Path(exists=True, dir_okay=False, path_type=Path),
+            help="Your own results, as CSV or Excel, in place of the public tables.",
+        ),
+        click.option(
+            "--column",
+            "columns",
+            multiple=True,
+            metavar="HEADER=FIELD",
+            help="What a column of --data is, or `ignore`.",
+        ),
+        click.option("--sheet", metavar="NAME", help="The sheet of --data to read."),
+        data_dir_option,
     )
-    return click.argument("family", type=click.Choice(list(FAMILIES), case_sensitive=False))(
-        table(data_dir_option(command))
-    )
+    for option in reversed(options):
+        command = option(command)
+    return command

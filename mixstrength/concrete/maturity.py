@@ -26,6 +26,7 @@ class Maturity:
     activation_j_mol_per_slag_percent: float = 26_000.0 / 70
     # Below 20 °C, Portland cement slows more than one activation energy allows (Freiesleben Hansen and Pedersen).
     activation_j_mol_per_c_of_cold: float = 1_470.0
+    heat_damping: float = 1.3  # a power on the ratio of activation energies, without slag and with it
     # Assumed, from reported losses of 2–31 % at 40–60 °C (doi:10.3390/app9142776).
     heat_loss_per_c: float = 0.005
     full_heat_loss_c: float = 60.0
@@ -41,7 +42,8 @@ class Maturity:
         by_cold = self.activation_j_mol_per_c_of_cold * (STANDARD_TEMPERATURE_C - temperature_c)
         activation = self.activation_j_mol + np.maximum(by_slag, by_cold)
         warmth = 1 / (STANDARD_TEMPERATURE_C + _ZERO_C_IN_K) - 1 / (temperature_c + _ZERO_C_IN_K)
-        damped = np.where(warmth > 0, self.activation_j_mol**2 / activation, activation)
+        in_heat = self.activation_j_mol * (self.activation_j_mol / activation) ** self.heat_damping
+        damped = np.where(warmth > 0, in_heat, activation)
         equivalent: Floats = age_days * np.exp(damped * warmth / _GAS_CONSTANT_J_MOL_K)
         return np.minimum(equivalent, np.maximum(age_days, self.oldest_days))
 

@@ -43,6 +43,7 @@ _MATURITY = {
     "activation_j_mol": 34_000.0,
     "activation_j_mol_per_slag_percent": 26_000.0 / 70,
     "activation_j_mol_per_c_of_cold": 0.0,
+    "heat_damping": 1.0,
     "heat_loss_per_c": 0.005,
     "full_heat_loss_c": 60.0,
 }
@@ -97,11 +98,7 @@ def migrated(content: dict[str, Any]) -> dict[str, Any]:
     if old["recipe"] == "published" and old["family"] == "rha":
         answerable[TEMPERATURE] = STANDARD_CURING_C
     # The interval away from standard curing, and outside the paper's ranges, is no longer the one that was recorded.
-    checks = [
-        {"mix": check["mix"], "strength_mpa": check["strength_mpa"]}
-        for check in content["checks"]
-        if check["mix"].get(TEMPERATURE, STANDARD_TEMPERATURE_C) == STANDARD_TEMPERATURE_C
-    ]
+    checks = [{"mix": check["mix"], "strength_mpa": check["strength_mpa"]} for check in content["checks"]]
     new: dict[str, Any] = {
         "curve": _curve(old["curve"]),
         "scatter": _scatter(old["scatter"]),

@@ -1,133 +1,153 @@
-"""The readers, on generated files laid out like the public ones, each with that file's traps."""
+"""The readers, the cleaning and the download, on generated files."""
 
 import hashlib
+import shutil
 import threading
 from dataclasses import replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
-import pandas as pd
 import pytest
 from mixstrength.training.data import catalogue, load
 
 from mixstrength import InvalidInputError
+from mixstrength.concrete.cements import CEMENTS
+from mixstrength.concrete.materials import BINDERS
+from tests.training.generated_tables import write_all
 
-SCM = ["Mix ID", " Cement(kg/m3)", " Water(kg/m3)", "Coarse aggregate(kg/m3)", "Fine aggregate(kg/m3)", " FA (kg/m3)"]
-SCM += ["SF (kg/m3)", "GGBFS (kg/m3)", "SP (kg/m3)", "Cylinder compressive strength (MPa)", "Reference"]
-DS3 = ["cement (kg/m3)", "eff_water (kg/m3)  ", "NCA (kg/m3)", "RCA (kg/m3)", "NFA,sand (kg/m3)", "fly ash (kg/m3)"]
-DS3 += ["silica fume (kg/m3)", "BFS (kg/m3) ", "SP (kg/m3)", "Testing Age (day)", "CS fck (mpa)", "ref."]
-DS6 = ["study_number", "author", "specimen_code", "Cement (kg/m3)", "fly_ash_kg_m3", "other_scm1_kg_m3"]
-DS6 += ["other_scm1_type", "nca_kg_m3", "rca_kg_m3", "nfa_kg_m3", "water_kg_m3", "fc_cube_7d_mpa", "fc_cube_28d_mpa"]
-RHA = ["rha_replacement_pct", "water_binder_ratio", "mean_particle_size", "cement_kg_m3", "fine_aggregate"]
-RHA += ["coarse_aggregate", "silica_content", "calcium_dioxide", "compressive_strength"]
-NAN = np.nan
+
+@pytest.fixture(scope="module")
+def generated(tmp_path_factory):
+    write_all(folder := tmp_path_factory.mktemp("generated"))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def dataset(generated):
+    return load("ggbfs", data_dir=generated, age_ratios=True)
 
 
 @pytest.fixture
-def data_dir(tmp_path):
-    def write(table, columns, rows, **more):
-        pd.DataFrame(rows, columns=columns).assign(**more).to_csv(
-            tmp_path / table.file, index=False, encoding="utf-8-sig"
-        )
-
-    write(
-        catalogue.SCM,
-        SCM,
-        [
-            ["a1", 301, 171, 1051, 751, 0, 0, 101, 0, 41.11, "doi:a"],
-            ["a2", 201, 171, 1051, 751, 0, 0, 201, 0, 37.77, None],
-            ["fly ash", 201, 171, 1051, 751, 99, 0, 99, 0, 35, None],
-            ["50%RCA", 251, 171, 1051, 751, 0, 0, 151, 0, 30, None],
-            ["unknown", 261, 171, 1051, 751, 0, 0, 141, 0, -1, None],
-            ["no yield", 301, 171, 1651, 1151, 0, 0, 101, 0, 44, None],
-            ["a1, rounded", 301.2, 171, 1051, 751, 0, 0, 100.8, 0, 41.1, "doi:b"],
-            ["b2", 351, 161, 1021, 781, 0, 0, 61, 0, 52.22, None],
-            ["c1", 320, 128, 1111, 711, 0, 0, 80, 0, 55.55, "doi:c"],
-            ["c2", 240, 96, 1111, 711, 0, 0, 160, 0, 53.33, None],
-            ["yeh", 311, 181, 1001, 771, 0, 0, 71, 0, 39, "doi:10.1016/S0008-8846(98)00165-3"],
-        ],
-    )
-    write(
-        catalogue.DS3,
-        DS3,
-        [
-            [333, 183, 1033, 0, 773, 0, 0, 0, 0, 7, 23.45, "Doe et al."],
-            [333, 183, 1033, 0, 773, 0, 0, 0, 0, 28, 33.45, "Doe and Roe"],
-            [333, 183, 533, 500, 773, 0, 0, 0, 0, 28, 29, "Doe et al."],
-        ],
-    )
-    write(
-        catalogue.DS6,
-        DS6,
-        [
-            [1, "Alnahhal et al.", "RHA10", 351, 39, NAN, None, NAN, 961, 761, 201, 25.25, 35.35],
-            [1, "Alnahhal et al.", "POFA10", 351, NAN, 39, "POFA", NAN, 961, 761, 201, 20, 30],
-            [2, "Other", "F20", 311, 79, NAN, None, 1001, NAN, 761, 201, 20, 30],
-        ],
-        **dict.fromkeys(["ggbfs_kg_m3", "silica_fume_kg_m3", "other_scm2_kg_m3", "superplasticizer_kg_m3"], NAN),
-    )
-    write(
-        catalogue.RHA_COMPILATION,
-        RHA,
-        [
-            [0, 0.45, 0, 410, 651, 1131, 0, 0, 40.1],
-            [10, 0.45, 0, 369, 651, 1131, 8.8, 0.05, 42.3],
-            [10, 0.45, NAN, 369, 651, 1131, NAN, NAN, 42.3 * 0.8],
-            [20, 0.5, 0, 296, 701, 1101, 17.6, 0.1, 31.7],
-            [20, 0.4, 9, 90, 601, 1141, 18.4, 0.2, 47.7],
-            [0, 0.42, 30, 430, 721, 1021, 0, 0, 44.4],
-            [15, 0.42, 30, 430, 721, 1021, 13, 0.3, 45.6],
-            [NAN] * 9,
-        ],
-    )
-    return tmp_path
+def data_dir(generated, tmp_path):
+    return shutil.copytree(generated, tmp_path / "data")
 
 
 def row_of(dataset, strength_mpa):
-    (row,) = np.flatnonzero(np.isclose(dataset.strength_mpa, strength_mpa))
+    (row,) = np.flatnonzero(np.isclose(dataset.strength_mpa, strength_mpa, rtol=1e-9) & ~dataset.is_from(catalogue.YEH))
     return row
 
 
-def test_slag_tables_are_cleaned_by_rule_and_counted(data_dir):
-    dataset = load("ggbfs", data_dir=data_dir)
-    assert {source.name: source.rows for source in dataset.sources} == {"Yeh": 502, "SCM global": 5, "ds3": 2}
-    dropped = {
-        rule: n for (source, rule), n in dataset.ledger.counts.items() if source == "SCM global" and "dropped" in rule
-    }
-    assert list(dropped.values()) == [1] * 6
+def values(dataset, strength_mpa, *names):
+    return dataset.mixes.matrix(names)[row_of(dataset, strength_mpa)].tolist()
 
-    study = {
-        strength: dataset.study[row_of(dataset, strength)] for strength in (41.11, 37.77, 52.22, 55.55, 23.45, 33.45)
-    }
-    assert study[41.11] == study[37.77] == study[52.22] != study[55.55]
+
+def binders(dataset, strength_mpa):
+    found = {each.name: values(dataset, strength_mpa, each.mass_field)[0] for each in BINDERS}
+    return {name: mass for name, mass in found.items() if mass}
+
+
+def study(dataset, strength_mpa):
+    return dataset.study[row_of(dataset, strength_mpa)]
+
+
+def dropped(dataset, table):
+    counts = dataset.ledger.counts.items()
+    return [count for (source, rule), count in counts if source == table.name and "dropped" in rule]
+
+
+def test_both_families_read_the_same_rows_from_every_table(dataset, generated):
+    assert [source.rows for source in dataset.sources] == [905, 6, 2, 6, 2, 3, 3, 3, 3, 3]
+    other = load("rha", data_dir=generated, age_ratios=True)
+    np.testing.assert_array_equal(other.mixes.values, dataset.mixes.values)
+
+
+def test_the_first_tables_are_cleaned_by_rule_and_counted(dataset):
+    assert dropped(dataset, catalogue.SCM) == [1] * 5
+    assert binders(dataset, 35) == {"cement": 201, "ggbfs": 99, "fly_ash": 99}
+    assert study(dataset, 41.11) == study(dataset, 37.77) == study(dataset, 52.22) != study(dataset, 55.55)
     assert dataset.mix_id[row_of(dataset, 23.45)] == dataset.mix_id[row_of(dataset, 33.45)]
-    assert dataset.mixes.column("water_kg_m3")[row_of(dataset, 53.33)] == pytest.approx(160)
+    assert values(dataset, 53.33, "water_kg_m3") == pytest.approx([160])
 
 
-def test_rha_tables_are_put_on_one_basis(data_dir):
-    dataset = load("rha", data_dir=data_dir, age_ratios=True)
-    assert {source.name: source.rows for source in dataset.sources}["RHA compilation"] == 6
-    weights = dataset.mixes.matrix(["cement_kg_m3", "rha_kg_m3", "water_kg_m3"])
-    assert weights[row_of(dataset, 42.3 * 0.8)] == pytest.approx([369, 41, 184.5])
-    assert weights[row_of(dataset, 47.7)] == pytest.approx([360, 90, 180])
-    assert weights[row_of(dataset, 45.6)] == pytest.approx([365.5, 64.5, 180.6])
-    study = {strength: dataset.study[row_of(dataset, strength)] for strength in (40.1, 42.3 * 0.8, 31.7, 47.7)}
-    assert study[40.1] == study[42.3 * 0.8] == study[31.7] != study[47.7]
+def test_a_mix_in_two_tables_counts_once_and_joins_their_studies(dataset):
+    assert not np.isclose(dataset.strength_mpa[dataset.is_from(catalogue.XIE)], 65 * 0.8).any()
+    assert study(dataset, 44.05 * 0.8) == study(dataset, 52.22)
+
+
+def test_rha_tables_are_put_on_one_basis(dataset, generated):
+    weights = "cement_kg_m3", "rha_kg_m3", "water_kg_m3"
+    assert values(dataset, 42.3 * 0.8, *weights) == pytest.approx([369, 41, 184.5])
+    assert values(dataset, 47.7, *weights) == pytest.approx([360, 90, 180])
+    assert values(dataset, 45.6, *weights) == pytest.approx([365.5, 64.5, 180.6])
+    assert study(dataset, 40.1) == study(dataset, 42.3 * 0.8) == study(dataset, 31.7) != study(dataset, 47.7)
 
     assert dataset.strength_mpa[dataset.ratio_only] == pytest.approx([25.25 * 0.8, 35.35 * 0.8])
-    assert weights[dataset.ratio_only][:, 1].tolist() == [39, 39]
-    assert len(load("rha", data_dir=data_dir)) == len(dataset) - 2
+    assert binders(dataset, 25.25 * 0.8) == {"cement": 351, "rha": 39}
+    assert len(load("rha", data_dir=generated)) == len(dataset) - 2
 
 
-@pytest.mark.parametrize(
-    ("content", "says"), [(None, "lacks ds3.csv"), ("a,b\n1,2\n", "not the table that was pinned")]
-)
-def test_a_missing_or_foreign_table_is_named(data_dir, content, says):
-    path = data_dir / "ds3.csv"
+def test_only_the_workbooks_sound_rows_count_and_two_papers_are_one_laboratory(dataset):
+    assert dataset.strength_mpa[dataset.is_from(catalogue.RHA_WORKBOOK)].tolist() == [46.06, 68.06, 91.06]
+    assert study(dataset, 46.06) == study(dataset, 91.06)
+
+
+def test_self_compacting_mixes_keep_known_powders_and_prefer_cylinders(dataset):
+    expected = {"cement": 351, "rha": 31, "fly_ash": 51, "metakaolin": 21, "limestone": 61}
+    assert binders(dataset, 58.08) == binders(dataset, 40.05 * 0.8) == expected
+    assert values(dataset, 40.05 * 0.8, "age_days") == [7]
+    assert dropped(dataset, catalogue.XIE) == [4, 2, 1]
+
+
+def test_the_chloride_table_is_read_under_its_own_headers(dataset):
+    expected = {"cement": 251, "ggbfs": 72, "fly_ash": 51, "silica_fume": 11, "limestone": 21}
+    assert binders(dataset, 60.05 * 0.8) == expected
+    assert values(dataset, 60.05 * 0.8, "coarse_aggregate_kg_m3", "cement_strength_class") == [1052, 42.5]
+    assert np.isnan(values(dataset, 57.05 * 0.8, "cement_strength_class"))
+    assert len({study(dataset, cube * 0.8) for cube in (60.05, 57.05, 52.05)}) == 3
+    assert dropped(dataset, catalogue.CHLORIDE) == [2, 1, 1, 1]
+
+
+def test_field_records_are_metric_with_their_air_and_play_no_plant(dataset):
+    assert values(dataset, 30.01, "cement_kg_m3", "air_percent", "age_days") == pytest.approx([296.6, 6, 7], abs=0.1)
+    assert dataset.strength_mpa[dataset.is_from(catalogue.STATE_RECORDS)].tolist() == [30.01, 40.01, 40.01 * 0.8]
+    assert (dataset.pooled == dataset.is_from(catalogue.YEH, catalogue.STATE_RECORDS)).all()
+    assert len(np.unique(dataset.study[dataset.pooled])) == 2
+
+
+def test_a_table_without_aggregates_gives_the_cement_and_never_passes_for_weighed(dataset):
+    found = [values(dataset, cube * 0.8, "cement_type", "cement_strength_class") for cube in (50.05, 45.05)]
+    named = [(CEMENTS[int(number)].name, stated) for number, stated in found]
+    assert named == [("CEM III/A", 42.5), ("CEM II/B-M (S-LL)", 32.5)]
+    assert binders(dataset, 47.05 * 0.8) == {"cement": 281, "ggbfs": 91}
+    assert study(dataset, 45.05 * 0.8) == study(dataset, 47.05 * 0.8)
+    assert (dataset.records("sand_share") != dataset.is_from(catalogue.DS5)).all()
+
+
+@pytest.mark.parametrize("family", ["ggbfs", "rha"])
+def test_the_papers_model_sees_only_its_own_concrete(generated, family):
+    rows = load(family, data_dir=generated, age_ratios=True).as_in_paper()
+    column = rows.mixes.column
+    assert (column("replacement_percent") == column(f"{family}_percent")).all()
+    assert not rows.is_from(catalogue.DS5, catalogue.DS6, catalogue.STATE_RECORDS, catalogue.DS3).any()
+    assert (rows.varies("age_days"), rows.varies("superplasticizer_kg_m3")) == (family == "rha", family == "ggbfs")
+
+
+@pytest.mark.parametrize(("content", "says"), [(None, "lacks"), ("a,b\n1,2\n", "not the table that was pinned")])
+@pytest.mark.parametrize("file", ["ds3.csv", "xie2021_scc.xlsx"])
+def test_a_missing_or_foreign_table_is_named(data_dir, file, content, says):
+    path = data_dir / file
     path.write_text(content) if content else path.unlink()
-    with pytest.raises(InvalidInputError, match=says):
+    with pytest.raises(InvalidInputError, match=says) as refusal:
         load("ggbfs", data_dir=data_dir)
+    assert file in str(refusal.value)
+
+
+def test_the_tables_of_an_earlier_release_do_not_pass_for_none(data_dir, monkeypatch):
+    monkeypatch.setattr(catalogue, "default_data_dir", lambda: data_dir)
+    (data_dir / catalogue.XIE.file).unlink()
+    with pytest.raises(InvalidInputError, match="mixstrength-train download"):
+        load("ggbfs")
 
 
 @pytest.fixture
@@ -136,7 +156,7 @@ def mirror(tmp_path):
     for table in catalogue.DOWNLOADS:
         folder = tmp_path / "mirror" / table.folder
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / table.file).write_bytes(table.name.encode())
+        (folder / (table.upstream_file or table.file)).write_bytes(table.name.encode())
     with ThreadingHTTPServer(
         ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "mirror")
     ) as server:
@@ -147,9 +167,18 @@ def mirror(tmp_path):
 
 def test_download_fetches_each_pinned_file_and_mends_a_damaged_one(mirror, tmp_path):
     tables = [replace(t, sha256=t.sha256 and hashlib.sha256(t.name.encode()).hexdigest()) for t in catalogue.DOWNLOADS]
-    catalogue.download(tmp_path / "data", mirror, tables)[0].write_text("damaged")
+    for path in catalogue.download(tmp_path / "data", mirror, tables):
+        path.write_text("damaged")
     paths = catalogue.download(tmp_path / "data", mirror, tables)
     assert [path.read_text() for path in paths] == [table.name for table in tables]
+    assert {path.name for path in (tmp_path / "data").iterdir()} == {table.file for table in tables}
+
+
+def test_a_failed_download_keeps_the_copy_that_was_there(mirror, tmp_path):
+    (kept,) = catalogue.download(tmp_path / "data", mirror, [catalogue.RHA_COMPILATION])
+    with pytest.raises(InvalidInputError, match="could not be fetched"):
+        catalogue.download(tmp_path / "data", f"{mirror}/elsewhere", [catalogue.RHA_COMPILATION])
+    assert kept.read_text() == catalogue.RHA_COMPILATION.name
 
 
 def test_download_refuses_a_file_that_fails_its_checksum(train, mirror, tmp_path):

@@ -1,12 +1,13 @@
 """Measured results with their study and mix ids, from the public tables or the user's own."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
+from python_calamine import CalamineError
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
 from mixstrength.concrete.fields import (
@@ -183,12 +184,17 @@ def load(
     data_dir: Path | None = None,
     *,
     specimen: Specimen | None = None,
+    columns: Sequence[str] = (),
+    sheet: str | None = None,
     age_ratios: bool = False,
 ) -> Dataset:
     """The user's `table`, or else the public tables. `age_ratios` keeps the rows whose level cannot be used."""
     if table and data_dir:
         raise InvalidInputError.at("--data", "give --data or --data-dir, not both")
-    dataset = _own(FAMILIES[family], table, specimen) if table else _public(FAMILIES[family], data_dir)
+    if not table and (specimen or columns or sheet):
+        raise InvalidInputError.at("--data", "is needed, since --specimen, --column and --sheet describe it")
+    chosen = FAMILIES[family]
+    dataset = _own(chosen, table, specimen, columns, sheet) if table else _public(chosen, data_dir)
     mixes = len(np.unique(dataset.mix_id))
     if mixes < FEWEST_MIXES:
         raise InvalidInputError.at(
@@ -199,10 +205,10 @@ def load(
     return dataset if age_ratios else dataset.with_levels()
 
 
-def _own(family: Family, table: Path, specimen: Specimen | None) -> Dataset:
-    from mixstrength.tables import read_results
+def _own(family: Family, table: Path, specimen: Specimen | None, columns: Sequence[str], sheet: str | None) -> Dataset:
+    from mixstrength.tables import parse_columns, read_results
 
-    results = read_results(table.read_bytes(), family.name)
+    results = read_results(table.read_bytes(), family.name, columns=parse_columns(columns), sheet=sheet)
     if specimen and results.specimen and specimen != results.specimen:
         raise InvalidInputError.at("--specimen", f"is {specimen}, but the table's header says {results.specimen}")
     specimen = specimen or results.specimen or "cylinder"
@@ -238,7 +244,7 @@ def _public(family: Family, data_dir: Path | None) -> Dataset:
     for table in tables:
         try:
             parts.append(_READERS[table](paths[table], ledger)[COLUMNS])
-        except (KeyError, ValueError, TypeError, BadZipFile) as error:
+        except (KeyError, ValueError, TypeError, CalamineError) as error:
             message = f"is not the table that was pinned ({error}): run `mixstrength-train download`"
             raise InvalidInputError.at(str(paths[table]), message) from error
     rows = clean(pd.concat(parts, ignore_index=True), ledger)

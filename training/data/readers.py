@@ -147,5 +147,5 @@ def read_ds5(path: Path, ledger: Ledger) -> pd.DataFrame:
 
     unnamed = listed[0][1] + listed[1][1] - rows[list(kinds)].sum(axis=1) > 0.01
     rows = ledger.drop(rows, unnamed, "holds an addition that is not modelled")
-    admixtures = rows["admixture1_type"].fillna("") + rows["admixture2_type"].fillna("")
-    return ledger.drop(rows, admixtures.str.contains("air_entrainer"), "entrained air of unknown amount")
+    entrained = [rows[f"admixture{n}_type"].astype(str).str.contains("air_entrainer", na=False) for n in (1, 2)]
+    return ledger.drop(rows, entrained[0] | entrained[1], "entrained air of unknown amount")

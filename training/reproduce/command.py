@@ -35,6 +35,8 @@ from .budgets import BUDGETS, QUICK
 def reproduce(
     family: str,
     table: Path | None,
+    columns: tuple[str, ...],
+    sheet: str | None,
     data_dir: Path | None,
     budget: str,
     shortcuts: bool,
@@ -47,4 +49,5 @@ def reproduce(
     from . import run
 
     chosen = replace(BUDGETS[budget], shortcuts=shortcuts)
-    click.echo(run.reproduce(load(family, table, data_dir), out, budget=chosen, seed=seed, scheduler=scheduler))
+    dataset = load(family, table, data_dir, columns=columns, sheet=sheet)
+    click.echo(run.reproduce(dataset, out, budget=chosen, seed=seed, scheduler=scheduler))

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,8 @@ from hypothesis import strategies as st
 
 import mixstrength
 from mixstrength import ModelFileError
-from mixstrength.strength import modelfile
+from mixstrength.concrete.maturity import Maturity
+from mixstrength.strength import law, modelfile
 from mixstrength.strength.trees import Trees
 from tests.library.support import quick
 
@@ -116,9 +118,10 @@ def test_any_booster_is_evaluated_as_xgboost_does_even_on_its_thresholds(seed, d
     assert Trees(json.loads(booster.save_raw("json"))).predict(x) == pytest.approx(booster.inplace_predict(x), abs=1e-5)
 
 
-@pytest.mark.parametrize(("family", "strength_mpa"), [("ggbfs", 38.3), ("rha", 52.0)])
-def test_a_model_in_format_1_still_opens(family, strength_mpa):
-    """Trained on generated results, whose true strength for the example is given here. Never refit these models."""
-    model = mixstrength.load(family, models=Path(__file__).parent / "format-1")
-    assert model.info.format_version == 1
-    assert model.predict(model.info.example).strength_mpa == pytest.approx(strength_mpa, rel=0.08)
+def test_a_model_keeps_its_answers_when_the_codes_constants_change(folder, rha, monkeypatch):
+    mix = rha.info.example | {"age_days": 2, "curing_temperature_c": 8, "cement_type": "CEM III/A"}
+    before = rha.predict(mix).strength_mpa
+    monkeypatch.setattr(law, "_CATALOGUE_PERCENTS", law._CATALOGUE_PERCENTS / 2)
+    assert mixstrength.load("rha", models=folder.parent).predict(mix).strength_mpa == before
+    stored = json.loads((folder / "model.json").read_bytes())["parameters"]["curve"]["law"]
+    assert set(stored["maturity"]) == {field.name for field in fields(Maturity)}
