@@ -13,7 +13,6 @@ from mixstrength.schemas.results import HeldOutMetrics, Ranges, Source
 from mixstrength.strength import format1
 from mixstrength.strength.curve import Curve
 from mixstrength.strength.plant.kernel import Priors
-from mixstrength.strength.ranges import DenseRegion
 from mixstrength.strength.scatter import Scatter
 from mixstrength.strength.writing import write_whole
 
@@ -31,7 +30,6 @@ class Parameters(BaseModel, frozen=True):
     scatter: Scatter
     plant_priors: Priors
     ranges: Ranges
-    dense_region: DenseRegion
     # Columns of `Mixes` that the model can answer within these values only, such as an addition that it never saw.
     answerable: dict[str, tuple[float, float]]
     unused_inputs: list[str]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import BaseModel
 
 from mixstrength.concrete.arrays import Bools, Floats
 from mixstrength.concrete.fields import TEMPERATURE, VOLUME, YIELD_TOLERANCE_M3
@@ -24,22 +23,6 @@ _MESSAGES = {
 _ROUNDING = 2e-5  # a mix restated in its other form must not miss the end of its own range
 # Assumed: no held-out result says how wrong a model is outside all of its data.
 _SD_PER_RANGE_WIDTH, _MOST_WIDTHS = 0.3, 2.0
-
-
-class DenseRegion(BaseModel, frozen=True):
-    """The ellipse in (w/b, replacement) that holds most of the training mixes, stretched down to plain concrete."""
-
-    centre: tuple[float, float]
-    precision: tuple[tuple[float, float], tuple[float, float]]
-
-    def distances(self, points: Floats) -> Floats:
-        """Squared, and 1 on the edge."""
-        offsets = np.maximum(points - self.centre, [-np.inf, 0])
-        squares: Floats = ((offsets @ np.array(self.precision)) * offsets).sum(axis=1)
-        return squares
-
-    def contains(self, points: Floats) -> Bools:
-        return self.distances(points) <= 1
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,6 @@
 """Generated mixes and plant tests. None of them is a measurement."""
 
 from hypothesis import settings
-from hypothesis import strategies as st
-
-from mixstrength.concrete.fields import form_fields
 
 quick = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 
@@ -35,13 +32,3 @@ def plant(tests, specimen="cylinder"):
 
 def width(prediction):
     return prediction.interval.upper_mpa / prediction.interval.lower_mpa
-
-
-@st.composite
-def mixes_in_range(draw, model):
-    """Any corner of the model's ranges, in the form with ratios."""
-    ranges = model.info.ranges.effective
-    fields = [name for name in form_fields("ratios") if name in ranges]
-    mix = {name: draw(st.floats(ranges[name].min, ranges[name].max)) for name in fields}
-    mix[f"{model.info.family}_percent"] = round(mix[f"{model.info.family}_percent"])
-    return mix

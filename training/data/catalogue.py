@@ -9,6 +9,7 @@ from urllib.parse import quote
 import pooch
 
 from mixstrength.errors import InvalidInputError
+from mixstrength.strength.writing import write_whole
 
 UPSTREAM = "https://raw.githubusercontent.com"
 
@@ -125,9 +126,11 @@ def download(data_dir: Path, base_url: str = UPSTREAM, tables: Iterable[Table] =
         url = f"{base_url.rstrip('/')}/{quote(f'{table.folder}/{table.upstream_file or table.file}')}"
         try:
             # pooch keeps any file that it cannot check, so such a one is fetched aside and then put in place.
-            with TemporaryDirectory(dir=data_dir) as aside:
+            with TemporaryDirectory() as aside:
                 fetched = pooch.retrieve(url, table.sha256, table.file, data_dir if table.sha256 else aside)
-                paths.append(Path(fetched).replace(data_dir / table.file))
+                if not table.sha256:
+                    write_whole(data_dir, {table.file: Path(fetched).read_bytes()})
+            paths.append(data_dir / table.file)
         except (OSError, ValueError) as error:
             raise InvalidInputError.at(table.file, f"could not be fetched from {url}: {error}") from error
     return paths

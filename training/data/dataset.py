@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
-from python_calamine import CalamineError
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
 from mixstrength.concrete.fields import (
@@ -244,7 +244,7 @@ def _public(family: Family, data_dir: Path | None) -> Dataset:
     for table in tables:
         try:
             parts.append(_READERS[table](paths[table], ledger)[COLUMNS])
-        except (KeyError, ValueError, TypeError, CalamineError) as error:
+        except (KeyError, ValueError, TypeError, BadZipFile) as error:
             message = f"is not the table that was pinned ({error}): run `mixstrength-train download`"
             raise InvalidInputError.at(str(paths[table]), message) from error
     rows = clean(pd.concat(parts, ignore_index=True), ledger)

@@ -43,7 +43,7 @@ def read_rha_workbook(path: Path, ledger: Ledger) -> pd.DataFrame:
         "curing_days": AGE,
         "compressive_strength_MPa_": STRENGTH,
     }
-    sheet = pd.read_excel(path, "RHA 1", engine="calamine").rename(columns=str.strip)
+    sheet = pd.read_excel(path, "RHA 1", engine="openpyxl").rename(columns=str.strip)
     sound = (sheet.index + 2).isin(_SOUND_RHA_ROWS)
     ledger.note(sheet.assign(source=catalogue.RHA_WORKBOOK.name), ~sound, "dropped: looks generated, or is scrambled")
     rows = tidied(catalogue.RHA_WORKBOOK, sheet[sound], names)
@@ -64,7 +64,7 @@ def read_xie(path: Path, ledger: Ledger) -> pd.DataFrame:
         "Water": WATER,
         "Superplasticizer": SUPERPLASTICIZER,
     }
-    sheet = pd.read_excel(path, "Table A1", header=[10, 11], engine="calamine")
+    sheet = pd.read_excel(path, "Table A1", header=[10, 11], engine="openpyxl")
     papers, weights, *specimens = (sheet[[title]].droplevel(0, axis=1) for title in _XIE_TITLES)
     weights = weights.rename(columns=str.strip).assign(paper=papers.iloc[:, 0])
     cubes, cylinders = (each.filter(regex=r"^\d+-d$").astype(float) for each in specimens)
@@ -100,7 +100,7 @@ def read_chloride(path: Path, ledger: Ledger) -> pd.DataFrame:
         "stated_ratio": "水灰比",
         "air_entrainer": "引气剂掺量",
     }
-    sheet = pd.read_excel(path, engine="calamine").dropna(how="all")
+    sheet = pd.read_excel(path, engine="openpyxl").dropna(how="all")
     numbers = sheet.apply(pd.to_numeric, errors="coerce")
     rows = pd.DataFrame({name: numbers.filter(regex=f"^({header})$").sum(axis=1) for name, header in columns.items()})
 

@@ -19,7 +19,6 @@ from mixstrength.concrete.materials import ADDITIONS, COARSE_AGGREGATE, FINE_AGG
 from mixstrength.schemas.results import Range, Ranges
 from mixstrength.strength.curve import Curve
 from mixstrength.strength.modelfile import Parameters
-from mixstrength.strength.ranges import DenseRegion
 
 from ..data import Dataset
 from ..data.dataset import FEWEST_MIXES
@@ -28,7 +27,6 @@ from .plan import Plan
 from .priors import fit_priors
 from .uncertainty import HeldOut, fit_scatter, held_out_reading
 
-_DENSE_SHARE = 0.95
 _STRAY_SHARE = 0.001  # of the public rows, at each end of a range: a compiler's slip must not pass for experience
 
 
@@ -61,7 +59,6 @@ def fit_parameters(dataset: Dataset, recipe: str, plan: Plan) -> Parameters:
         scatter=scatter,
         plant_priors=priors,
         ranges=_ranges(dataset.with_levels(), curve),
-        dense_region=_dense_region(dataset.with_levels()),
         answerable=_answerable(dataset, recipe),
         unused_inputs=_unused(dataset, curve),
     )
@@ -86,17 +83,6 @@ def _unused(dataset: Dataset, curve: Curve) -> list[str]:
     dosed = any(SUPERPLASTICIZER.mass_field in learner.inputs for learner in curve.learners)
     unused = [] if dosed else [SUPERPLASTICIZER.mass_field, SUPERPLASTICIZER.percent_field]
     return unused if dataset.states_class else [*unused, CEMENT_CLASS]
-
-
-def _dense_region(dataset: Dataset) -> DenseRegion:
-    points = dataset.mixes.matrix([WATER_BINDER, REPLACEMENT])
-    points = points[np.unique(dataset.mix_id, return_index=True)[1]]
-    blends = points[points[:, 1] > 0] if np.count_nonzero(points[:, 1]) > 2 else points
-    # The small extra spread keeps the ellipse open where a table never varies one of the two.
-    precision = np.linalg.inv(np.cov(blends.T) + np.diag([0.01, 1.0]) ** 2)
-    region = DenseRegion(centre=blends.mean(axis=0).tolist(), precision=precision.tolist())
-    edge = max(1.0, np.quantile(region.distances(blends), _DENSE_SHARE))
-    return DenseRegion(centre=region.centre, precision=(precision / edge).tolist())
 
 
 def _ranges(dataset: Dataset, curve: Curve) -> Ranges:
