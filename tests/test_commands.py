@@ -165,3 +165,16 @@ print(sys.modules.keys() & {"numpy", "pydantic", "polars", "fastapi"})
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8", cwd=ROOT, check=True)
     assert done.stdout.splitlines()[-1] == "set()"
+
+
+def test_a_named_plant_is_its_table(tmp_path):
+    shutil.copy(TESTS, tmp_path / "north.csv")
+    named = run("predict", "rha", MIXES, "--plants", tmp_path, "--plant", "north")
+    assert named.stdout == run("predict", "rha", MIXES, "--plant-tests", TESTS).stdout
+    assert "needs --plants" in run("calibrate", "rha", "--plant", "north", status=2).stderr
+    assert "needs --plant," in run("predict", "rha", MIXES, "--plants", tmp_path, status=2).stderr
+
+
+def test_a_cement_type_and_an_id_may_be_given_as_fields(model):
+    found = answer("check", "rha", *FIELDS, "cement_type=CEM II/A-LL 42.5", "id=007", "--target-mean-mpa", 40)
+    assert found == model.check(MIX | {"cement_type": "CEM II/A-LL 42.5", "id": "007"}, target_mean_mpa=40).model_dump()

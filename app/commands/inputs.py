@@ -20,12 +20,17 @@ _OPTIONS = ("specimen", "plant", "plant_tests", "recipe")  # a fault in one of t
 
 
 def load(family: str, options: dict[str, Any]) -> "Model":
-    """The model that `model_options` name. They are taken out of `options`."""
+    """The model that `model_options` and `--plants` name. They are taken out of `options`."""
+    plants, source = options.pop("plants"), click.get_current_context().get_parameter_source("plants")
+    if options["plant"] and not plants:
+        raise click.UsageError("--plant needs --plants, the folder that holds its table")
+    if source is click.core.ParameterSource.COMMANDLINE and not options["plant"]:
+        raise click.UsageError("--plants needs --plant, the name of one of its tables")
     recipe, models = chosen_model(options.pop("recipe"), options.pop("models"))
     # What is imported now lasts as long as the command. Searching it for garbage would add a fifth to a short run.
     gc.disable()
     try:
-        return mixstrength.load(family, recipe=recipe, models=models)
+        return mixstrength.load(family, recipe=recipe, models=models, plants=plants)
     finally:
         gc.freeze()
         gc.enable()

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from mixstrength.concrete.materials import MATERIALS
+
 if TYPE_CHECKING:
     from mixstrength.schemas.options import Recipe
 
@@ -75,6 +77,14 @@ table_options = together(
 )
 plant_options = together(
     click.option("--plant-tests", type=TABLE, metavar="TABLE", help="Your own results, which correct the prediction."),
+    click.option("--plant", metavar="NAME", help="In place of --plant-tests: a plant with a table under --plants."),
+    click.option(
+        "--plants",
+        type=click.Path(exists=True, file_okay=False, path_type=Path),
+        envvar="MIXSTRENGTH_PLANTS",
+        show_envvar=True,
+        help="A folder with a table of results for each plant.",
+    ),
     specimen_option,
     table_options,
     _table_option("--plant-tests-column", "HEADER=FIELD", "As --column, for the plant tests alone."),
@@ -103,54 +113,16 @@ def per_kg_option(name: str, destination: str, what: str) -> Callable[[Command],
         multiple=True,
         metavar="MATERIAL=NUMBER",
         callback=lambda _context, _option, texts: named_numbers(texts) or None,
-        help=f"{what} Repeat for each of cement, addition, water, fine_aggregate, coarse_aggregate, superplasticizer.",
+        help=f"{what} Repeat for each of {', '.join(material.name for material in MATERIALS)}.",
     )
 
 
 carbon_option = per_kg_option("--carbon-factor", "carbon_factors", "kg CO₂e per kg, in place of the default.")
 
-target_options = together(
-    click.option("--target-mean-mpa", type=float, help="A required mean strength, in place of a specification."),
-    click.option("--specified-strength-mpa", type=float, help="ACI 301: f'c on cylinders."),
-    click.option("--specified-strength-psi", type=float, help="ACI 301: the same in psi."),
-    click.option(
-        "--exposure", "exposure_classes", multiple=True, metavar="CLASS", help="ACI 318-19, such as F1. Repeatable."
-    ),
-    click.option("--strength-class", metavar="CLASS", help="EN 206, such as C30/37."),
-    click.option("--standard-deviation-mpa", type=float, help="The plant's batch-to-batch scatter."),
-    click.option("--test-count", type=int, help="ACI 301: the tests behind that deviation, 15 or more."),
-)
-_SPECIFICATION = (
-    *("specified_strength_mpa", "specified_strength_psi", "exposure_classes", "strength_class"),
-    *("standard_deviation_mpa", "test_count"),
-)
-
 
 def given(options: Mapping[str, Any]) -> dict[str, Any]:
     """The options that were set, as the library's keyword arguments."""
     return {name: value for name, value in options.items() if value not in (None, (), [], {})}
-
-
-def with_specification(options: Mapping[str, Any]) -> dict[str, Any]:
-    """As `given`, with `target_options` gathered into a specification."""
-    found = given(options)
-    specification = {name: found.pop(name) for name in _SPECIFICATION if name in found}
-    is_aci = bool(specification.keys() & {"specified_strength_mpa", "specified_strength_psi", "exposure_classes"})
-    if sum((is_aci, "strength_class" in specification, "target_mean_mpa" in found)) != 1:
-        raise click.UsageError(
-            "give one of --target-mean-mpa, --strength-class (EN 206), "
-            "or --specified-strength-mpa or -psi with any --exposure (ACI)"
-        )
-    if "target_mean_mpa" in found and specification:
-        raise click.UsageError("--standard-deviation-mpa and --test-count go with a specification, not a target mean")
-    if "exposure_classes" in specification:
-        classes = ",".join(specification["exposure_classes"]).upper().split(",")
-        specification["exposure_classes"] = [name.strip() for name in classes]
-    if "strength_class" in specification:
-        specification["strength_class"] = specification["strength_class"].upper().replace(" ", "")
-    return (
-        found | {"specification": {"code": "aci" if is_aci else "en206", **specification}} if specification else found
-    )
 
 
 def chosen_model(recipe: "Recipe | None", models: Path | None) -> tuple["Recipe | None", Path | None]:

@@ -148,7 +148,7 @@ def _limited() -> Iterator["Limits"]:
     try:
         yield Limits(MAX_BATCH_ROWS, 4 * MAX_BATCH_BYTES)
     except TableTooLargeError as error:
-        raise HTTPException(413, str(error)) from None
+        raise HTTPException(413, f"the table {error.errors[0].message}") from None
 
 
 def _accepted(accept: str) -> "Format | None":

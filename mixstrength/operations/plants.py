@@ -6,7 +6,7 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
@@ -19,7 +19,7 @@ from mixstrength.schemas.history import History
 from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_PLANT_TESTS
 from mixstrength.schemas.plants import LeftOut, NamedPlant
 
-_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".arrow", ".feather")
+_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".arrow", ".feather")
 _NOT_TABLES = (".", "~$")  # hidden files, and the locks of office programs
 _MOST_LEFT_OUT, _MOST_NAMES, _MOST_READS = 100, 10, 5
 _BAD = "bad_plant_table"
@@ -138,9 +138,7 @@ class PlantFolder:
             left_out=[LeftOut(**each._asdict()) for each in shown],
             left_out_count=len(read.left_out),
         )
-        places = (f"line {each.line}" if each.line else f"sheet {each.sheet}" for each in lost)
-        reasons = [f"{place}, {each.described}"[:300] for place, each in zip(places, lost, strict=True)]
-        return _Table(None, b"", plant, replace(read.history, left_out=reasons))
+        return _Table(None, b"", plant, read.history)
 
 
 def unusable(refusal: InvalidInputError, history: History | None = None) -> FieldError:

@@ -1,6 +1,5 @@
 """Predict for every row of a table, and add the results as columns."""
 
-import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -76,8 +75,6 @@ def predict_frame(
         plant = read_plant_tests(options["plant_tests"], family, **for_tests)
         columns, options["plant_tests"] = for_mixes["columns"], plant.history
         plant_notes = [f"Plant tests: {note}" for note in plant.notes]
-        for note in (note for note in plant.notes if note.startswith("Warning: ")):
-            warnings.warn(f"plant_tests: {note.removeprefix('Warning: ')}", stacklevel=3)
     predicted = _predict(context_of(options), frame_source(frame, columns))
     return with_results(frame, predicted.added[0], [*predicted.notes, *plant_notes])
 

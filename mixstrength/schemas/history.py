@@ -29,7 +29,7 @@ class History:
     cast_on: NDArray[np.datetime64] | None = None
     lines: Sequence[int] | None = None
     specimen: Specimen | None = None
-    left_out: Sequence[str] = ()  # where nobody sees a table's notes: each result that could not be read, and why
+    left_out: Sequence[str] = ()  # from a table: each result that could not be read, and why
 
     @classmethod
     def of(cls, plant_tests: object, check: Checker) -> "History":

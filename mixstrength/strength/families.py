@@ -22,14 +22,6 @@ class Family:
     def name(self) -> str:
         return self.addition.name
 
-    @property
-    def addition_field(self) -> str:
-        return self.addition.mass_field
-
-    @property
-    def replacement_field(self) -> str:
-        return self.addition.percent_field
-
 
 GGBFS = Family(
     addition=materials.GGBFS,

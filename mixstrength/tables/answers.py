@@ -17,12 +17,14 @@ from mixstrength.concrete.fields import (
 )
 from mixstrength.concrete.materials import ADDITIONS, MATERIALS, SUPERPLASTICIZER
 from mixstrength.errors import InvalidInputError
+from mixstrength.schemas.cancellation import checkpoint
 from mixstrength.tables import units
-from mixstrength.tables.files.grid import column_letters
+from mixstrength.tables.files.grid import column_letters, refusal
 from mixstrength.tables.vocabulary import Kind, Meaning, What, meaning_of, name_of
 
 IGNORE, OTHER, STRENGTH, THE_REST = "ignore", "other_material", "strength_mpa", "*"
 DATE_ORDERS = ("dmy", "mdy")
+_MOST_WORDS = 30_000  # different texts that are tried as headers
 _SHARES = {each.percent_field: each for each in (*ADDITIONS, SUPERPLASTICIZER)}
 KIND_OF: dict[str, What] = {
     **{material.mass_field: material for material in MATERIALS},
@@ -114,7 +116,7 @@ class Answers:
         if not isinstance(columns, Mapping | None):
             raise InvalidInputError.at("columns", "must map each header to a field, or to 'ignore'")
         self._given = {_key(str(key)): (str(key), str(answer)) for key, answer in (columns or {}).items()}
-        self._used = {THE_REST}
+        self._used, self._looked_up = {THE_REST}, set[str]()
         self.shared = isinstance(columns, SharedColumns)
         for key, (header, answer) in self._given.items():
             _stated(answer, Meaning(Kind.UNKNOWN), header)
@@ -123,6 +125,11 @@ class Answers:
 
     def meaning(self, name: str, group: str = "", number: int | None = None) -> Meaning:
         """`number` is the column's place, from 0."""
+        if name not in self._looked_up:
+            checkpoint()
+            self._looked_up.add(name)
+            if len(self._looked_up) > _MOST_WORDS:
+                raise refusal("has too much text where headers or numbers belong: name one sheet, or split it")
         found = meaning_of(name, group)
         if not self._given:
             return found

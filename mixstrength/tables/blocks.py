@@ -27,7 +27,6 @@ from mixstrength.tables.headers import (
 from mixstrength.tables.vocabulary import MEASURES, PROPORTIONS, Kind, What
 
 _MOST_BLOCKS, _MOST_SUMMARIES = 2_000, 100
-_MOST_WORDS = 20_000  # different texts that are tried as a further header
 _LABEL_COLUMNS = 4  # how far in a transposed table's names are looked for
 _STATISTIC = (
     r"(?:grand |sub-? ?)?totals?|sum|summe|gesamt|averages?|avg|mean|median|mittel(?:wert)?|promedio|moyenne|count"
@@ -141,14 +140,13 @@ class _Sheet:
         anchors = _places(first, PROPORTIONS) or list(range(self.cells.shape[1]))
         wordy = 2 * self.numeric[:, anchors].sum(axis=1) <= len(anchors)
         names = {heading.name for heading in first.headings if heading.meaning.kind in PROPORTIONS}
-        floor, count, tried = first.end, 0, set[str]()
+        floor, count = first.end, 0
         for row in np.flatnonzero(wordy & ((self.filled & ~self.numeric).sum(axis=1) > 2)).tolist():
             texts = [cell for cell in self.cells[row].tolist() if type(cell) is str]
             if row < floor or not (names.intersection(texts) or _MAY_NAME.search(" ".join(texts).lower())):
                 continue
-            tried.update(texts)
-            if len(tried) > _MOST_WORDS or count > _MOST_BLOCKS:
-                raise refusal("has too many headers, or rows of text where its numbers belong: split it")
+            if count > _MOST_BLOCKS:
+                raise refusal(f"has more than {_MOST_BLOCKS:,} headers: split it")
             if known(texts, self.answers) > LEAST_KNOWN and is_text(texts_of(self.cells[row])):
                 records = np.flatnonzero(~wordy[max(row - 2, 0) : row])
                 floor = max(floor, *(max(row - 2, 0) + records + 1).tolist(), 0)
@@ -240,6 +238,7 @@ def _summaries(
     return found
 
 
+@np.errstate(over="ignore")
 def _sums_up(above: Floats, row: Floats) -> bool:
     """Whether the row is a statistic of those above it, or like none of them in size."""
     stated = ~np.isnan(row) & ~np.isnan(above).all(axis=1)

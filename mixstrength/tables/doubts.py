@@ -26,6 +26,7 @@ _IN_TEXT = {  # an amount and its unit; or a name, its unit, an amount and its u
     r"|\b(?:temp\w*|curing|cured)(?: ?\((.+?)\))?(?:[ :=]{1,4}|.{1,4}at )(\d+)(?! ?[dh\d±]) ?(°? ?[cf]\b|)"
     r"|\b(?:steam|heat).cur\w+",
 }
+_MAY_STATE = re.compile(r"(?i)\d\W*[dhwt]|age|temp|cur|[°º˚℃℉]")  # a quick look first
 _SAMPLE_ROWS = 2000
 _MOST_AGE, _MOST_AIR, _MOST_MASS, _LEAST_SERIAL_ROWS = 1100, 12, 1500, 12
 _MOST_YIELD_M3 = 1.08  # with a further material, and without air
@@ -52,7 +53,7 @@ def add_title_columns(layout: Layout, *, needs_age: bool) -> None:
         rows = np.concatenate([block.rows for block in table.blocks])
         starts = np.searchsorted(table.block_numbers, np.arange(len(table.blocks) + 1))
         for number, row, text in sorted(texts_around(table), key=lambda each: each[:2]):
-            for found in re.finditer(_IN_TEXT[kind], units.plain(text[:500])) if text else ():
+            for found in re.finditer(_IN_TEXT[kind], units.plain(text[:500])) if _MAY_STATE.search(text[:500]) else ():
                 amount, unit = found[1] or found[4], units.unit_named(found[2] or found[3] or found[5] or "")
                 unit = unit if unit in (*units.TIME, *units.DEGREES) else spec.unit
                 own = slice(starts[number], starts[number + 1])
@@ -136,6 +137,7 @@ def _choices_for(kind: What, unit: str | None) -> list[str]:
     return [AGE, f"{AGE}:hours"] if kind is Kind.AGE and not unit else [field_of(kind) or ""]
 
 
+@np.errstate(over="ignore")
 def _could_be(fields: Fields, column: Column, absent: set[What]) -> tuple[str, ...] | None:
     """The question that a column's values raise, and its choices."""
     layout = fields.layout

@@ -7,15 +7,15 @@ from itertools import pairwise
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
-from mixstrength.concrete.fields import AGE, INPUT_NAMED, Form
+from mixstrength.concrete.fields import AGE, INPUT_NAMED, TEMPERATURE, Form
 from mixstrength.concrete.mixes import Mixes, distinct
 from mixstrength.concrete.specimens import POSSIBLE_STRENGTH_MPA, Specimen
-from mixstrength.concrete.validation import check_mixes
+from mixstrength.concrete.validation import Checked, check_mixes
 from mixstrength.tables import cells, units
 from mixstrength.tables.account import LeftOut, listed
 from mixstrength.tables.answers import IGNORE, STRENGTH
 from mixstrength.tables.conditions import casting_column, readings
-from mixstrength.tables.files.grid import Cells, blank, objects, texts_of
+from mixstrength.tables.files.grid import Cells, blank, objects, texts_of, too_large
 from mixstrength.tables.layout import Layout
 from mixstrength.tables.mixtable import MixTable
 from mixstrength.tables.source import Column
@@ -46,10 +46,11 @@ class Tests:
     additions: list[str]
 
 
-def read_tests(layout: Layout, *, with_studies: bool) -> Tests:
+def read_tests(layout: Layout, most_tests: float, *, with_studies: bool) -> Tests:
     table, columns = layout.table, _strength_columns(layout)
     ages = np.array([column.meaning.age_days or np.nan for column in columns])
     has_ages = bool(columns) and not np.isnan(ages).any()
+    check_count(sum(int(cells.filled(column.cells).sum()) for column in columns) / _MOST_SPECIMENS, most_tests)
     mix_table = MixTable(layout, measured=True, has_ages=has_ages)
     read = [_strengths_mpa(layout, column) for column in columns]
     specimens = _specimens(layout, columns)
@@ -75,16 +76,22 @@ def read_tests(layout: Layout, *, with_studies: bool) -> Tests:
     _set_averages_aside(layout, columns, strengths)
 
     rows, which = np.nonzero(~np.isnan(strengths.T))
-    mixes = checked.mixes.take((np.cumsum(checked.valid) - 1)[rows])
-    mixes = mixes.replace(age_days=ages[which]) if has_ages else mixes
-    batch = _batches(layout, batches, cast_on, mixes, rows)
+    places = (np.cumsum(checked.valid) - 1)[rows]
+    ages = ages[which] if has_ages else checked.mixes.column(AGE)[places]
+    batch = _batches(layout, batches, cast_on, checked, rows, ages)
     first, means = _one_test_a_batch(layout, batch, strengths[which, rows], rows)
-    rows = rows[first]
+    check_count(len(first), most_tests)
+    rows, mixes = rows[first], checked.mixes.take(places[first]).replace(age_days=ages[first])
     return Tests(
-        *(mixes.take(first), means, table.lines[rows], objects(table.places(rows)), objects(table.sheets(rows))),
+        *(mixes, means, table.lines[rows], objects(table.places(rows)), objects(table.sheets(rows))),
         *(ids[rows], studies[rows], cast_on[rows], specimens, mix_table.form),
         [addition.name for addition in mix_table.additions],
     )
+
+
+def check_count(tests: float, most_tests: float) -> None:
+    if tests > most_tests:
+        raise too_large(f"has more than {most_tests:,} tests: keep the latest")
 
 
 def _strength_columns(layout: Layout) -> list[Column]:
@@ -200,18 +207,15 @@ def _set_averages_aside(layout: Layout, columns: list[Column], strengths: Floats
             strengths[at, counts > 0] = np.nan
 
 
-def _batches(layout: Layout, named: Cells, cast_on: cells.Dates, mixes: Mixes, rows: Ints) -> Ints:
+def _batches(layout: Layout, named: Cells, cast_on: cells.Dates, checked: Checked, rows: Ints, ages: Floats) -> Ints:
     """A number for each batch at each age. Rows are one batch if they share one written mix, or name one batch."""
-    by_row = distinct(np.array([rows, mixes.column(AGE)]))
-    continued = layout.table.continued
+    by_row, continued = distinct(np.array([rows, ages])), layout.table.continued
     if not (continued.any() or (named != "").any()):
         return by_row
     batch = np.where(named != "", -cells.distinct(named)[1] - 1, np.cumsum(~continued))
-    together = distinct(
-        np.array(
-            [batch[rows], cast_on[rows].astype(float), mixes.mix_ids(), *mixes.matrix((AGE, "curing_temperature_c")).T]
-        )
-    )
+    keys = [batch, cast_on.astype(float), *np.zeros((2, len(batch)))]
+    keys[2][checked.valid], keys[3][checked.valid] = checked.mixes.mix_ids(), checked.mixes.column(TEMPERATURE)
+    together = distinct(np.array([distinct(np.array(keys))[rows], ages]))
     # Rows that each hold several specimens are batches already.
     apart = (np.bincount(together)[together] > _MOST_SPECIMENS) | (np.bincount(by_row)[by_row] > 1)
     return distinct(np.array([np.where(apart, by_row, -1), together]))

@@ -1,26 +1,26 @@
 """What a table holds: one mix, a plant's tests, or results to train on."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from mixstrength.concrete.arrays import Floats
-from mixstrength.concrete.fields import Form
+from mixstrength.concrete.arrays import Bools, Floats
+from mixstrength.concrete.fields import AGE, Form
 from mixstrength.concrete.materials import GGBFS, RHA, Material
-from mixstrength.concrete.mixes import Mixes
+from mixstrength.concrete.mixes import Mixes, distinct
 from mixstrength.concrete.specimens import Specimen
 from mixstrength.concrete.validation import check_mixes
 from mixstrength.errors import FieldError, InvalidInputError
 from mixstrength.schemas.history import History
 from mixstrength.schemas.limits import MAX_PLANT_TESTS
-from mixstrength.tables.account import LeftOut
-from mixstrength.tables.files.grid import NO_LIMITS, Limits, TableTooLargeError, refusal
+from mixstrength.tables.account import Account, LeftOut
+from mixstrength.tables.files.grid import NO_LIMITS, Cells, Limits, refusal
 from mixstrength.tables.frames import frame_source
-from mixstrength.tables.measured import read_tests
+from mixstrength.tables.measured import Tests, check_count, read_tests
 from mixstrength.tables.mixtable import layouts_of, mix_tables_of
 from mixstrength.tables.source import Source, read_source
 from mixstrength.tables.vocabulary import Kind
@@ -28,6 +28,7 @@ from mixstrength.tables.vocabulary import Kind
 Columns = Mapping[str, str] | None
 
 _MOST_ERRORS = 100
+_LEAST_COPIED = 3  # fewer results may agree by chance
 
 
 @dataclass(frozen=True)
@@ -138,49 +139,67 @@ def read_mix(
 
 def read_results(table: Any, family: str = "ggbfs", *, columns: Columns = None, sheet: str | None = None) -> Results:
     """A table of results to train on, with the study that each comes from."""
-    return _results(source_of(table, columns, sheet, NO_LIMITS, measured=True), family, with_studies=True)
+    return _results(source_of(table, columns, sheet, NO_LIMITS, measured=True), family, math.inf, with_studies=True)
 
 
 def read_plant_tests(
     table: Any, family: str = "ggbfs", *, columns: Columns = None, sheet: str | None = None, limits: Limits = NO_LIMITS
 ) -> PlantTests:
     """A plant's tests, from a file's bytes or a DataFrame. `history` is ready to be given as `plant_tests`."""
-    found = _results(source_of(table, columns, sheet, limits, measured=True), family, with_studies=False)
-    if len(found.history) > MAX_PLANT_TESTS:
-        raise TableTooLargeError(f"the table has {len(found.history):,} tests: keep the latest {MAX_PLANT_TESTS:,}")
-    return found
+    return _results(
+        source_of(table, columns, sheet, limits, measured=True), family, MAX_PLANT_TESTS, with_studies=False
+    )
 
 
-def _results(source: Source, family: str, *, with_studies: bool) -> Results:
-    layouts = layouts_of(source, addition_of(family))
+def _results(source: Source, family: str, most_tests: float, *, with_studies: bool) -> Results:
+    parts: list[Tests] = []
     try:
-        parts = [read_tests(layout, with_studies=with_studies) for layout in layouts]
-    finally:
-        source.check_answers()
-    account = source.account
+        for layout in layouts_of(source, addition_of(family)):
+            parts.append(read_tests(layout, most_tests, with_studies=with_studies))
+            check_count(sum(len(part.mixes) for part in parts), most_tests)
+    except InvalidInputError as error:
+        if error.details:  # a slip in an answer may be why the question stands
+            source.check_answers()
+        raise
+    source.check_answers()
+    account, mixes = source.account, Mixes.joined([part.mixes for part in parts])
     specimens = {specimen for part in parts for specimen in part.specimens}
     if len(specimens) > 1:
         raise refusal("holds both cubes and cylinders: keep one kind")
-    strength_mpa, lines, places, sheets, ids, studies, cast_on = (
-        np.concatenate([getattr(part, name) for part in parts])
-        for name in ("strength_mpa", "lines", "places", "sheets", "ids", "studies", "cast_on")
-    )
+    names = ("strength_mpa", "cast_on", "sheets", "lines", "places", "ids", "studies")
+    columns = [np.concatenate([getattr(part, name) for part in parts]) for name in names]
+    kept = _without_copies(account, mixes, *columns[:3]) if len(account.sheets) > 1 else slice(None)
+    strength_mpa, cast_on, sheets, lines, places, ids, studies = (column[kept] for column in columns)
+    lost = [each for each in account.left_out if each.may_be_result]
     if not len(strength_mpa):
-        lost = (each for each in account.left_out if each.may_be_result)
-        errors = [FieldError(field=f"line {each.line}", message=each.described) for each in islice(lost, _MOST_ERRORS)]
+        errors = [FieldError(field=f"line {each.line}", message=each.described) for each in lost[:_MOST_ERRORS]]
         raise InvalidInputError([*refusal("holds no results").errors, *errors])
     if len(account.sheets) > 1:  # a line alone would not say where a result stands
         ids = np.where(ids == "", places, ids)
     history = History(
-        Mixes.joined([part.mixes for part in parts]),
+        mixes.take(kept),
         strength_mpa,
         [label or None for label in ids.tolist()] if (ids != "").any() else None,
         None if np.isnat(cast_on).all() else cast_on,
         lines.tolist(),
         next(iter(specimens), None),
+        left_out=[f"line {each.line}, {each.described}"[:300] for each in lost],
     )
     study = np.where(studies == "", sheets, studies).astype(str).tolist() if (studies != "").any() else None
     additions = [name for part in parts for name in part.additions] or [family]
-    return Results(
-        history, study, places.tolist(), sheets.tolist(), account.notes(), account.left_out, parts[0].form, additions
-    )
+    notes = account.notes()
+    return Results(history, study, places.tolist(), sheets.tolist(), notes, account.left_out, parts[0].form, additions)
+
+
+def _without_copies(account: Account, mixes: Mixes, strength_mpa: Floats, cast_on: Cells, sheets: Cells) -> Bools:
+    """The tests to keep. A sheet that only repeats the others, as a copy or a summary does, would count them twice."""
+    tests = distinct(np.array([mixes.mix_ids(), mixes.column(AGE), strength_mpa, cast_on.astype(float)]))
+    counts, kept = np.bincount(tests), np.ones(len(tests), bool)
+    for name in account.sheets[::-1]:
+        own = sheets == name
+        elsewhere = counts - np.bincount(tests[own], minlength=len(counts))
+        if own.sum() >= _LEAST_COPIED and (elsewhere[tests[own]] > 0).all():
+            counts, kept[own] = elsewhere, False
+            account.sheets.remove(name)
+            account.left_out.append(LeftOut(None, name, None, "", "only repeats the results of other sheets"))
+    return kept

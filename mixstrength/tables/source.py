@@ -15,7 +15,7 @@ from mixstrength.tables.answers import Answers
 from mixstrength.tables.blocks import Block, blocks_in
 from mixstrength.tables.files.formats import ARROW_FILE, ARROW_STREAM, read_grids
 from mixstrength.tables.files.grid import Cells, Dialect, Grid, Limits, stacked
-from mixstrength.tables.headers import Heading, known
+from mixstrength.tables.headers import HEAD_ROWS, Heading, known
 from mixstrength.tables.vocabulary import PROPORTIONS, Kind, Meaning, meaning_of
 
 _LEAST_PROPORTIONS = 3  # fewer, on another sheet, are a list of prices or the like
@@ -123,6 +123,8 @@ def read_source(
     grids, dialect = read_grids(content, limits, sheet, lambda row: known([cell.strip() for cell in row], answers))
     source = Source([], answers, dialect, content=content, grids=grids)
     chosen = _chosen(grids, sheet)
+    # Headers, notes and averages may stand between the rows, but there is a limit to them too.
+    limits.check_rows(sum(int((grid.cells != "").any(axis=1).sum()) for grid in chosen) // 2 - HEAD_ROWS)
     found = [(grid, blocks_in(grid, answers)) for grid in chosen]
     merits = [_merit(blocks, measured) for _, blocks in found]
     best = max(merits, default=0)

@@ -7,6 +7,7 @@ import pytest
 
 from mixstrength import InvalidInputError
 from mixstrength.tables import TableTooLargeError, read_plant_tests, read_results
+from tests.tables.support import workbook
 
 
 def table(headers, *lines):
@@ -107,8 +108,7 @@ def test_a_result_whose_mix_is_unreadable_is_called_out(slag):
         "Warning: what may be a real result was left out: line 3 ('19 MPa'): 'Cement': '4o5' is not a number."
     )
     frame = pd.read_csv(io.BytesIO(content))
-    with pytest.warns(UserWarning, match="19 MPa"):
-        slag.predict_table(frame, plant_tests=frame, specimen="cube")
+    assert "plant_results_left_out" in slag.predict_table(frame, plant_tests=frame, specimen="cube")["warnings"][0]
 
 
 @pytest.mark.parametrize(
@@ -168,3 +168,10 @@ def test_tests_of_both_forms_read_back_from_the_names_of_their_fields():
     first, second = read_plant_tests(pd.DataFrame(tests).to_csv(index=False).encode()).tests
     assert first.items() >= tests[0].items()
     assert (second["cement_kg_m3"], second["ggbfs_kg_m3"], second["cement_strength_class"]) == (255, 85, 42.5)
+
+
+def test_a_sheet_that_repeats_the_others_is_not_counted_twice():
+    header, *lines = (line.split(",") for line in table("CS", *range(40, 46)).decode().splitlines())
+    plant = read_plant_tests(workbook([header, *lines[:3]], [header, *lines[3:]], [header, *lines], names="ABC"))
+    assert (plant.strength_mpa.tolist(), plant.sheets) == (list(range(40, 46)), list("AAABBB"))
+    assert "Left out: sheet 'C': only repeats the results of other sheets." in plant.notes

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mixstrength.concrete.arrays import Floats, Ints
-from mixstrength.errors import InvalidInputError, MixstrengthError
+from mixstrength.errors import InvalidInputError
 from mixstrength.schemas.cancellation import checkpoint
 
 Format = Literal["csv", "tsv", "xlsx", "arrow"]
@@ -21,8 +21,12 @@ _CELLS_PER_ALLOWED_ROW = 50
 _MOST_CELLS = 100_000_000
 
 
-class TableTooLargeError(MixstrengthError):
+class TableTooLargeError(InvalidInputError):
     """A table has more rows, or unpacks to more bytes, than the caller allows."""
+
+
+def too_large(message: str) -> InvalidInputError:
+    return TableTooLargeError.at("table", message, "too_large")
 
 
 def refusal(message: str) -> InvalidInputError:
@@ -37,18 +41,18 @@ class Limits:
 
     def check_rows(self, rows: int) -> None:
         if self.rows is not None and rows > self.rows:
-            raise TableTooLargeError(f"the table has more than {self.rows:,} rows: split it")
+            raise too_large(f"has more than {self.rows:,} rows: split it")
 
     def check_cells(self, rows: int, columns: int = 1) -> None:
         if columns > MOST_COLUMNS:
             raise refusal(f"has {columns:,} columns, and at most {MOST_COLUMNS:,} are read")
         most = _MOST_CELLS if self.rows is None else max(self.rows * _CELLS_PER_ALLOWED_ROW, MOST_COLUMNS)
         if rows * columns > most:
-            raise TableTooLargeError(f"the table has more than {most:,} cells: split it, or leave out some columns")
+            raise too_large(f"has more than {most:,} cells: split it, or leave out some columns")
 
     def check_unpacked(self, size_bytes: int) -> None:
         if self.unpacked_bytes is not None and size_bytes > self.unpacked_bytes:
-            raise TableTooLargeError(f"the file unpacks to more than {self.unpacked_bytes:,} bytes: split it")
+            raise too_large(f"unpacks to more than {self.unpacked_bytes:,} bytes: split it")
 
 
 NO_LIMITS = Limits()
