@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats
-from mixstrength.tables.files.grid import Cells, Coded, Limits, Values, objects, refusal, texts_of
+from mixstrength.tables.files.grid import Cells, Coded, Limits, TableTooLargeError, Values, objects, refusal, texts_of
 
 try:
     import pyarrow as pa
@@ -49,6 +49,8 @@ def read_arrow(content: bytes, limits: Limits, *, stream: bool) -> tuple[list[st
             batches.append(batch)
         table = pa.Table.from_batches(batches, reader.schema)
         return table.column_names, table.columns
+    except TableTooLargeError:
+        raise
     except _DAMAGE as error:
         raise refusal("is not a readable Arrow table") from error
 
