@@ -24,6 +24,7 @@ from mixstrength.tables.headers import (
     known,
     names_with_units,
 )
+from mixstrength.tables.units import unit_named
 from mixstrength.tables.vocabulary import MEASURES, PROPORTIONS, Kind, What
 
 _MOST_BLOCKS, _MOST_SUMMARIES = 2_000, 100
@@ -81,6 +82,7 @@ def blocks_in(grid: Grid, answers: Answers) -> list[Block]:
     else:
         return []
     sheet = _Sheet(grid, cells, merges, transposed, answers)
+    first = sheet.with_later_units(first) if transposed else first
     headers = [first, *sheet.further_headers(first)]
     blocks, titles = [], [(0, grid.name or "")]
     above = sheet.titles(0, first.top, titles)
@@ -134,6 +136,19 @@ class _Sheet:
         rows = [row for row in range(start, end) if re.search(r"\w", self.text(row))]
         titles += [(0, self.text(row)) for row in rows]
         return [self.left_out(row, "stands above the header", sum(map(is_number, self.cells[row])) > 4) for row in rows]
+
+    def with_later_units(self, header: Header) -> Header:
+        """In a list of materials, the units often follow the amounts."""
+        for row in range(header.end, min(header.end + HEAD_ROWS, len(self.cells))):
+            named = [unit_named(text[:40]) for text in texts_of(self.cells[row])]
+            if sum(map(bool, named)) > LEAST_KNOWN and not self.numeric[row].any():
+                self.filled[row] = False
+                headings = (
+                    replace(each, meaning=replace(each.meaning, unit=each.meaning.unit or unit))
+                    for each, unit in zip(header.headings, named, strict=True)
+                )
+                return replace(header, headings=tuple(headings))
+        return header
 
     def further_headers(self, first: Header) -> Iterator[Header]:
         """Rows below the first header that name inputs again, where it has numbers."""
@@ -189,6 +204,7 @@ class _Sheet:
             is_record[row] = crowded[row] or lone_id or _is_record(cells[row], mix, results, labels)
             if not is_record[row]:
                 found[row] = "holds no mix"
+            if not is_record[row] or filled[row].sum() == 2:  # such as `Age, 7`
                 titles.append((row + header.end, text))
         rows = np.flatnonzero(is_record & ~summaries)
         has_mix = filled[:, mix].any(axis=1)[rows]

@@ -1,7 +1,6 @@
 """A default is taken only where nothing unread could be that quantity. Values count as well as headers."""
 
 import re
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -13,71 +12,15 @@ from mixstrength.tables.amounts import Fields
 from mixstrength.tables.answers import OTHER, STRENGTH, field_of
 from mixstrength.tables.cells import filled, matching, median, read_dates
 from mixstrength.tables.conditions import look_like_ages
-from mixstrength.tables.files.grid import blank, texts_of
+from mixstrength.tables.files.grid import texts_of
 from mixstrength.tables.layout import Layout
-from mixstrength.tables.source import Column, Table
-from mixstrength.tables.vocabulary import PROPORTIONS, Kind, What, name_of
+from mixstrength.tables.source import Column
+from mixstrength.tables.vocabulary import Kind, What, name_of
 
 _OTHER_CURING = r"steam|\bheat|\bhot\b|\bcold\b|autoclav|accelerat"
-_IN_TEXT = {  # an amount and its unit; or a name, its unit, an amount and its unit
-    Kind.AGE: r"\b(\d+(?:\.\d+)?)[ -]?(days?|d|hours?|hrs?|h|weeks?|tagen?)\b"
-    r"|\bage\b(?: ?\((\w+)\))?\D{0,10}?(\d+) ?(\w*)",
-    Kind.TEMPERATURE: r"(-?\b\d+(?:\.\d+)?)(?: ?± ?\d)? ?((?:°|deg\w*\.?) ?[cf]?)"
-    r"|\b(?:temp\w*|curing|cured)(?: ?\((.+?)\))?(?:[ :=]{1,4}|.{1,4}at )(\d+)(?! ?[dh\d±]) ?(°? ?[cf]\b|)"
-    r"|\b(?:steam|heat).cur\w+",
-}
-_MAY_STATE = re.compile(r"(?i)\d\W*[dhwt]|age|temp|cur|[°º˚℃℉]")  # a quick look first
 _SAMPLE_ROWS = 2000
 _MOST_AGE, _MOST_AIR, _MOST_MASS, _LEAST_SERIAL_ROWS = 1100, 12, 1500, 12
 _MOST_YIELD_M3 = 1.08  # with a further material, and without air
-
-
-def texts_around(table: Table) -> Iterator[tuple[int, int, str]]:
-    """Each block's number, with the row and the words of each title, footnote or heading that is over no quantity."""
-    for number, block in enumerate(table.blocks):
-        for at, each in enumerate(block.header.headings):
-            if each.meaning.kind in PROPORTIONS:
-                yield number, block.header.top, each.group
-            elif each.meaning.kind is Kind.UNKNOWN and not (block.cells[:, at] != "").any():
-                yield number, block.header.top, each.name
-        yield from ((number, row, text) for row, text in block.titles)
-
-
-def add_title_columns(layout: Layout, *, needs_age: bool) -> None:
-    """An age or a temperature in the text around the table stands as a column, which is asked about like any other."""
-    table = layout.table
-    for kind, field in ((Kind.AGE, AGE), (Kind.TEMPERATURE, TEMPERATURE)):
-        if not table.blocks or layout.kinds[kind] or (kind is Kind.AGE and not needs_age):
-            continue
-        spec, cells, says = INPUT_NAMED[field], blank(len(table), 1)[:, 0], []
-        rows = np.concatenate([block.rows for block in table.blocks])
-        starts = np.searchsorted(table.block_numbers, np.arange(len(table.blocks) + 1))
-        for number, row, text in sorted(texts_around(table), key=lambda each: each[:2]):
-            for found in re.finditer(_IN_TEXT[kind], units.plain(text[:500])) if _MAY_STATE.search(text[:500]) else ():
-                amount, unit = found[1] or found[4], units.unit_named(found[2] or found[3] or found[5] or "")
-                unit = unit if unit in (*units.TIME, *units.DEGREES) else spec.unit
-                own = slice(starts[number], starts[number + 1])
-                below = rows[own] >= row
-                # A footnote speaks for the rows that no title has.
-                cells[own][below if below.any() else cells[own] == ""] = f"{amount} {unit}" if amount else found[0]
-                if not amount or not _is_standard(field, float(amount), unit):
-                    says.append(found[0].strip())
-        if says:
-            key = f"#title-{name_of(kind).split()[-1]}"
-            cells[cells == ""] = f"{spec.default:g} {spec.unit}"
-            meaning = layout.source.answers.meaning(key)
-            column = Column("the text above or below the table", key, meaning, cells.copy)
-            if meaning.stated:
-                layout.kinds[meaning.kind].append(column)
-            else:
-                layout.ask(column, f"says {says[0]!r}, and no column is named as the {kind}", field)
-
-
-def _is_standard(field: str, amount: float, unit: str) -> bool:
-    if field == AGE:
-        return amount * units.TIME.get(unit, 1) == INPUT_NAMED[AGE].default
-    celsius = (amount - units.ZERO.get(unit, 0)) * units.DEGREES.get(unit, 1)
-    return bool(np.isclose(celsius, INPUT_NAMED[TEMPERATURE].default or 0))
 
 
 def doubt_unread(fields: Fields, *, needs_age: bool, measured: bool) -> None:
@@ -87,6 +30,7 @@ def doubt_unread(fields: Fields, *, needs_age: bool, measured: bool) -> None:
         kind for kind in (Kind.TEMPERATURE, Kind.AIR, Kind.CEMENT_CLASS, SUPERPLASTICIZER) if not layout.kinds[kind]
     }
     absent |= {Kind.AGE} if needs_age and AGE not in fields else set()
+    absent |= {Kind.STRENGTH} if measured and not layout.kinds[Kind.STRENGTH] else set()
     unknown = [] if layout.source.answers.ignore_the_rest else layout.kinds[Kind.UNKNOWN]
     dated = [column for column in (*layout.kinds[Kind.CAST], *unknown) if Kind.AGE in absent and _holds_dates(column)]
     if Kind.AGE in absent:
@@ -103,9 +47,7 @@ def doubt_unread(fields: Fields, *, needs_age: bool, measured: bool) -> None:
             if measured:
                 layout.ask(column, "may be a compressive strength", STRENGTH)
         elif hint and (hint in absent or isinstance(hint, Material)):
-            if matching(column.cells[:100_000], f"[1-9]|{_OTHER_CURING}|^y(?:es)?$").any() and not _all_standard(
-                layout, column
-            ):
+            if matching(column.cells, f"[1-9]|{_OTHER_CURING}|^y(?:es)?$").any() and not _all_standard(layout, column):
                 layout.ask(column, f"may be the {name_of(hint)}", *_choices_for(hint, layout.unit_of(column)))
         elif not hint and (found := _could_be(fields, column, absent)):
             layout.ask(column, *found)
@@ -155,6 +97,8 @@ def _could_be(fields: Fields, column: Column, absent: set[What]) -> tuple[str, .
         return None
     low, typical, high = np.sort(used)[[len(used) // 20, len(used) // 2, -1 - len(used) // 20]]
     could: dict[str, list[str]] = {}
+    if Kind.STRENGTH in absent and not unit and low > 1:
+        could["the strength"] = [f"{STRENGTH}:{column.header}d" if column.header.isdigit() else STRENGTH]
     whole = (used * 2 == np.round(used * 2)).mean() > 0.9
     if Kind.AGE in absent and (
         unit in units.TIME or (not unit and low > 0 and high <= _MOST_AGE and (whole or high < 3))

@@ -1,5 +1,6 @@
 """Read measured strengths: a plant's tests, or a table to train on. One bad cell costs one result, and is listed."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -19,7 +20,8 @@ from mixstrength.tables.files.grid import Cells, blank, objects, texts_of, too_l
 from mixstrength.tables.layout import Layout
 from mixstrength.tables.mixtable import MixTable
 from mixstrength.tables.source import Column
-from mixstrength.tables.vocabulary import AVERAGES, Kind
+from mixstrength.tables.titles import title_of
+from mixstrength.tables.vocabulary import AVERAGES, OTHER_TEST, Kind
 
 _SURELY_MPA, _SURELY_PSI = 150.0, 1000.0  # between them lie kgf/cm²
 _STRAY = 0.15  # from the middle of its batch. EN 206 lets a whole set range over that much
@@ -115,7 +117,32 @@ def _strength_columns(layout: Layout) -> list[Column]:
             layout.ask(column, text, *(f"{STRENGTH}:{days:g}d" for days in (aged[-1].meaning.age_days, 28, 7)))
         if meaning.age_days and not age.lowest <= meaning.age_days <= age.highest:
             layout.ask(column, "names an age at which concrete is not tested", f"{STRENGTH}:28d")
+    _doubt_numbered(layout, columns)
+    if other := re.search(OTHER_TEST, title := title_of(layout.table)):
+        for column in columns if "compress" not in title else ():
+            if not (column.meaning.stated or column.meaning.specimen or "comp" in column.header.lower()):
+                layout.ask(column, f"may not be a compressive strength, as a title says {other[0]!r}", STRENGTH)
     return sorted(columns, key=lambda column: column.meaning.age_days or 0)
+
+
+def _doubt_numbered(layout: Layout, columns: list[Column]) -> None:
+    """1, 2 and 3 may count specimens or days. Specimens agree, and ages rise."""
+    numbered = {int(found[1]): each for each in columns if (found := re.fullmatch(r"\D*([1-6])\D*", each.header))}
+    numbered = {
+        n: each
+        for n, each in numbered.items()
+        if not (each.meaning.stated or re.search(r"(?i)\d\W?[dhw]", each.header))
+    }
+    if len(numbered) < 2:
+        return
+    first, last = (cells.median(layout.used(numbered[end(numbered)])) for end in (min, max))
+    for number, column in numbered.items() if first and last else ():
+        if column.meaning.age_days and last < 1.1 * first:
+            layout.ask(
+                column, f"may be specimen {number}, not day {number}", f"{STRENGTH}:28d", f"{STRENGTH}:{number}d"
+            )
+        elif not column.meaning.age_days and last > 1.35 * first:
+            layout.ask(column, f"may be day {number}, not specimen {number}", f"{STRENGTH}:{number}d", STRENGTH)
 
 
 def _adopt_unnamed_specimens(layout: Layout) -> None:
@@ -144,7 +171,7 @@ def _is_average(column: Column) -> bool:
 def _strengths_mpa(layout: Layout, column: Column) -> cells.Numbers:
     unit, used = layout.unit_of(column), layout.used(column)
     if unit not in units.STRESS:
-        typical = cells.median(used)
+        typical = np.sort(used)[(len(used) - 1) // 2] if len(used) else 0
         age = f"{column.meaning.age_days:g}d " if column.meaning.age_days else ""
         in_ksi = 0 < typical < 12 and any(each.meaning.unit == units.LB_YD3 for each in layout.table.columns)
         if unit or in_ksi or _SURELY_MPA < typical < _SURELY_PSI:

@@ -34,11 +34,12 @@ from mixstrength.concrete.materials import (
 from mixstrength.concrete.validation import Checked, Given, check_mixes
 from mixstrength.tables.amounts import CEMENT_SHARE, Amounts, Fields
 from mixstrength.tables.conditions import read_air, read_cement, read_curing, refuse_other_materials
-from mixstrength.tables.doubts import add_title_columns, doubt_unread, texts_around
+from mixstrength.tables.doubts import doubt_unread
 from mixstrength.tables.layout import Layout
 from mixstrength.tables.problems import escaped
 from mixstrength.tables.questions import no_header
 from mixstrength.tables.source import Source
+from mixstrength.tables.titles import add_title_columns, title_of
 
 _CEMENT, _WATER = CEMENT.mass_field, WATER.mass_field
 _DOSE_KG, _DOSE_PERCENT = SUPERPLASTICIZER.mass_field, SUPERPLASTICIZER.percent_field
@@ -69,8 +70,7 @@ class MixTable:
         self.layout, self.problems, self.fields = layout, layout.problems, Fields(layout)
         fields = self.fields
         add_title_columns(layout, needs_age=not has_ages)
-        title = " ".join(dict.fromkeys(text[:200] for _, _, text in texts_around(layout.table)))
-        amounts = Amounts(fields, title[:5000])
+        amounts = Amounts(fields, title_of(layout.table))
         read_curing(fields, in_pounds=amounts.in_pounds, dated=not has_ages)
         read_air(fields)
         read_cement(fields)

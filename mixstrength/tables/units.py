@@ -22,7 +22,7 @@ DOSE = MASS | {"L/m³": _SP_KG_PER_LITRE, "mL/m³": _SP_KG_PER_LITRE / 1000, "fl
 SHARE = {PERCENT: 1.0, FRACTION: 100.0}
 DOSE_BY_BINDER = SHARE | {"mL/100 kg": _SP_KG_PER_LITRE / 1000, "fl oz/cwt": 0.0651985 * _SP_KG_PER_LITRE}
 RATIO = {FRACTION: 1.0, PERCENT: 0.01}
-TIME = {"days": 1.0, "hours": 1 / 24, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
+TIME = {"days": 1.0, "hours": 1 / 24, "minutes": 1 / 1440, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
 DEGREES = {"°C": 1.0, "°F": 5 / 9}
 STRESS = {"MPa": 1.0, "psi": _MPA_PER_PSI, "ksi": 1000 * _MPA_PER_PSI, "kgf/cm²": 0.0980665}
 ZERO = {"°F": 32.0}
@@ -50,6 +50,7 @@ _SPELLINGS = {  # where one spelling begins another, the longer comes first
     "°F": r"(?:°|deg(?:rees?)?\.?) ?f|fahrenheit|(?<=[( ])f(?=\)|$)|(?<=\()of(?=\))",
     "days": r"days?|(?<=.)d|tagen?|dias|jours",
     "hours": r"hours?|hrs?|(?<=.)h|stunden|horas|heures",
+    "minutes": r"minutes",
     "weeks": r"weeks?|wks?",
     "months": r"months|(?<=\()month",
     "years": r"years|yrs|(?<=\()year",
@@ -88,4 +89,5 @@ def unit_named(text: str) -> str | None:
 
 
 def mentions(text: str, unit: str) -> bool:
-    return any(_NAMES[(found.lastindex or 1) - 1] == unit for found in _UNIT.finditer(plain(text)))
+    """`text` is `plain`."""
+    return any(_NAMES[(found.lastindex or 1) - 1] == unit for found in _UNIT.finditer(text))

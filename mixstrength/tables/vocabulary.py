@@ -118,7 +118,7 @@ _PROPERTY = (
     r"\b(?:costs?|prices?|moisture|absorption|abs|densit\w*|gravity|sg|fineness|blaine|modulus|size|carbon|e?co2e?|gwp"
     r"|activity|loi|solids|preis|kosten|costo|prix|\w*dichte|densidad|(?:si|al|fe|ca|mg|na|k|s)2?o[23]?)\b"
 )
-_OTHER_TEST = (
+OTHER_TEST = (
     r"\b(?:tensile|flexur\w+|split\w*|shrinkage|creep|chloride|abrasion"
     r"|permeability|resistivity|upv|rebound|viscosity|segregation|bleeding)\b"
 )
@@ -146,7 +146,7 @@ AVERAGES = ("average", "avg", "ave", "av", "mean")
 _SPELT: dict[str, What] = {"age": Kind.AGE, "temperature": Kind.TEMPERATURE, "superplasticizer": SUPERPLASTICIZER}
 _HINTS: dict[What, str] = {
     Kind.AGE: r"\b(?:age[ds]?|maturity|duration|months|years|cur(?:ed|ing) for)\b",
-    Kind.TEMPERATURE: r"\btemp(?!l)|°|\bdeg|\bcur(?:ed?|ing)\b|lagerung",
+    Kind.TEMPERATURE: r"\btemp(?!l)|°|\bdeg|\bcur(?:ed?|ing)\b|lagerung|steam|autoclav",
     SUPERPLASTICIZER: r"plasti[cs]i|\b(?:sp|hrwra?|wra?|reducer)\b|^(?:chemical )?admix\w*(?: ?[(,].*| kg.*)?$",
     Kind.AIR: r"\b(?:air|voids?)\b",
     Kind.CEMENT_CLASS: r"\bcemen\w* .*\b(?:class|strength)\b",
@@ -170,7 +170,7 @@ def _under(name: str, group: str) -> Meaning:
     unit = units.unit_named(group) or unit
     if both.kind is Kind.STRENGTH and (own.kind is Kind.STRENGTH or own.kind not in MEASURES or len(name) == 1):
         return both
-    if own.kind in (*MEASURES, Kind.UNKNOWN, Kind.UNCOVERED) and re.search(f"{_PROPERTY}|{_OTHER_TEST}", _words(text)):
+    if own.kind in (*MEASURES, Kind.UNKNOWN, Kind.UNCOVERED) and re.search(f"{_PROPERTY}|{OTHER_TEST}", _words(text)):
         return Meaning(Kind.DESCRIPTION)  # such as each material's cost
     has_run_on = unit in units.DOSE or unit in units.SHARE or re.search(r"\b(?:mix|proportions|materials)\b", text)
     if own.kind is Kind.STRENGTH and not re.search(r"(?i)str|result|mpa|psi|n/mm|cube|cyl", name):
@@ -298,9 +298,14 @@ def _unlisted(text: str, name: str, unit: str | None) -> Meaning:
         return Meaning(Kind.DESCRIPTION)  # among an earlier result's columns
     if hinted in (Kind.AGE, Kind.TEMPERATURE, Kind.CEMENT_CLASS) or (hinted is Kind.AIR and not is_material):
         return Meaning(Kind.UNKNOWN, unit, resembles=hinted)
+    is_time = (unit in units.TIME and not re.search(r"\d|setting", name)) or name in ("time min", "time minutes")
+    if is_time and not hinted:
+        return Meaning(Kind.UNKNOWN, unit, resembles=Kind.AGE)
+    if re.fullmatch(r"class [cfn]|grade (?:80|100|120)", name):
+        return Meaning(Kind.UNKNOWN, unit)  # how fly ash and slag are sold in North America
     # "Fibre volume (%)" is an amount of a material. "Fly ash class" only describes one.
     is_amount = (unit and (is_material or hinted)) or (is_material and re.search(r"\b(?:volume|ratio|m3)\b", name))
-    describes = _PROPERTY if is_amount else f"{_PROPERTY}|{_OTHER_TEST}|{_REMARK}|[$€£₹#]"
+    describes = _PROPERTY if is_amount else f"{_PROPERTY}|{OTHER_TEST}|{_REMARK}|[$€£₹#]"
     is_whole = bool(re.fullmatch(_WHOLE, name))
     if re.search(describes, f"{_ungraded(name) or name}{re.sub('[^$€£₹#]', '', text)}"):
         return Meaning(Kind.DESCRIPTION)
@@ -308,10 +313,8 @@ def _unlisted(text: str, name: str, unit: str | None) -> Meaning:
         return Meaning(Kind.UNKNOWN, unit, resembles=Kind.STRENGTH)
     if is_whole and (name or re.search(r"total|weight|mass", text)):
         return Meaning(Kind.DESCRIPTION if name not in ("aggregate", "aggregates", "powder") else Kind.UNKNOWN, unit)
-    if hinted:
-        return Meaning(Kind.UNKNOWN, unit, resembles=hinted)
-    if unit in units.DEGREES or (unit in units.TIME and not re.search(r"\d", name)):
-        return Meaning(Kind.UNKNOWN, unit, resembles=Kind.AGE if unit in units.TIME else Kind.TEMPERATURE)
+    if hinted or unit in units.DEGREES:
+        return Meaning(Kind.UNKNOWN, unit, resembles=hinted or Kind.TEMPERATURE)
     if re.fullmatch(rf"\(?(?:[abs]|[cf]a|{_AGG}|sand|{_BINDER}) ?/ ?(?:[abc]|[cf]a|{_AGG}|{_BINDER})\W*", text):
         return Meaning(Kind.DESCRIPTION)  # a ratio of what other columns give
     is_aggregate = re.search(rf"\b(?:sand|gravel|stone|{_AGG})\b", name) and not re.search(r"share|/", text)

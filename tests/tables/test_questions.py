@@ -88,6 +88,11 @@ def test_titles_that_state_ages_are_answered_at_once():
     assert asked(content) == {"#title-age": ["age_days", "ignore"]}
     assert [mix["age_days"] for mix in read_mixes(content, columns={"#title-age": "age_days"})[0]] == [7, 28, 3]
     assert "#title-temperature" in asked(text(HEADER, *ROWS, [], ["* all stored at 5 °C"]))
+    assert "#title-air" in asked(text(["Air-entrained paving"], HEADER, *ROWS))
+    paving = text(["CEM III/A, with 6 % air"], HEADER, ROWS[0])
+    mix = read_mix(paving, columns={key: choices[0] for key, choices in asked(paving).items()})[0]
+    assert (mix["cement_type"], mix["air_percent"]) == ("CEM III/A", 6)
+    assert read_mix(text(["CEM I, non-air-entrained"], HEADER, ROWS[0]))
     assert "#title-age" in asked(workbook([HEADER, *ROWS], names=["3 days"]))
 
 
@@ -187,3 +192,23 @@ def test_a_cell_put_anywhere_is_read_carried_along_or_listed(seed):
     )
     is_heading = row == 1 and any(str(cell) in note for note in plant.notes)
     assert is_read or is_listed or is_carried or is_heading
+
+
+def test_a_list_of_materials_with_their_units_last():
+    amounts = zip(HEADER[1:], ROWS[0][1:], ["kg", "kg", "L", "kg", "kg"], strict=True)
+    mix = read_mix(text(["Material", "Quantity", "Unit"], *amounts, ["Age", 48, "h"]))[0]
+    assert (mix["water_kg_m3"], mix["age_days"]) == (171, 2)
+
+
+@pytest.mark.parametrize(
+    ("title", "headers", "cells", "reason"),
+    [
+        ("", ["R1", "R2", "R3"], [44, 45, 46], "may be specimen 1, not day 1"),
+        ("", ["Strength 1", "Strength 3"], [9, 21], "may be day 1, not specimen 1"),
+        ("Flexural strengths", ["7 day", "28 day"], [3.5, 4.5], "may not be a compressive strength"),
+        ("", ["28 day", "Rc (MPa)"], [45, 31], "may be a compressive strength"),
+    ],
+)
+def test_strengths_in_doubt(title, headers, cells, reason):
+    with pytest.raises(InvalidInputError, match=reason):
+        read_plant_tests(text([title], [*HEADER, *headers], [*ROWS[0], *cells]))
