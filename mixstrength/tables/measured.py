@@ -118,10 +118,10 @@ def _strength_columns(layout: Layout) -> list[Column]:
         if meaning.age_days and not age.lowest <= meaning.age_days <= age.highest:
             layout.ask(column, "names an age at which concrete is not tested", f"{STRENGTH}:28d")
     _doubt_numbered(layout, columns)
-    if other := re.search(OTHER_TEST, title := title_of(layout.table)):
+    if test := re.search(OTHER_TEST, title := title_of(layout.table)):
         for column in columns if "compress" not in title else ():
             if not (column.meaning.stated or column.meaning.specimen or "comp" in column.header.lower()):
-                layout.ask(column, f"may not be a compressive strength, as a title says {other[0]!r}", STRENGTH)
+                layout.ask(column, f"may not be a compressive strength, as a title says {test[0]!r}", STRENGTH)
     return sorted(columns, key=lambda column: column.meaning.age_days or 0)
 
 

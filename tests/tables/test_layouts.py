@@ -45,4 +45,4 @@ def read_exactly(model, seed):
 
 
 def test_random_layouts_are_read_exactly_and_seldom_need_a_question(slag):
-    assert np.mean([read_exactly(slag, seed) for seed in range(400)]) >= 0.93
+    assert np.mean([read_exactly(slag, seed) for seed in range(400)]) >= 0.95
