@@ -137,7 +137,7 @@ def _doubt_numbered(layout: Layout, columns: list[Column]) -> None:
         return
     first, last = (cells.median(layout.used(numbered[end(numbered)])) for end in (min, max))
     for number, column in numbered.items() if first and last else ():
-        if column.meaning.age_days and last < 1.1 * first:
+        if column.meaning.age_days and not column.meaning.part and last < 1.1 * first:
             layout.ask(
                 column, f"may be specimen {number}, not day {number}", f"{STRENGTH}:28d", f"{STRENGTH}:{number}d"
             )

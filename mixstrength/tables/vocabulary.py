@@ -166,7 +166,7 @@ def meaning_of(name: str, group: str = "") -> Meaning:
 @lru_cache(maxsize=4096)
 def _under(name: str, group: str) -> Meaning:
     own, above, both = _meaning_of(name), _meaning_of(group), _meaning_of(f"{group} {name}"[:_LONGEST_HEADER])
-    text, unit = units.split_unit(units.plain(group))
+    text, unit = units.split_unit(re.sub(r"\b\d[\d.]* ?(?:%|°|kg|lb)\S*", " ", units.plain(group)))  # 6 % is no unit
     unit = units.unit_named(group) or unit
     if both.kind is Kind.STRENGTH and (own.kind is Kind.STRENGTH or own.kind not in MEASURES or len(name) == 1):
         return both

@@ -136,7 +136,11 @@ def _results(rng, mixes, features):
         for mark, offset in [*zip(marks, offsets, strict=False), *[("avg", 0)] * averaged]:
             cells = [cell((at, age), offset) for at in range(len(mixes))]
             if style != "grouped":
-                columns.append(Column(f"{style.format(age)} {mark * (count > 1)}".strip(), cells, "MPa"))
+                columns.append(
+                    Column(
+                        f"{style.format(age)} {mark * (count > 1)}".strip(), cells, "MPa", answer=f"strength_mpa:{age}d"
+                    )
+                )
             else:
                 name, group = (f"{age} days", "Cube strength") if count == 1 else (mark, f"{age} day strength")
                 columns.append(Column(name, cells, "MPa", group))
@@ -260,7 +264,12 @@ def written(rng, *, measured):
         for lines, merges in sheets
     ]
     content = _workbook(sheets, rng.random() < 0.7) if kind == "xlsx" else _text(sheets[0][0], kind, rng)
-    return Written(content, expected, {column.name: column.answer for column in columns}, features)
+    return Written(
+        content,
+        expected,
+        {key: column.answer for column in columns for key in (column.name, f"{column.name} ({column.unit})")},
+        features,
+    )
 
 
 def _workbook(sheets, merged):
