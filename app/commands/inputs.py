@@ -1,5 +1,6 @@
 """Read what a command is given: its model, its mix and its plant tests."""
 
+import atexit
 import gc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -27,13 +28,10 @@ def load(family: str, options: dict[str, Any]) -> "Model":
     if source is click.core.ParameterSource.COMMANDLINE and not options["plant"]:
         raise click.UsageError("--plants needs --plant, the name of one of its tables")
     recipe, models = chosen_model(options.pop("recipe"), options.pop("models"))
-    # What is imported now lasts as long as the command. Searching it for garbage would add a fifth to a short run.
-    gc.disable()
-    try:
-        return mixstrength.load(family, recipe=recipe, models=models, plants=plants)
-    finally:
-        gc.freeze()
-        gc.enable()
+    # What is imported lasts as long as the command. Searching it for garbage would add a fifth to a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    return mixstrength.load(family, recipe=recipe, models=models, plants=plants)
 
 
 @contextmanager

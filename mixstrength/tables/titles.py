@@ -78,7 +78,7 @@ def texts_around(table: Table) -> Iterator[tuple[int, int, str]]:
     """Each block's number, with the row and the words of each title, footnote or heading that is over no quantity."""
     for number, block in enumerate(table.blocks):
         for at, each in enumerate(block.header.headings):
-            if each.meaning.kind in PROPORTIONS:
+            if each.meaning.kind in PROPORTIONS or each.meaning.kind is Kind.LABEL:
                 yield number, block.header.top, each.group[:_LONGEST]
             elif each.meaning.kind is Kind.UNKNOWN and not (block.cells[:, at] != "").any():
                 yield number, block.header.top, each.name[:_LONGEST]
