@@ -69,13 +69,12 @@ def _search(sample: Sample, split: Fold, budget: Budget, seed: int, jobs: Jobs) 
         budget.hidden_sizes if budget.full_grid else [pso.hidden], budget.swarm_sizes, COEFFICIENTS
     ):
         repeats[replace(pso, hidden=hidden, swarm=swarm, coefficients=coefficients)] = budget.pso_repeats
+    runs = [(network, repeat) for network, count in repeats.items() for repeat in range(count)]
+    # With the small networks first, the progress bar would promise far too early an end.
+    np.random.default_rng(seed).shuffle(runs)
     scores = jobs.run(
         "Neurons and swarms",
-        {
-            (network, repeat): partial(score_network, sample.x, sample.y, split, network, (seed, repeat))
-            for network, count in repeats.items()
-            for repeat in range(count)
-        },
+        {(network, n): partial(score_network, sample.x, sample.y, split, network, (seed, n)) for network, n in runs},
     )
     return {
         network: np.mean([scores[network, repeat] for repeat in range(count)], axis=0)
