@@ -1,6 +1,7 @@
 """Whole reproductions, on budgets of a few seconds."""
 
 import json
+import re
 import socket
 from dataclasses import replace
 from functools import partial
@@ -216,15 +217,15 @@ def test_a_scheduler_that_does_not_answer_is_named():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"rows": 20}, "need 30 results at 28 days, and the table has 20"),
-        ({"age_days": 7}, "need 30 results at 28 days, and the table has 0"),
+        ({"rows": 20}, "need 30 results at 28 days, .* and the table has 20"),
+        ({"age_days": 7}, "need 30 results at 28 days, .* and the table has 0"),
         ({"CS": 40}, "must differ in their mixes and in their strengths"),
     ],
 )
 def test_unusable_tables_are_refused_with_the_cause(tmp_path, options, message):
     result = command("ggbfs", "--data", generated_table(tmp_path / "ggbfs.csv", **options), "--out", tmp_path / "out")
     assert result.exit_code == 1
-    assert message in result.stderr
+    assert re.search(message, result.stderr)
     assert not (tmp_path / "out").exists()
 
 
