@@ -74,7 +74,9 @@ def answer_table(model: Model, metrics: ModelMetrics, request: Request, body: by
             raise InvalidInputError((each.within("plant_tests") for each in refusal.errors), refusal.details) from None
         options["plant_tests"], plant_notes = plant.history, [f"Plant tests: {note}" for note in plant.notes]
     elif any(own):
-        raise InvalidInputError.at("plant_tests", "is required as a table, since its columns or its sheet are given")
+        raise InvalidInputError.at(
+            "plant_tests", "is required as a table, since its columns or its sheet are given", "required"
+        )
     elif tests is not None:
         options["plant_tests"] = parse_json(tests, "plant_tests")
     with _limited() as limits:
@@ -100,7 +102,9 @@ def _form(request: Request, body: bytes) -> tuple[dict[str, bytes], list[tuple[s
     content_type, query = request.headers.get("content-type", ""), request.query_params.multi_items()
     if bare(content_type) != MULTIPART:
         if bare(content_type) == "application/x-www-form-urlencoded" and b"\n" not in body and b"\r" not in body:
-            raise InvalidInputError.at("table", "has no line breaks: curl's -d removes them, so use --data-binary")
+            raise InvalidInputError.at(
+                "table", "has no line breaks: curl's -d removes them, so use --data-binary", "no_line_breaks"
+            )
         return {"file": body}, query
     parts, tables = _parts(body, content_type), ("file", "plant_tests")
     files = each_once((part for part in parts if part[0] in tables), tables)
@@ -129,9 +133,9 @@ def _parts(content: bytes, content_type: str) -> list[tuple[str, bytes]]:
         )
         parser.write(content)
     except FormParserError as error:
-        raise InvalidInputError.at("", f"cannot be read as a multipart form: {str(error)[:200]}") from None
+        raise InvalidInputError.at("", f"cannot be read as a multipart form: {str(error)[:200]}", "bad_form") from None
     if not ended:  # its last part, perhaps the plant tests, would be lost without a word
-        raise InvalidInputError.at("", "the multipart form is cut short")
+        raise InvalidInputError.at("", "the multipart form is cut short", "bad_form")
     return [((name or b"").decode(errors="replace"), value) for name, value in parts]
 
 

@@ -48,7 +48,7 @@ def predict_file(
     limits: Limits = NO_LIMITS,
 ) -> PredictedFile:
     if not isinstance(content, bytes):
-        raise InvalidInputError.at("content", f"must be a file's bytes, not a {type(content).__name__}")
+        raise InvalidInputError.at("content", f"must be a file's bytes, not a {type(content).__name__}", "wrong_type")
     if output not in (None, "csv", "tsv", "xlsx", "arrow"):
         raise InvalidInputError.at("format", "must be csv, tsv, xlsx or arrow", "unknown_choice")
     source = read_source(content, columns, sheet, limits)

@@ -69,7 +69,7 @@ def parse_columns(texts: Iterable[str]) -> dict[str, str]:
         header, equals, answer = text.rpartition("=")
         if not equals or columns.setdefault(header.strip(), answer.strip()) != answer.strip():
             problem = "names a column that was given as something else" if equals else "is not HEADER=FIELD"
-            raise InvalidInputError.at("column", f"{text[:200]!r} {problem}")
+            raise InvalidInputError.at("column", f"{text[:200]!r} {problem}", "unknown_choice")
     return columns
 
 
@@ -114,14 +114,16 @@ class Answers:
 
     def __init__(self, columns: Mapping[str, str] | None) -> None:
         if not isinstance(columns, Mapping | None):
-            raise InvalidInputError.at("columns", "must map each header to a field, or to 'ignore'")
+            raise InvalidInputError.at("columns", "must map each header to a field, or to 'ignore'", "wrong_type")
         self._given = {_key(str(key)): (str(key), str(answer)) for key, answer in (columns or {}).items()}
         self._used, self._looked_up = {THE_REST}, set[str]()
         self.shared = isinstance(columns, SharedColumns)
         for key, (header, answer) in self._given.items():
             _stated(answer, Meaning(Kind.UNKNOWN), header)
             if key == THE_REST and answer != IGNORE:
-                raise InvalidInputError.at("column", f"{THE_REST} stands for every column in doubt: it takes {IGNORE}")
+                raise InvalidInputError.at(
+                    "column", f"{THE_REST} stands for every column in doubt: it takes {IGNORE}", "unknown_choice"
+                )
 
     def meaning(self, name: str, group: str = "", number: int | None = None) -> Meaning:
         """`number` is the column's place, from 0."""
@@ -176,6 +178,6 @@ def _stated(answer: str, found: Meaning, header: str) -> Meaning:
         return replace(stated, unit=detail)
     allowed = units.DOSE_BY_BINDER if stated.is_share else _UNITS.get(kind, units.WATER | units.DOSE)
     if detail and units.unit_named(detail) not in allowed:
-        raise InvalidInputError.at("column", f"{detail[:60]!r} is not a unit of {field}")
+        raise InvalidInputError.at("column", f"{detail[:60]!r} is not a unit of {field}", "unknown_choice")
     unit = units.unit_named(detail) if detail else found.unit or units.split_unit(units.plain(header))[1]
     return replace(stated, unit=unit if unit in allowed else None, cement=found.cement if kind is found.kind else None)

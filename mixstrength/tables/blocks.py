@@ -11,7 +11,7 @@ from mixstrength.concrete.materials import COARSE_AGGREGATE, FINE_AGGREGATE, WAT
 from mixstrength.tables.account import LeftOut
 from mixstrength.tables.answers import Answers
 from mixstrength.tables.cells import is_number, matching, read_numbers
-from mixstrength.tables.files.grid import MOST_COLUMNS, Cells, Grid, Span, refusal, text_of, texts_of
+from mixstrength.tables.files.grid import MOST_COLUMNS, Cells, Grid, Span, chunks, refusal, text_of, texts_of
 from mixstrength.tables.headers import (
     HEAD_ROWS,
     LEAST_KNOWN,
@@ -119,7 +119,7 @@ class _Sheet:
         self.grid, self.cells, self.transposed, self.answers = grid, cells, transposed, answers
         self.merges = np.array(merges, np.intp).reshape(-1, 4)
         self.filled = cells != ""
-        self.initials = initials = cells.astype("U1")
+        self.initials = initials = np.concatenate([cells[rows].astype("U1") for rows in chunks(*cells.shape)])
         self.numeric = np.strings.isdigit(initials) | (initials == ".")
         for row, at in np.argwhere(np.strings.isspace(initials)).tolist():
             text = cells[row, at].strip()

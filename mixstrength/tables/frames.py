@@ -25,7 +25,9 @@ def is_frame(value: object) -> bool:
 
 def frame_source(frame: Any, columns: Mapping[str, str] | None) -> Source:
     if not is_frame(frame):
-        raise InvalidInputError.at("frame", f"must be a pandas or polars DataFrame, not a {type(frame).__name__}")
+        raise InvalidInputError.at(
+            "frame", f"must be a pandas or polars DataFrame, not a {type(frame).__name__}", "wrong_type"
+        )
     if hasattr(frame, "iloc"):
         loaders = [partial(_pandas_cells, column) for _, column in frame.items()]
     else:

@@ -91,7 +91,7 @@ def addition_of(family: str) -> Material:
     for addition in (GGBFS, RHA):
         if addition.name == family:
             return addition
-    raise InvalidInputError.at("family", f"must be {GGBFS.name} or {RHA.name}")
+    raise InvalidInputError.at("family", f"must be {GGBFS.name} or {RHA.name}", "unknown_choice")
 
 
 def source_of(table: Any, columns: Columns, sheet: str | None, limits: Limits, *, measured: bool = False) -> Source:

@@ -19,6 +19,8 @@ _TAG = rb"<(?:\w+:)?"
 _PLACE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]+)(\d+)""")
 _FILLED_CELL = re.compile(_TAG + rb"""c\s[^>]*?(?<=\s)r\s*=\s*["']([A-Za-z]+)(\d+)[^>]*+(?<!/)>(?!</)""")
 _FAR_CELL = re.compile(rb'c(?<=[<:]c)\b(?! r="[A-Z]\d{1,5}")')  # or one whose place is not plainly given
+_UNPLACED_CELL = re.compile(rb"c(?<=[<:]c)(?:>|\s(?![^>]*?(?<=\s)r\s*=))")
+_ROW_END = re.compile(rb"</(?:\w+:)?row>")
 _FORMULA = re.compile(
     _TAG + rb"c(\s[^>]*+)>\s*" + _TAG + rb"f\b[^>]*+(?:(?<=/)>|>([^<]*+)</[^>]*+>)\s*(?:" + _TAG + rb"v>([^<]*+))?"
 )
@@ -60,7 +62,7 @@ def read_xlsx(content: bytes, archive: zipfile.ZipFile, limits: Limits, only: st
             limits.check_unpacked(unpacked := unpacked + archive.getinfo(parts[about.name]).file_size)
             markup = archive.read(parts[about.name])
             has_formulas = b"<f" in markup or b":f" in markup[markup.find(b"sheetData") :]
-            height, width = _extent(markup) if has_formulas or _FAR_CELL.search(markup) else (0, 0)
+            height, width = _extent(markup) if has_formulas or any(map(_FAR_CELL.search, pieces(markup))) else (0, 0)
             limits.check_cells(height, width)
             sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
             height, width = (
@@ -84,19 +86,26 @@ def _check_strings(archive: zipfile.ZipFile) -> None:
                 raise ValueError("more texts than bytes")
 
 
+def pieces(markup: bytes) -> Iterator[bytes]:
+    """A sheet's markup, some whole rows at a time. One search of it all would keep other threads waiting."""
+    start = 0
+    while start < len(markup):
+        checkpoint()
+        row_end = _ROW_END.search(markup, start + 500_000)
+        yield markup[start : (start := row_end.end() if row_end else len(markup))]
+
+
 def _extent(markup: bytes) -> tuple[int, int]:
     """The rows and columns that the filled cells may reach. calamine holds every cell between them, however few."""
-    height, letters, start = 0, set[bytes](), 0
-    while start < len(markup):
-        end = markup.find(b"row>", start + 1_000_000) % (len(markup) + 1)
-        if found := _FILLED_CELL.findall(markup, start, end):
+    height, letters = 0, set[bytes]()
+    for piece in pieces(markup):
+        if found := _FILLED_CELL.findall(piece):
             columns, lines = zip(*found, strict=True)
             height = max(height, *map(int, set(lines)))
             letters.update(columns)
-        start = end
     width = max((column_number(column[:4].decode()) + 1 for column in letters), default=0)
     # A cell need not name its place: it then follows the one before it.
-    if re.search(rb"[<:]c(?:>|\s(?![^>]*?(?<=\s)r\s*=))", markup):
+    if any(map(_UNPLACED_CELL.search, pieces(markup))):
         rows = re.split(rb"[<:]row\b", markup)
         height += len(rows) + max(map(int, re.findall(rb"""\sr\s*=\s*["'](\d{1,10})""", markup)), default=0)
         width += max(row.count(b"c>") for row in rows)

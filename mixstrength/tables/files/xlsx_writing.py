@@ -24,7 +24,7 @@ from mixstrength.tables.files.grid import (
     text_of,
 )
 from mixstrength.tables.files.shown import GENERAL
-from mixstrength.tables.files.xlsx import BUILT_IN_FORMATS, linked_parts, sheet_parts
+from mixstrength.tables.files.xlsx import BUILT_IN_FORMATS, linked_parts, pieces, sheet_parts
 
 _MOST_ROWS, _MOST_CHARACTERS = 1_048_576, 32_767
 _SCHEMAS = "http://schemas.openxmlformats.org"
@@ -68,7 +68,13 @@ def with_cells(content: bytes, strips: Mapping[str | None, Sequence[Strip]]) -> 
 def _is_usual(markup: bytes) -> bool:
     """Whether each row and cell begins by saying where it is, as all common programs write them."""
     placed = all(markup.count(tag) == markup.count(tag + b'r="') for tag in (b"<row ", b"<c "))
-    return placed and b"<sheetData>" in markup and b"<row>" not in markup and b"<c>" not in markup
+    return (
+        placed
+        and b"<sheetData>" in markup
+        and b"</sheetData>" in markup
+        and b"<row>" not in markup
+        and b"<c>" not in markup
+    )
 
 
 def _by_line(strips: Sequence[Strip]) -> _Added:
@@ -115,16 +121,17 @@ def _widened_list(markup: bytes, added: _Added) -> bytes:
 def _patched(markup: bytes, added: _Added) -> Iterator[bytes]:
     letters = [column_letters(at) for at in range(max(map(max, added.values()), default=0) + 1)]
     ending = lru_cache(maxsize=None, typed=True)(_ending)
-    head, _, rest = markup.partition(b"<sheetData>")
-    body, _, tail = rest.rpartition(b"</sheetData>")
-    # A row's spans are only a hint, which would now be wrong.
-    start, *listed = re.sub(rb' spans="[\d: ]*"(?=[^<>]*>)', b"", body).split(b'<row r="')
-    rows = {int(row[: row.index(b'"')]): row for row in listed}
-    del markup, rest, body, listed
-    yield _widened(head, len(letters), max(added, default=0)) + b"<sheetData>" + start
+    begin, end = markup.index(b"<sheetData>") + len(b"<sheetData>"), markup.rindex(b"</sheetData>")
+    rows = {
+        int(row[: row.index(b'"')]): row
+        for piece in pieces(markup[begin:end])
+        # A row's spans are only a hint, which would now be wrong.
+        for row in re.sub(rb' spans="[\d: ]*"(?=[^<>]*>)', b"", piece).split(b'<row r="')[1:]
+    }
+    yield _widened(markup[:begin], len(letters), max(added, default=0))
     lines = sorted(rows.keys() | added.keys())
     for chunk in chunks(len(lines), 10):
-        pieces = [b""]
+        written = [b""]
         for line in lines[chunk]:
             row = rows.pop(line, None) or b'%d"/>' % line
             if own := added.get(line):
@@ -136,9 +143,9 @@ def _patched(markup: bytes, added: _Added) -> Iterator[bytes]:
                     row = _merged(old, "".join(new).encode(), own) + b"</row>"
                 else:
                     row = b"%s%s</row>" % (old, "".join(new).encode())
-            pieces.append(row)
-        yield b'<row r="'.join(pieces)
-    yield b"</sheetData>" + _widened_filter(tail, added)
+            written.append(row)
+        yield b'<row r="'.join(written)
+    yield _widened_filter(markup[end:], added)
 
 
 def _widened(head: bytes, width: int, height: int) -> bytes:
