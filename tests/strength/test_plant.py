@@ -201,9 +201,9 @@ def test_the_range_that_tests_span_counts_as_data(ggbfs):
     assert doubts(**plant(generated_tests(ggbfs, [wet] * 2))) == set()
 
 
-@pytest.mark.parametrize("tested_mixes", [5, 10])
+@pytest.mark.parametrize("tested_mixes", [3, 5, 10, 20])
 def test_the_interval_holds_at_plants_whose_batches_scatter(model, tested_mixes):
-    assert 0.85 <= coverage(model, tested_mixes, plants=120) <= 0.95
+    assert 0.85 <= coverage(model, tested_mixes, plants=200) <= 0.95
 
 
 def test_a_long_history_believes_each_of_its_mixes(ggbfs):

@@ -196,7 +196,7 @@ class Priors(BaseModel, frozen=True):
 
     @cached_property
     def effect_variances(self) -> Floats:
-        return np.array([self.effect_sds.get(name, typical) ** 2 for name, typical in TYPICAL_EFFECT_SDS.items()])
+        return np.array([self.effect_sds[name] ** 2 for name in EFFECTS])
 
     @cached_property
     def age_parts(self) -> Floats:
