@@ -15,6 +15,8 @@ from mixstrength.tables.files.grid import MOST_COLUMNS, Cells, Grid, Span, chunk
 from mixstrength.tables.headers import (
     HEAD_ROWS,
     LEAST_KNOWN,
+    MOST_ROWS_ABOVE,
+    MOST_ROWS_BELOW,
     Header,
     Heading,
     header_at,
@@ -163,9 +165,10 @@ class _Sheet:
             if count > _MOST_BLOCKS:
                 raise refusal(f"has more than {_MOST_BLOCKS:,} headers: split it")
             if known(texts, self.answers) > LEAST_KNOWN and is_text(texts_of(self.cells[row])):
-                records = np.flatnonzero(~wordy[max(row - 2, 0) : row])
-                floor = max(floor, *(max(row - 2, 0) + records + 1).tolist(), 0)
-                header = header_at(self.cells, row, floor, self._merges_in(row - 2, row + 4), self.answers)
+                top = max(row - MOST_ROWS_ABOVE, floor)
+                floor = top + int(np.flatnonzero(~wordy[top:row]).max(initial=-1)) + 1  # below the last record
+                merges = self._merges_in(top, row + MOST_ROWS_BELOW + 1)
+                header = header_at(self.cells, row, floor, merges, self.answers)
                 floor, count = header.end, count + 1
                 yield header
 

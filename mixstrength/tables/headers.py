@@ -15,7 +15,7 @@ from mixstrength.tables.vocabulary import MEASURES, PROPORTIONS, Kind, Meaning, 
 HEAD_ROWS = 60  # how far down a header is looked for
 LEAST_KNOWN = 2
 _SURELY_KNOWN = 4
-_MOST_ROWS_ABOVE, _MOST_ROWS_BELOW = 2, 3
+MOST_ROWS_ABOVE, MOST_ROWS_BELOW = 2, 3
 _NO_UNIT = r"[(\[]?[-–—1]?[)\]]?|(?i:units?)"
 
 
@@ -62,7 +62,7 @@ def header_row(cells: Cells, answers: Answers) -> tuple[int | None, int]:
         first = next(at for at, count in enumerate(counts) if count >= min(most, _SURELY_KNOWN))
         return max(range(first, min(first + 2, len(counts))), key=counts.__getitem__), most
     first = next((at for at, row in enumerate(rows) if sum(map(is_number, row)) > 2 and not is_text(row)), 0)
-    above = [at for at in range(max(first - _MOST_ROWS_BELOW, 0), first) if is_text(rows[at])]
+    above = [at for at in range(max(first - MOST_ROWS_BELOW, 0), first) if is_text(rows[at])]
     named = {at: len({cell for cell in rows[at] if cell and not unit_named(cell)}) for at in reversed(above)}
     return (max(named, key=named.__getitem__) if max(named.values(), default=0) > 2 else None), 0
 
@@ -79,39 +79,37 @@ def names_with_units(row: Sequence[str]) -> int:
 
 def header_at(cells: Cells, row: int, floor: int, merges: Sequence[Span], answers: Answers) -> Header:
     """The header whose names are in `row`. It reaches no higher than `floor`."""
-    texts = {
-        at: [text.strip() for text in texts_of(cells[at])] for at in range(max(row - 2, 0), min(row + 4, len(cells)))
-    }
+    near = range(max(row - MOST_ROWS_ABOVE, 0), min(row + MOST_ROWS_BELOW + 1, len(cells)))
+    texts = {at: [text.strip() for text in texts_of(cells[at])] for at in near}
     names = texts[row]
     kinds = [answers.meaning(name, number=at).kind for at, name in enumerate(names)]
     first = next((at for at, name in enumerate(names) if name), 0)
     top, end = row, row + 1
-    while top > max(floor, row - _MOST_ROWS_ABOVE) and _stands_over(texts[top - 1], names, first):
+    while top > max(floor, row - MOST_ROWS_ABOVE) and _stands_over(texts[top - 1], names, first):
         top -= 1
     while end in texts and _continues(texts[end], kinds, answers):
         end += 1
 
-    # Whether each cell's text runs on into the next column: as merged, or as a merged cell looks in plain text.
-    spans = [span for span in merges if span[0] < end and span[2] >= top]
-    stack = [list(texts[at]) for at in range(top, end)]
-    for level, line in enumerate(stack):
-        merged = {
-            at
-            for high, left, _, right in spans
-            if high == top + level
-            for at in range(left + 1, min(right + 1, len(line)))
-        }
-        ends = {right + 1 for high, left, _, right in spans if high == top + level and right > left}
-        for at in range(1, len(line)):
-            starts_anew = any(texts[top + above][at] for above in range(level))
-            runs_on = any(below[at] and below[at - 1] for below in stack[level + 1 :]) and not starts_anew
-            alone = top + level < row and unit_named(line[at - 1]) and sum(map(bool, texts[top + level])) > 2
-            if not line[at] and (
-                at in merged or (runs_on and at not in ends and not alone and not _under_one(spans, top + level, at))
-            ):
-                line[at] = line[at - 1]
+    stack = _run_on([texts[at] for at in range(top, end)], top, row, merges)
     headings = [_heading([line[at] for line in stack], row - top, at, answers) for at in range(len(names))]
     return Header(tuple(_numbered_ages(headings, answers)), top, row, end)
+
+
+def _run_on(lines: Sequence[Sequence[str]], top: int, main: int, merges: Sequence[Span]) -> list[list[str]]:
+    """The header's rows, with each text in all the columns that it covers: as merged, or as that looks in CSV."""
+    spans = [span for span in merges if span[0] < top + len(lines) and span[2] >= top]
+    stack = [list(line) for line in lines]
+    for level, line in enumerate(stack):
+        across = [(left, min(right + 1, len(line))) for high, left, _, right in spans if high == top + level]
+        merged = {at for left, end in across for at in range(left + 1, end)}
+        ends = {end for left, end in across if end > left + 1}
+        is_row_of_units = top + level < main and sum(map(bool, line)) > 2
+        for at in (at for at in range(1, len(line)) if not line[at]):
+            has_names_below = any(below[at] and below[at - 1] for below in lines[level + 1 :])
+            stops = at in ends or any(above[at] for above in lines[:level]) or _under_one(spans, top + level, at)
+            if at in merged or (has_names_below and not stops and not (is_row_of_units and unit_named(line[at - 1]))):
+                line[at] = line[at - 1]
+    return stack
 
 
 def _under_one(spans: Sequence[Span], row: int, at: int) -> bool:
@@ -137,7 +135,8 @@ def _continues(line: Sequence[str], kinds: Sequence[object], answers: Answers) -
         return False
     if sum(kind in MEASURES for kind in kinds) < LEAST_KNOWN:
         return not any(map(is_number, cells)) and (any(map(unit_named, cells)) or len(set(cells)) < len(cells))
-    if any(map(unit_named, cells)) or all(re.fullmatch(r"[(\[].*[)\]]|[-–—]", cell) for cell in cells):
+    units = (unit_named(cell) for cell, kind in zip(line, kinds, strict=True) if kind is not Kind.LABEL)  # not mix C
+    if any(units) or all(re.fullmatch(r"[(\[].*[)\]]|[-–—]", cell) for cell in cells):
         return True
     return known(cells, answers) > 1 or (not any(proportions) and len(cells) > 1 and _lies_under(line, kinds))
 

@@ -356,3 +356,7 @@ with pytest.raises(mixstrength.InvalidInputError, match=r'pip install ".\\[arrow
 assert not {"polars", "openpyxl"} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_first_row_that_is_named_like_a_unit_is_a_row(rows):
+    assert [row["Mix"] for row in rows(f"{HEADER}\nC,x,x,x,x,x,x\n{ROW}\n")] == ["C", "007"]
