@@ -109,6 +109,9 @@ def read_numbers(cells: Cells, mark: str | None, plausible: tuple[float, float],
             if np.isfinite(values).all() and (kinds != {str} or not (values < plausible[0]).any()):
                 return Numbers(values)
 
+    if kinds == {str}:  # words are all alike here, but for "nil" and "none"
+        initials = cells.astype("U1")
+        cells = np.where(np.strings.isalpha(initials) & (initials != "n") & (initials != "N"), "x", cells)
     texts, codes = distinct(cells)
     found, suffixes = zip(*(_number(text, mark, plausible, dash) for text in texts), strict=True) if texts else ((), ())
     common = Counter(suffixes)
@@ -139,8 +142,6 @@ def _tidy(text: str) -> str:
 
 def _number(text: str, mark: str | None, plausible: tuple[float, float], dash: float) -> tuple[float, str]:
     """A cell's number and what follows it, or else `!` and what is wrong with it."""
-    if text[:1].isalpha() and text[0] not in "nN":
-        return math.nan, f"!{NOT_A_NUMBER}"
     text = _tidy(text)
     if not (found := _NUMBER.fullmatch(_SPACED.sub("", text))):
         return (dash, "") if _DASH.fullmatch(text) else (math.nan, text and f"!{NOT_A_NUMBER}")

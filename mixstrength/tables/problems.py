@@ -6,8 +6,9 @@ import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Ints
 from mixstrength.tables.account import quoted
-from mixstrength.tables.cells import distinct
-from mixstrength.tables.files.grid import Cells, objects
+from mixstrength.tables.files.grid import Cells, objects, texts_of
+
+_MOST_QUOTED = 1000  # cells of one column, so that a table of words costs little more than one of numbers
 
 
 def escaped(text: object) -> str:
@@ -44,8 +45,9 @@ def _words(message: str, values: Sequence[Cells], count: int) -> Cells:
     if not values:
         return objects([message]).repeat(count)
     if values[0].dtype == object:
-        texts, codes = distinct(values[0])
-        return objects(message % quoted(text, 40) for text in texts)[codes]
+        words = objects([message % "the cell"]).repeat(count)
+        words[:_MOST_QUOTED] = [message % quoted(text, 40) for text in texts_of(values[0][:_MOST_QUOTED])]
+        return words
     if len(values) == 1:
         numbers, codes = np.unique(values[0], return_inverse=True)
         return objects(map(message.__mod__, numbers.tolist()))[codes]
