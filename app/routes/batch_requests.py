@@ -21,7 +21,7 @@ from mixstrength.concrete.validation import Given
 from mixstrength.schemas.limits import MAX_BATCH_ROWS, MAX_ID_CHARACTERS, MAX_PLANT_TESTS
 from mixstrength.schemas.options import PredictOptions
 
-from .bodies import count, parse_json
+from .json_text import count, parse_json
 
 _ID = "id"
 _FIELDS = (*FIELDS, _ID)

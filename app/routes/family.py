@@ -24,8 +24,9 @@ from ..runtime.routing import JSON
 from . import openapi, tables
 from .batch_answers import batch_answer
 from .batch_requests import parse_batch
-from .bodies import each_once, looks_like_json, parse_json
+from .bodies import each_once
 from .jobs import SMALL_BATCH, SMALL_HISTORY, Jobs
+from .json_text import looks_like_json, parse_json
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 

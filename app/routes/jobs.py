@@ -6,7 +6,8 @@ from fastapi import Request, Response
 
 from ..runtime.lanes import lanes
 from ..runtime.memory import Budget, Claim, Delivery
-from .bodies import count, read_body
+from .bodies import read_body
+from .json_text import count
 
 # A body is a small job up to this weight, which is about its size as JSON.
 SMALL_BATCH, SMALL_HISTORY = 2**19, 3 * 2**20

@@ -17,7 +17,8 @@ from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_BATCH_ROWS
 
 from ..runtime.metrics import ModelMetrics
 from ..runtime.routing import JSON
-from .bodies import each_once, looks_like_json, parse_json
+from .bodies import each_once
+from .json_text import looks_like_json, parse_json
 
 # `mixstrength.tables` is imported when the first table arrives.
 if TYPE_CHECKING:

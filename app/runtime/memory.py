@@ -12,7 +12,7 @@ from starlette.types import Message, Receive, Scope, Send
 from .middleware import CALLER_LEFT, EXCHANGE
 from .problems import busy
 
-_MOST_BYTES = 128 * 2**20
+_MOST_BYTES = 96 * 2**20
 # Room that only small requests may take, so that large ones cannot shut them out.
 _RESERVE_BYTES, _SMALL_BYTES = 32 * 2**20, 2**21
 _PIECE_BYTES = 2**20
