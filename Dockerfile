@@ -17,6 +17,7 @@ ENTRYPOINT ["mixstrength-train"]
 
 FROM python:3.11-slim AS service
 COPY --from=build /opt/mixstrength/venv /opt/mixstrength/venv
+# It listens beyond loopback, so MIXSTRENGTH_PLANTS starts only with MIXSTRENGTH_API_KEYS. The probe needs no key.
 ENV PATH=/opt/mixstrength/venv/bin:$PATH MIXSTRENGTH_HOST=0.0.0.0 MIXSTRENGTH_PORT=8000
 USER 10001:10001
 EXPOSE 8000

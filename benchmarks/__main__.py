@@ -9,7 +9,7 @@ from importlib import import_module
 
 import click
 
-SECTIONS = ("serving", "ratios", "limits", "features", "tuning")
+SECTIONS = ("serving", "ratios", "limits", "features", "designs", "tuning")
 WITH_ROUNDS = ("serving", "ratios")
 
 

@@ -22,12 +22,16 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: mixstrength
-          image: registry.example.com/mixstrength:0.1.0
+          image: registry.example.com/mixstrength:0.2.0
           ports:
             - { name: http, containerPort: 8000 }
+          env:
+            - name: MIXSTRENGTH_API_KEYS # with keys, Prometheus needs one to scrape /metrics
+              valueFrom:
+                secretKeyRef: { name: mixstrength, key: api-keys, optional: true }
           resources: # one worker, so one core
             requests: { cpu: 500m, memory: 256Mi }
-            limits: { memory: 2Gi }
+            limits: { memory: 1Gi } # 600 MB under the worst load, and room for plants
           startupProbe:
             httpGet: { path: /health/ready, port: http }
             periodSeconds: 1

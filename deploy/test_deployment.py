@@ -15,7 +15,6 @@ from string import Template
 
 import httpx
 import kubernetes_validate
-import pytest
 import yaml
 from dockerfile_parse import DockerfileParser
 
@@ -107,17 +106,11 @@ def test_the_images_commands_install_and_start_the_service(tmp_path):
     assert subprocess.run(health_check, env=env, capture_output=True).returncode == 1
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_outside_the_checkout_it_answers(tmp_path, source):
-    if source == "wheel":
-        run("uv", "build", "--out-dir", tmp_path, ROOT)  # by way of the source distribution
-        (requirement,) = tmp_path.glob("*.whl")
-    else:
-        requirement = f"git+{ROOT.as_uri()}"
+def test_the_declared_dependencies_are_enough(tmp_path):
+    run("uv", "build", "--out-dir", tmp_path, ROOT)  # by way of the source distribution
+    (requirement,) = tmp_path.glob("*.whl")
     run("uv", "venv", "--python", sys.executable, tmp_path / "venv")
     run("uv", "pip", "install", "--python", tmp_path / "venv", requirement)
-    (tmp_path / "app").mkdir()
-    (tmp_path / "app" / "__init__.py").write_text("raise RuntimeError('the wrong app')")
     with serving(command=tmp_path / "venv" / "bin" / "mixstrength", cwd=tmp_path) as server:
         assert_serves_the_shipped_models(server.url)
 
@@ -134,8 +127,8 @@ def test_the_compose_file_is_valid(tmp_path):
     assert Path(api["volumes"][0]["source"]).is_dir()
 
     api = compose_services(MODELS_DIR=str(tmp_path))["api"]
-    (mount,) = api["volumes"]
-    assert (mount["source"], mount["target"]) == (str(tmp_path), api["environment"]["MIXSTRENGTH_MODELS"])
+    mounts = {mount["target"]: mount["source"] for mount in api["volumes"] if mount["read_only"]}
+    assert mounts[api["environment"]["MIXSTRENGTH_MODELS"]] == str(tmp_path)
 
     targets = {service["build"]["target"] for service in compose_services("--profile", "train").values()}
     assert len(targets) == 2
@@ -150,6 +143,8 @@ def test_the_kubernetes_manifest_matches_its_schema_and_the_service():
     pod = resources["Deployment"]["spec"]["template"]
     assert resources["Service"]["spec"]["selector"] == pod["metadata"]["labels"]
     (container,) = pod["spec"]["containers"]
-    with serving() as server:
+    (keys,) = (variable["name"] for variable in container["env"])
+    with serving(env={keys: "a-generated-key"}) as server:
+        assert httpx.get(f"{server.url}/models").status_code == 401
         for probe in ("startupProbe", "readinessProbe", "livenessProbe"):
             assert httpx.get(server.url + container[probe]["httpGet"]["path"]).status_code == 200

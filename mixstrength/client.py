@@ -92,9 +92,9 @@ class Client:
     ) -> None:
         url = url if url is not None else str(http.base_url if http else "") or _LOCAL_URL
         if not url.lower().startswith(("http://", "https://")):
-            raise InvalidInputError.at("url", "must begin with http:// or https://")
+            raise InvalidInputError.at("url", "must begin with http:// or https://", "not_a_url")
         if not 1 <= batch_rows <= MAX_BATCH_ROWS:
-            raise InvalidInputError.at("batch_rows", f"must be between 1 and {MAX_BATCH_ROWS:,}")
+            raise InvalidInputError.at("batch_rows", f"must be between 1 and {MAX_BATCH_ROWS:,}", "out_of_bounds")
         if sum(map(bool, (http, transport, cert or verify is not True))) > 1:
             message = "give only one of http, transport, or verify and cert: the others would be ignored"
             raise InvalidInputError.at("http" if http else "transport", message, "conflict")

@@ -19,6 +19,7 @@ from mixstrength.schemas.requests import Request, is_label, parse_field, request
 
 _ABSENT = float("nan")  # known by its identity from a NaN that was sent
 _UNQUOTED = object()
+_PART_ROWS = 4096
 _MOST_HINTS = 20  # each costs as much as a hundred good rows
 _MOST_SLIPS = 100  # different unknown names, or refused values of one field
 _MOST_UNKNOWN_IN_A_ROW = 3
@@ -50,8 +51,14 @@ class Records:
             others = [at for at, row in enumerate(rows) if not isinstance(row, Mapping)]
             self._refuse(others, FieldError(field="", code="wrong_type", message="must be a valid dictionary"))
             self._rows = [row if isinstance(row, Mapping) else {} for row in rows]
-        self._names: set[object] = set().union(*self._rows)
-        self._refuse_unknown(request_type(shape).__annotations__.keys())
+        known, has_unknown = request_type(shape).__annotations__.keys(), False
+        self._names: set[object] = set()
+        for at in range(0, len(rows), _PART_ROWS):  # unknown names may run to millions, so they are not kept
+            names = set().union(*self._rows[at : at + _PART_ROWS])
+            self._names |= known & names
+            has_unknown |= not names <= known
+        if has_unknown:
+            self._refuse_unknown(known)
 
     def given(self) -> Given:
         values = np.full((len(FIELDS), len(self._rows)), nan)
@@ -112,8 +119,6 @@ class Records:
 
     def _refuse_unknown(self, known: Any) -> None:
         """Rows with the same keys are looked at once, and only so many different names are quoted."""
-        if self._names <= known:
-            return
         rows_with: dict[object, list[int]] = defaultdict(list)
         unknown_in: dict[tuple[object, ...], list[object]] = {}
         for at, keys in enumerate(map(tuple, self._rows)):
