@@ -115,6 +115,7 @@ def _large(model: mixstrength.Model, url: str) -> Iterator[Ask]:
         yield Ask(BATCH, table, digest=_digest(model.predict_file(table).content))
     history = {"plant_tests": generated_history("rha", MAX_PLANT_TESTS, 2000), "specimen": "cube"}
     yield _checked(url, "/predict/rha", RHA | history, model.predict(RHA, **history))
+    yield _checked(url, "/calibrate/rha", history, model.calibrate(**history))
     yield Ask(BATCH, b" " * (MAX_BODY_BYTES + 1), 413)
     yield Ask(BATCH, b'{"mixes": [[%b{}]]}' % (b"{}," * 5_000_000), 413)
     yield Ask(BATCH, random.Random(0).randbytes(2**24), 422)

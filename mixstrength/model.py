@@ -74,7 +74,7 @@ class Model:
 
     def plants(self) -> list[NamedPlant]:
         """The tables in the `plants` folder, and what became of each."""
-        return self._plants.listing(self.context({}).vet) if isinstance(self._plants, PlantFolder) else []
+        return self._plants.listing(self.context) if isinstance(self._plants, PlantFolder) else []
 
     def predict(self, mix: AnyMix, **options: Unpack[PredictOptions]) -> Prediction:
         """One mix's strength, interval and warnings."""

@@ -1,6 +1,8 @@
 """The routes that each family has."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -25,8 +27,8 @@ from . import openapi, tables
 from .batch_answers import batch_answer
 from .batch_requests import parse_batch
 from .bodies import each_once
-from .jobs import SMALL_BATCH, SMALL_HISTORY, Jobs
-from .json_text import looks_like_json, parse_json
+from .jobs import Jobs, has_few_tests, is_small_batch, is_small_calibration
+from .json_text import json_of, looks_like_json, parse_json
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
@@ -45,6 +47,7 @@ class FamilyRoutes:
     def __init__(self, model: Model, jobs: Jobs) -> None:
         self._model, self._jobs, self._metrics = model, jobs, ModelMetrics(model.info)
         self._merger = Merger(model, self._metrics.merged_calls)
+        self._loading = asyncio.Lock()  # those who wait for a plant or a recipe take one thread between them
 
     def add_to(self, app: FastAPI) -> None:
         model = self._model
@@ -74,7 +77,7 @@ class FamilyRoutes:
 
     async def predict_merged(self, scope: Scope, receive: Receive, send: Send) -> None:
         """`/predict` as an ASGI app. A lone mix joins the merged call, and any other request goes the route's way."""
-        read = [await receive()] if _is_small(scope) else []
+        read, answer = [await receive()] if _is_one_mix(scope) else [], None
         if read and (body := read[0].get("body")) and not read[0].get("more_body") and b"plant_tests" not in body:
             answer = await self._merger.submit(parse_json(body))
             if not isinstance(answer, WouldWaitError):
@@ -87,7 +90,8 @@ class FamilyRoutes:
         async def from_the_start() -> Message:
             return read.pop() if read else await receive()
 
-        response = await self._predict(Request(scope, from_the_start))
+        async with self._loading if answer else nullcontext():
+            response = await self._predict(Request(scope, from_the_start))
         await response(scope, from_the_start, send)
 
     def _encoded(self, answer: dict[str, Any] | Exception) -> bytes:
@@ -97,18 +101,24 @@ class FamilyRoutes:
         return msgspec.json.encode(answer)
 
     async def _predict(self, request: Request) -> Response:
-        return await self._json_job(request, lambda body: self._encoded(self._model.answer_each([body])[0]))
+        return await self._json_job(
+            request, lambda body: self._encoded(self._model.answer_each([body])[0]), has_few_tests
+        )
 
     def _endpoint(self, analysis: Analysis) -> Endpoint:
+        is_small = is_small_calibration if analysis == "calibrate" else has_few_tests
+
         async def endpoint(request: Request) -> Response:
-            return await self._json_job(request, lambda body: self._model.answer(analysis, body).model_dump_json())
+            return await self._json_job(request, lambda body: json_of(self._model.answer(analysis, body)), is_small)
 
         return endpoint
 
-    async def _json_job(self, request: Request, answer: Callable[[object], bytes | str]) -> Response:
+    async def _json_job(
+        self, request: Request, answer: Callable[[object], bytes], is_small: Callable[[bytes], bool]
+    ) -> Response:
         each_once(request.query_params.multi_items(), known=())
         return await self._jobs.answer(
-            request, lambda body: Response(answer(parse_json(body)), media_type=JSON), MAX_BODY_BYTES, SMALL_HISTORY
+            request, lambda body: Response(answer(parse_json(body)), media_type=JSON), MAX_BODY_BYTES, is_small
         )
 
     async def _batch(self, request: Request) -> Response:
@@ -121,14 +131,14 @@ class FamilyRoutes:
             return batch_answer(self._model.answer_batch(parse_batch(body)), self._metrics)
 
         limit_bytes = MAX_BODY_BYTES if media_type == JSON else MAX_BATCH_BYTES
-        return await self._jobs.answer(request, answer, limit_bytes, SMALL_BATCH)
+        return await self._jobs.answer(request, answer, limit_bytes, is_small_batch)
 
     async def _plant_tests(self, request: Request) -> Response:
         job = partial(tables.plant_tests, self._model, request)
-        return await self._jobs.answer(request, job, MAX_BATCH_BYTES, SMALL_BATCH)
+        return await self._jobs.answer(request, job, MAX_BATCH_BYTES, is_small_batch)
 
 
-def _is_small(scope: Scope) -> bool:
+def _is_one_mix(scope: Scope) -> bool:
     """Whether the request declares a body the size of one mix, and nothing that needs a closer look."""
     is_small = False
     for name, value in scope["headers"]:

@@ -1,4 +1,4 @@
-"""Parse JSON without guessing, at a bounded cost, and without keeping the interpreter from the event loop for long."""
+"""Parse JSON without guessing, and write it. Large texts go in parts, so that the event loop runs between them."""
 
 import re
 from codecs import BOM_UTF8
@@ -9,6 +9,8 @@ from typing import Any
 
 import jiter
 import numpy as np
+from pydantic import BaseModel
+from pydantic_core import to_json
 from starlette.exceptions import HTTPException
 
 from mixstrength.errors import InvalidInputError
@@ -19,7 +21,7 @@ _LISTS = ("mixes", "plant_tests")
 # 32 MB of `{},` would become ten million objects.
 _MOST_VALUES, _MOST_CONTAINERS = 23 * MAX_BATCH_ROWS, 4 * MAX_BATCH_ROWS
 _MOST_OTHER_VALUES = 2000  # outside those lists, where each may cost an error of its own
-_PART_BYTES = 2**20
+_PART_BYTES, _PART_ITEMS = 2**20, 2000
 _BETWEEN_ROWS = re.compile(rb"\}\s{0,100},\s{0,100}\{")
 
 _parsed = partial(jiter.from_json, allow_inf_nan=True, cache_mode="keys", catch_duplicate_keys=True)
@@ -86,3 +88,13 @@ def _refuse_clutter(body: object, field: str) -> None:
                 message = f"holds over {_MOST_OTHER_VALUES:,} values that are not under `mixes` or `plant_tests`"
                 raise InvalidInputError.at(field, message, "too_many", max=_MOST_OTHER_VALUES)
             values += value if isinstance(value, list) else [value[name] for name in value if name not in _LISTS]
+
+
+def json_of(result: BaseModel) -> bytes:
+    long = {name: items for name, items in result if isinstance(items, list) and len(items) > _PART_ITEMS}
+    parts = [to_json(result, exclude=set(long))[:-1]]
+    for name, items in long.items():
+        for at in range(0, len(items), _PART_ITEMS):
+            parts += b"," if at else b',"%b":[' % name.encode(), to_json(items[at : at + _PART_ITEMS])[1:-1]
+        parts.append(b"]")
+    return b"".join([*parts, b"}"])

@@ -55,7 +55,7 @@ def _add_family(app: FastAPI, family: str, model: Model, jobs: Jobs) -> None:
 
     @app.get(f"/plants/{family}", operation_id=f"plants_{family}", **declared)
     async def named_plants_and_their_state(request: Request) -> Response:
-        return await jobs.answer(request, listing, limit_bytes=0, small_weight=0)
+        return await jobs.answer(request, listing, limit_bytes=0, is_small=lambda _: True)
 
 
 def _asked(model: Model, request: Request) -> Model:

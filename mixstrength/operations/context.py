@@ -50,11 +50,11 @@ class Context:
         specimen = history.specimen_given(specimen)
         if not len(history):
             return replace(self, specimen=specimen)
-        self.vet(history, specimen)
+        self._vet(history, specimen)
         predictor = self.untested.at_plant(history.mixes, history.strength_mpa, specimen, history.day_numbers)
         return replace(self, predictor=predictor, specimen=specimen, history=history)
 
-    def vet(self, history: History, specimen: Specimen) -> None:
+    def _vet(self, history: History, specimen: Specimen) -> None:
         """Refuse results that this model cannot use."""
         self.untested.check.answerable(history.mixes).all_or_raise("plant_tests.{}")
         sample = slice(None, None, 1 + len(history) // 1000)

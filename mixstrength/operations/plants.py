@@ -12,9 +12,8 @@ from hashlib import sha256
 from pathlib import Path
 from threading import Lock
 
-from mixstrength.concrete.specimens import Specimen
 from mixstrength.errors import FieldError, InvalidInputError
-from mixstrength.schemas.cancellation import about_to_wait, cancelled_by
+from mixstrength.schemas.cancellation import about_to_wait, cancelled_by, checkpoint
 from mixstrength.schemas.history import History
 from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_PLANT_TESTS
 from mixstrength.schemas.plants import LeftOut, NamedPlant
@@ -60,18 +59,18 @@ class PlantFolder:
             raise InvalidInputError(table.plant.errors)
         return table.history
 
-    def listing(self, vet: Callable[[History, Specimen], None]) -> list[NamedPlant]:
-        """`vet` refuses results that the model cannot use."""
+    def listing(self, context_of: Callable[[dict[str, str]], object]) -> list[NamedPlant]:
+        """Each plant is tried with `context_of`, since a table may be read and still be of no use to the model."""
         plants = []
         for name, paths in sorted(self._files().items()):
-            table = self._table(name, paths)
-            plants.append(table.plant)
+            checkpoint()
+            plant = self._table(name, paths).plant
             try:
-                if table.history:
-                    vet(table.history, table.history.specimen or "cylinder")
+                if plant.state == "ready":
+                    context_of({"plant": name, "specimen": plant.specimen or "cylinder"})
             except InvalidInputError as refusal:
-                errors = [unusable(refusal, table.history)]
-                plants[-1] = table.plant.model_copy(update={"state": "bad", "errors": errors})
+                plant = plant.model_copy(update={"state": "bad", "errors": refusal.errors})
+            plants.append(plant)
         return plants
 
     def _files(self) -> dict[str, list[Path]]:

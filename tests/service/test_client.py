@@ -16,7 +16,7 @@ import polars as pl
 import pytest
 
 import mixstrength
-from tests.generated import RHA, generated_mixes, generated_plant, table_bytes
+from tests.generated import RHA, generated_history, generated_mixes, generated_plant, table_bytes
 from tests.servers import free_port
 from tests.service.support import metric, until
 
@@ -33,6 +33,11 @@ def test_the_client_has_the_models_methods_and_results(client, model, family):
     assert client.plan(family, mixes, count=2, **plant) == model.plan(mixes, count=2, **plant)
     assert client.predict(family, mix, explain=True) == model.predict(mix, explain=True)
     assert client.info(family, recipe="published") == model.with_recipe("published").info
+
+
+def test_a_long_answer_arrives_whole(client):
+    tests = generated_history("rha", 4500, mixes=10)
+    assert client.calibrate("rha", tests, specimen="cube") == mixstrength.load("rha").calibrate(tests, specimen="cube")
 
 
 @pytest.mark.parametrize("day", [date(2026, 3, 31), pd.Timestamp("2026-03-31 08:00"), np.datetime64("2026-03-31")])

@@ -114,6 +114,12 @@ def test_a_file_is_noticed_as_it_comes_changes_turns_bad_and_goes(served, http, 
     assert state(client, "Öst 2") is None
 
 
+def test_a_crowd_waits_for_a_table_without_filling_the_threads(served, folder):
+    (folder / "busy.csv").write_bytes(table_bytes(weaker(0.9), "CSV"))
+    answers = all_at_once(served, [("/predict/rha", json.dumps(RHA | NORTH | {"plant": "busy"}))] * 200)
+    assert {(status, answer.get("strength_mpa")) for status, answer in answers} == {(200, expected_mpa(weaker(0.9)))}
+
+
 def test_a_result_that_could_not_be_read_shows_on_every_answer(client, folder):
     lines = table_bytes(TESTS, "CSV").splitlines()
     lines[3] = lines[3].rpartition(b",")[0] + b",2o.5"
