@@ -23,7 +23,7 @@ from mixstrength.schemas.options import Recipe
 from mixstrength.strength.families import FAMILIES
 
 _Listed = BeforeValidator(
-    lambda given: re.split(r"\s*,\s*", given.strip(" ,\r\n")) if isinstance(given, str) else given
+    lambda given: re.split(r"\s*,[\s,]*", given.strip(" ,\r\n")) if isinstance(given, str) else given
 )
 
 

@@ -71,7 +71,7 @@ def test_an_upload_that_stands_still_is_given_up(impatient):
 
 
 @pytest.mark.parametrize("form", ["JSON", "CSV"])
-def test_work_stops_when_its_caller_leaves(server, http, form):
+def test_waiting_jobs_are_dropped_when_their_callers_leave(server, http, form):
     body = table_bytes(generated_mixes("rha", 100) * 300, form)
     connections = [send_all_but_last_byte(server.url, BATCH, body, {"X-Request-ID": form}) for _ in range(6)]
     before = metric(server.url, "mixstrength_predictions_total")
@@ -84,6 +84,16 @@ def test_work_stops_when_its_caller_leaves(server, http, form):
     assert statuses_of(server, form).count(499) >= 4
     assert metric(server.url, "mixstrength_predictions_total") - before <= 2 * 30_000
     assert http.post(BATCH, content=body).is_success
+
+
+def test_a_running_job_stops_too(server):
+    before, body = metric(server.url, "mixstrength_predictions_total"), table_bytes([RHA] * MAX_BATCH_ROWS, "CSV")
+    with closing(send_all_but_last_byte(server.url, f"{BATCH}?format=xlsx", body, {"X-Request-ID": "left"})) as caller:
+        caller.send(body[-1:])
+        idle_s = server.process.cpu_times().user
+        until(lambda: server.process.cpu_times().user > idle_s + 0.05)
+    until(lambda: statuses_of(server, "left") == [499])
+    assert metric(server.url, "mixstrength_predictions_total") == before  # rows are counted once their file is written
 
 
 @pytest.mark.parametrize("route", ["/predict/rha", BATCH, "/check/rha"])
