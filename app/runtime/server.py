@@ -59,7 +59,9 @@ class _Worker:
         spawn = multiprocessing.get_context("spawn")
         self.pipe, its_end = spawn.Pipe()
         self.process = spawn.Process(target=_work, args=(config, listener, its_end))
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # inherited: Ctrl+C must not break into its imports
         self.process.start()
+        signal.signal(signal.SIGINT, handler)
         its_end.close()
         self.has_served, self._silent_ticks = False, 0
 

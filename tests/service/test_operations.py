@@ -164,8 +164,16 @@ def test_workers_that_replace_dead_ones_drain_too(start_server):
         connection.close()
 
 
-def test_workers_do_not_outlive_a_killed_parent(start_server):
+def test_workers_ignore_ctrl_c_while_starting_and_do_not_outlive_a_killed_parent(start_server):
     server = start_server("--workers", "2")
+    wait_for_starts(server, 2)
+    first = workers_of(server)
+    first[0].kill()
+    until(lambda: set(workers_of(server)) - set(first))
     workers = workers_of(server)
+    (starting,) = set(workers) - set(first)
+    starting.send_signal(signal.SIGINT)
+    until(lambda: f"Started server process [{starting.pid}]" in server.log_path.read_text())
     server.process.kill()
     until(lambda: not any(command_line(worker.pid) for worker in workers))
+    assert "Traceback" not in server.log_path.read_text()
