@@ -19,6 +19,10 @@ function read(storage) {
 /** `{state, address}` as this tab or else the last one left them, or undefined. */
 export const keptDesk = () => STORAGES.map(read).find((desk) => desk?.version === VERSION);
 
+/** Whether this tab has been reloaded and has its own desk, which is then newer than its address. */
+export const isReloaded = () =>
+  performance.getEntriesByType("navigation")[0]?.type === "reload" && read("sessionStorage")?.version === VERSION;
+
 /** Returns whether the browser took it. What a newer release wrote is left as it is. */
 export function keepDesk() {
   if (erased) return true;

@@ -1,7 +1,7 @@
 // Open the page as it was left, or on the mix in its address, and keep both up to date.
 
 import { fromAddress, toAddress } from "./address.js";
-import { keepDesk, keptDesk } from "./desk.js";
+import { isReloaded, keepDesk, keptDesk } from "./desk.js";
 import { byId, notify } from "./dom.js";
 import { inputNamed, models } from "./inputs.js";
 import { exampleOf, plant, state, subscribe, update } from "./state.js";
@@ -15,7 +15,8 @@ export function openVisit() {
   const readable = (each) => !each || Object.keys(each.mix).every(inputNamed);
   const kept = { ...desk?.state, ...(desk && readable(desk.state) && readable(desk.state.reference) ? {} : example) };
   Object.assign(state, kept);
-  if (location.hash && (location.hash !== desk?.address || kept.mix === example.mix)) openAddress();
+  const isOwn = kept.mix !== example.mix && (isReloaded() || location.hash === desk.address);
+  if (location.hash && !isOwn) openAddress();
   else update();
   addEventListener("hashchange", openAddress);
 }

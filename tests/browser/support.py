@@ -80,8 +80,9 @@ class Screen:
 
     def correct(self, label: str, value: object) -> None:
         """A field of the plant, which takes its value when it is left."""
-        self.field(label, "#plant").fill(str(value))
-        self.field(label, "#plant").blur()
+        self.field(label, "#plant").select_text()
+        self.page.keyboard.type(str(value))
+        self.page.keyboard.press("Tab")
         self.settle()
 
     def require(self, label: str, value: object) -> None:
@@ -111,11 +112,6 @@ class Screen:
     def results(self) -> list[float]:
         """The strengths on the open page of the plant's table."""
         return self.page.locator("#grid input.strength_mpa").evaluate_all("(all) => all.map(({ value }) => +value)")
-
-    def download(self, control: Locator) -> tuple[str, bytes]:
-        with self.page.expect_download() as started:
-            control.click()
-        return started.value.suggested_filename, Path(started.value.path()).read_bytes()
 
     def assert_shows(self, prediction: dict[str, Any]) -> None:
         assert self.strengths() == pytest.approx(strengths_of(prediction), abs=TENTH)

@@ -80,7 +80,10 @@ def test_a_loaded_mix_is_judged_and_the_reference_stays(screen: Screen, api: Api
     columns = [design["reference"], *design["mixes"]]
     screen.require(TARGET, target_mpa)
 
+    before = screen.page.url
     screen.press("Load Trial 1")
+    expect(screen.page).not_to_have_url(before)
+    screen.page.evaluate("(url) => history.replaceState(null, '', url)", before)  # as if it had not caught up yet
     screen.reload()
     screen.assert_shows(columns[1]["prediction"])
     assert screen.compared("Cement") == pytest.approx([each["weights"]["cement_kg_m3"] for each in columns], abs=TENTH)

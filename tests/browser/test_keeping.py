@@ -7,7 +7,7 @@ from typing import Any
 
 from playwright.sync_api import BrowserContext, Page, Playwright, expect
 
-from tests.browser.browsers import chromium_only, launch_on
+from tests.browser.browsers import chromium_only, download, launch_on
 from tests.browser.support import Api, Screen, generated_history
 
 KEPT = json.loads(Path(__file__).with_name("kept-version-1.json").read_text(encoding="utf-8"))
@@ -24,7 +24,7 @@ def held(page: Page) -> dict[str, Any]:
 
 
 def export(screen: Screen, button: str = "Export") -> str:
-    return screen.download(screen.page.get_by_role("button", name=button, exact=True))[1].decode("utf-8-sig")
+    return download(screen.page.get_by_role("button", name=button, exact=True))[1].decode("utf-8-sig")
 
 
 def test_edited_results_survive_a_restart_and_export_as_they_are_used(

@@ -7,12 +7,13 @@ import xlsxwriter
 from playwright.sync_api import expect
 from python_calamine import CalamineWorkbook
 
+from tests.browser.browsers import download
 from tests.browser.support import Api, Screen, generated_tests
 from tests.generated import generated_mixes, table_bytes
 
 
-def download(screen: Screen) -> tuple[str, bytes]:
-    return screen.download(screen.page.get_by_role("link", name="Download results"))
+def results(screen: Screen) -> tuple[str, bytes]:
+    return download(screen.page.get_by_role("link", name="Download results"))
 
 
 def test_a_dropped_spreadsheet_comes_back_and_follows_the_plant_tests(screen: Screen, api: Api) -> None:
@@ -28,11 +29,11 @@ def test_a_dropped_spreadsheet_comes_back_and_follows_the_plant_tests(screen: Sc
 
     assert "3 rows predicted" in screen.text("#sheet-result")
     assert "1 row refused" in screen.text("#sheet-result")
-    assert download(screen) == ("week 9-predicted.csv", api.send("predict/{}/batch", files={"file": table}).content)
+    assert results(screen) == ("week 9-predicted.csv", api.send("predict/{}/batch", files={"file": table}).content)
 
     screen.paste_tests(generated_tests())
     parts = {"file": table, "plant_tests": json.dumps(api.plant(generated_tests())["plant_tests"]).encode()}
-    assert download(screen)[1] == api.send("predict/{}/batch", files=parts, data={"specimen": "cylinder"}).content
+    assert results(screen)[1] == api.send("predict/{}/batch", files=parts, data={"specimen": "cylinder"}).content
 
 
 def test_a_workbooks_sheet_and_columns_can_be_chosen(screen: Screen, api: Api) -> None:
@@ -52,7 +53,7 @@ def test_a_workbooks_sheet_and_columns_can_be_chosen(screen: Screen, api: Api) -
     screen.select("Read Ambient temp as", "curing_temperature_c")
     screen.press("Read with these columns")
     assert "1 row predicted" in screen.text("#sheet-result")
-    name, predicted = download(screen)
+    name, predicted = results(screen)
     assert name == "mixes-predicted.xlsx"
     weights = {"cement_kg_m3": 320, "ggbfs_kg_m3": 100, "water_kg_m3": 170, "curing_temperature_c": 8}
     expected = api.ask("predict", **weights, fine_aggregate_kg_m3=780, coarse_aggregate_kg_m3=1040)
