@@ -136,7 +136,6 @@ def test_version_1_opens_and_a_newer_one_is_left_as_it_is(page: Page, api: Api, 
     screen.assert_shows(expected)
     assert screen.results() == [57.1, 31, 30.5]
     assert all(text in screen.text("#design") for text in ("Pier 4", "C30/37", "XC4", "cement 0.15"))
-    assert api.ask("predict", **KEPT["desk"]["state"]["mix"], **api.plant(export(screen))) == expected
     expect(page.get_by_role("option", name="From the future (saved by a newer release)")).to_be_disabled()
 
     # A newer release, in another tab, now takes over this plant and the desk.
@@ -148,3 +147,6 @@ def test_version_1_opens_and_a_newer_one_is_left_as_it_is(page: Page, api: Api, 
     expect(page.locator("#storage-fault")).to_contain_text("newer release")
     assert held(page) == {own: newer, future: unknown}
     assert page.evaluate("localStorage.getItem('mixstrength.desk')") == '{"version":2}'
+    rescued = api.plant(export(screen, "Export now"))  # its rows are of both forms
+    used[0] = used[0] | {"strength_mpa": 55}
+    assert api.predict(**rescued) == api.predict(plant_tests=used, specimen="cube")

@@ -59,7 +59,7 @@ def test_a_workbooks_sheet_and_columns_can_be_chosen(screen: Screen, api: Api) -
     expected = api.ask("predict", **weights, fine_aggregate_kg_m3=780, coarse_aggregate_kg_m3=1040)
     assert (
         expected["strength_mpa"]
-        in CalamineWorkbook.from_filelike(io.BytesIO(predicted), load_merged_cells=False)
-        .get_sheet_by_name("February")
+        in CalamineWorkbook.from_filelike(io.BytesIO(predicted))
+        .get_sheet_by_name("February", load_merged_cells=False)
         .to_python()[1]
     )

@@ -47,7 +47,10 @@ export function openLedger() {
       return read();
     });
   addEventListener("pageshow", ({ persisted }) => persisted && inTurn(read));
-  addEventListener("beforeunload", (event) => hasUnsaved() && event.preventDefault());
+  addEventListener("beforeunload", (event) => {
+    document.activeElement?.blur(); // a cell that is still being typed in becomes a change
+    if (hasUnsaved()) event.preventDefault();
+  });
   return inTurn(read);
 }
 
