@@ -7,9 +7,10 @@ import numpy as np
 from pydantic import BaseModel
 
 from mixstrength.concrete.arrays import Floats
-from mixstrength.concrete.fields import AGE, CEMENT_CLASS, REPLACEMENT, STANDARD_AGE_DAYS, TEMPERATURE
+from mixstrength.concrete.fields import AGE, CEMENT_CLASS, REPLACEMENT, STANDARD_AGE_DAYS, TEMPERATURE, WATER_BINDER
 from mixstrength.concrete.materials import ADDITIONS
 from mixstrength.concrete.mixes import ROW, Mixes
+from mixstrength.strength.law import REFERENCE_WATER_BINDER
 
 LEVEL = 0.9
 Z_AT_LEVEL = NormalDist().inv_cdf((1 + LEVEL) / 2)
@@ -19,7 +20,7 @@ LEVEL_TERMS = (*(addition.name for addition in ADDITIONS), "known_class")
 _YOUNGEST_DAYS, _SETTING_DAYS = 0.25, 0.5
 _LEVEL_ROWS = np.array([ROW[name] for name in (*(each.percent_field for each in ADDITIONS), CEMENT_CLASS)])
 _HALF_PRESENT = np.array([*[3.0] * len(ADDITIONS), 1e-9])[:, None]
-_DEPARTURE_ROWS = np.array([ROW[name] for name in (AGE, AGE, AGE, REPLACEMENT, TEMPERATURE, TEMPERATURE)])
+_DEPARTURE_ROWS = np.array([ROW[name] for name in (AGE, AGE, WATER_BINDER, REPLACEMENT, TEMPERATURE, TEMPERATURE)])
 
 
 def _gain(age_days: Floats) -> Floats:
@@ -59,6 +60,7 @@ class Scatter(BaseModel, frozen=True):
 
     level_sd: float
     ln_level_factors: dict[str, float] = {}  # on that variance, for each of `LEVEL_TERMS`
+    ln_late_factor: float = 0.0  # on it too, per unit of `lateness`: cements differ less once they have reacted
     replacement_sd: float  # at a replacement of 100 %
     early_sd: float  # per unit of `earliness`, and the next of `lateness`
     late_sd: float
@@ -78,10 +80,11 @@ class Scatter(BaseModel, frozen=True):
         """That of each mix's mean, that of one result about the mean, and what the upper side has besides."""
         ends, sides, squares, ln_factors = self._arrays
         beyond = mixes.values.take(_DEPARTURE_ROWS, axis=0)
-        beyond[:2], beyond[2] = _gain(equivalent_age_days), setting(equivalent_age_days)
+        beyond[:2] = _gain(equivalent_age_days)
+        beyond[2] *= setting(equivalent_age_days)  # in step with w/b, as the law's own setting is
         beyond = np.maximum((beyond - ends) * sides, 0)
         of_mean, of_test, above = squares @ (beyond * beyond)
-        of_mean += self.level_sd**2 * np.exp(ln_factors @ _level_terms(mixes))
+        of_mean += self.level_sd**2 * np.exp(ln_factors @ _level_terms(mixes) + self.ln_late_factor * beyond[1])
         return of_mean, of_test + self.test_sd**2, above
 
     @cached_property
@@ -91,7 +94,7 @@ class Scatter(BaseModel, frozen=True):
         above = [self.rapid_early_sd, 0, self.rapid_setting_sd, 0, 0, 0]
         return (
             np.array([0, 0, 0, 0, *self.covered_temperature_c])[:, None],
-            np.array([-1.0, 1, 1, 1, -1, 1])[:, None],
+            np.array([-1.0, 1, 1 / REFERENCE_WATER_BINDER, 1, -1, 1])[:, None],
             np.square([of_mean, [self.early_test_sd, 0, 0, 0, 0, 0], above]),
             np.array([self.ln_level_factors.get(term, 0.0) for term in LEVEL_TERMS]),
         )

@@ -70,6 +70,16 @@ def test_nor_does_it_fall_with_age_after_plant_tests_that_say_otherwise(model, m
 
 @quick
 @given(mix=blends)
+def test_doubt_about_a_young_mix_never_passes_for_strength(model, mix):
+    standard = mix | {"curing_temperature_c": 20}
+    uppers = [
+        answer.interval.upper_mpa for answer in model.predict_batch([standard | {"age_days": age} for age in AGES_DAYS])
+    ]
+    assert uppers == sorted(uppers)
+
+
+@quick
+@given(mix=blends)
 def test_going_from_2_to_6_percent_of_air_costs_10_to_25_percent(model, mix):
     assert 0.75 <= ratio(model, mix, {"air_percent": 6}) <= 0.9
 

@@ -14,13 +14,16 @@ from mixstrength.strength.scatter import LEVEL, LEVEL_TERMS, Z_AT_LEVEL, Scatter
 from ..data import Dataset
 
 # Typical spreads between laboratories, which stand wherever the data say little.
-_TYPICAL = {"level_sd": 0.22, "replacement_sd": 0.15, "early_sd": 0.06, "late_sd": 0.12, "setting_sd": 0.4}
-_TYPICAL |= {"rapid_early_sd": 0.06, "rapid_setting_sd": 0.8}
+_TYPICAL = {"level_sd": 0.22, "replacement_sd": 0.15, "early_sd": 0.06, "late_sd": 0.12, "setting_sd": 0.35}
+_TYPICAL |= {"rapid_early_sd": 0.08, "rapid_setting_sd": 0.5}
 _TYPICAL_SDS = np.array(list(_TYPICAL.values()))
 _OWN_PLANT_SHARE = 0.25  # how far one plant drifts from its own records, against the spread between plants
 _TEST_SD, _EARLY_TEST_SD = 0.05, 0.02
-# How far the search may stray without evidence: in the level, the other spreads, each level term and the skew.
-_DOUBTS = np.array([1.5, *[0.7] * (len(_TYPICAL) - 1), *[0.5] * len(LEVEL_TERMS), 0.15])
+# How far the search may stray without evidence: in the level, the other spreads, each level term, age and the skew.
+# No data are young enough to show those of setting. They stay below the law's own term, lest a younger mix's upper
+# limit pass an older one's.
+_SPREAD_DOUBTS = [1.5 if name == "level_sd" else 0.0 if "setting" in name else 0.7 for name in _TYPICAL]
+_DOUBTS = np.array([*_SPREAD_DOUBTS, *[0.5] * len(LEVEL_TERMS), 1.0, 0.15])
 _SOFTNESS = 0.01  # rounds the corner of the quantile loss, for the optimiser
 
 
@@ -47,7 +50,7 @@ def fit_scatter(dataset: Dataset, reading: Reading) -> Scatter:
     mixes, ages_days = dataset.mixes.take(levels), reading.equivalent_age_days[levels]
     residuals, weights = (
         (np.log(dataset.strength_mpa) - reading.ln_strength)[levels],
-        dataset.study_weights(0.75)[levels],
+        dataset.study_weights(1.0)[levels],
     )
     spread = max(float(np.sqrt(np.average(residuals**2, weights=weights))), 0.01)
     temperatures_c = mixes.column(TEMPERATURE)
@@ -65,8 +68,9 @@ def fit_scatter(dataset: Dataset, reading: Reading) -> Scatter:
         return Scatter(
             **dict(zip(_TYPICAL, sds, strict=True)),
             ln_level_factors=dict(
-                zip(LEVEL_TERMS, (steps[len(_TYPICAL) : -1] * dataset.has_studies).tolist(), strict=True)
+                zip(LEVEL_TERMS, (steps[len(_TYPICAL) : -2] * dataset.has_studies).tolist(), strict=True)
             ),
+            ln_late_factor=steps[-2] * dataset.has_studies,
             tails=Tails(lower=np.exp(steps[-1]), upper=np.exp(-steps[-1])),
             **fixed,
         )
