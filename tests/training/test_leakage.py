@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from mixstrength.training.data import load
 from mixstrength.training.held_out import CrossValidation
+from mixstrength.training.learners import boosting
 from mixstrength.training.recipes import Plan, fit_parameters, learning, parameters
 
 import mixstrength
@@ -26,8 +27,8 @@ def watch(monkeypatch, owner, name):
     """The arguments and the outcome of each call."""
     calls, function = [], getattr(owner, name)
 
-    def watched(*arguments):
-        calls.append((arguments, function(*arguments)))
+    def watched(*arguments, **options):
+        calls.append((arguments, function(*arguments, **options)))
         return calls[-1][1]
 
     monkeypatch.setattr(owner, name, watched)
@@ -111,19 +112,17 @@ def test_the_interval_and_the_priors_rest_on_residuals_of_unseen_studies(monkeyp
     assert (clean[kept] != dirty[kept]).all()
 
 
-@pytest.mark.parametrize("learner", ["network", "booster"])
-def test_tuning_holds_whole_studies_out(monkeypatch, tmp_path, learner):
-    """Each study has a sand share of its own, so a learner could memorise its level. Only a leak would reward that."""
-    table = generated_results(320, studies=8)
-    number = table["study"].str[4:].astype(int)
-    aggregate = table["fine_aggregate_kg_m3"] + table["coarse_aggregate_kg_m3"]
-    table["fine_aggregate_kg_m3"] = aggregate * (0.3 + 0.03 * number)
-    table["coarse_aggregate_kg_m3"] = aggregate - table["fine_aggregate_kg_m3"]
-    table["strength_mpa"] = generated_results(320, studies=8)["strength_mpa"].mean() * np.where(number % 2, 0.7, 1.3)
-    table["strength_mpa"] *= np.exp(-2 * (table["water_binder_ratio"] - 0.45))
-    table.round(3).to_csv(tmp_path / "results.csv", index=False)
-    dataset = load("ggbfs", tmp_path / "results.csv")
-    curve = fit_parameters(dataset, "anchored", Plan(learner=learner, population=4, iterations=2)).curve
-    learned = curve.read(dataset.mixes).ln_learned
-    odd = (number % 2 == 1).to_numpy()
-    assert learned[~odd].mean() - learned[odd].mean() < 0.3 * np.log(1.3 / 0.7)
+@pytest.mark.parametrize(
+    ("learner", "owner", "name", "place"),
+    [("network", learning._Swarm, "ensemble", 1), ("booster", boosting, "Trees", 0)],
+)
+def test_tuning_fits_on_whole_studies_and_scores_on_the_others(monkeypatch, tmp_path, learner, owner, name, place):
+    """Each study has a w/b of its own, which shows whose rows a learner is given."""
+    table = generated_results(80, studies=8)
+    table["water_binder_ratio"] = 0.4 + 0.02 * table["study"].str[4:].astype(int)
+    table.to_csv(tmp_path / "results.csv", index=False)
+    calls = watch(monkeypatch, owner, name)
+    plan = Plan(learner=learner, folds=2, population=3, iterations=1)
+    fit_parameters(load("ggbfs", tmp_path / "results.csv"), "anchored", plan)
+    first, second = (set(arguments[place].x[:, 0].round(6)) for arguments, _ in calls[:2])
+    assert (len(first), len(second), len(first | second)) == (4, 4, 8)
