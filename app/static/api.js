@@ -7,20 +7,20 @@ const BUSY_ATTEMPTS = 4;
 const PATIENCE_MS = 120_000;
 
 /** A refusal or a failure. `passing` means that asking again may work, and `table` is a question about a table. */
-export class Problem extends Error {
+class Problem extends Error {
   constructor({ errors, table }, passing) {
     super(errors[0].message);
     Object.assign(this, { errors, table, passing });
   }
 }
 
-/** A long list that many requests carry. It is turned into JSON once, and compares by its serial number. */
+/** A long list that many requests carry. It is joined once from its items' JSON, and compares by its serial number. */
 export class Encoded {
   static #count = 0;
   #serial = ++Encoded.#count;
 
-  constructor(items) {
-    this.blob = new Blob([JSON.stringify(items)]);
+  constructor(texts) {
+    this.blob = new Blob([`[${texts.join()}]`]);
   }
 
   toJSON() {

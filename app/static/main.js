@@ -19,6 +19,7 @@ import { startIntake } from "./plant/intake.js";
 import { openLedger } from "./plant/ledger.js";
 import { startPlan } from "./plant/plan.js";
 import { startReview } from "./plant/review.js";
+import { startTools } from "./plant/tools.js";
 import { startSpreadsheet } from "./tables/spreadsheet.js";
 import { keepVisit, openVisit } from "./visit.js";
 
@@ -40,6 +41,7 @@ if (problem) {
   learn(answer.models);
   // Each part is updated after those that it builds on, and asks the service in this order.
   startChoice(answer.served);
+  startTools();
   startHeader();
   startForm();
   startRequirement(answer.schemas);

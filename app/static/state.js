@@ -2,7 +2,7 @@
 
 import { AGE, asSent, completed, modelFor, models, TEMPERATURE } from "./inputs.js";
 
-export const EXAMPLE_NAME = "Worked example";
+const EXAMPLE_NAME = "Worked example";
 
 export const state = {
   name: "",

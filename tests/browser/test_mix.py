@@ -123,7 +123,7 @@ def test_a_fault_of_the_whole_mix_marks_the_field_that_caused_it(screen: Screen)
 
 
 def test_the_other_form_is_the_same_mix_and_gives_back_what_was_typed(screen: Screen) -> None:
-    screen.select("Open an example", "With rice husk ash")
+    screen.press("Example with rice husk ash")
     for label, value in {"Cement": 240, "Rice husk ash": 75, "Water": 163}.items():
         screen.enter(label, value)
     values, strengths = screen.mix_values(), screen.strengths()
@@ -167,7 +167,7 @@ def test_us_units_convert_and_switching_twice_restores(screen: Screen, api: Api)
 
 
 def test_a_limit_that_is_shown_is_inside_the_range(screen: Screen) -> None:
-    screen.select("Open an example", "With rice husk ash")
+    screen.press("Example with rice husk ash")
     screen.choose("US")
     for label in ("Cement", "Water"):
         field = screen.page.locator("#mix .field").filter(has=screen.page.get_by_label(label, exact=True))

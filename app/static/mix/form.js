@@ -31,8 +31,15 @@ export function startForm() {
   byId("other-form").onclick = changeForm;
   byId("to-reference").onclick = () => leaveProposal(loadReference);
   byId("rebase").onclick = () => leaveProposal(() => update({ reference: null, name: ownName() }));
-  const examples = models.map(({ material }, at) => [at, `With ${inSentence(material)}`]);
-  menu("examples", "Open an example", examples, (at) => update({ ...exampleOf(models[at]), family: null }));
+  const example = (model) =>
+    Object.assign(
+      button(model.material, () => update({ ...exampleOf(model), family: null })),
+      {
+        className: "link",
+        ariaLabel: `Example with ${inSentence(model.material)}`,
+      },
+    );
+  fill(byId("examples"), "Examples:", models.map(example));
   watch(() => [formOf(state.mix), materialsIn(state.mix).join()], build);
   subscribe(show);
 }
@@ -45,14 +52,15 @@ function leaveProposal(leave) {
   byId("mix-name").focus();
 }
 
-/** A list that acts at once, and goes back to its title. */
-function menu(id, title, choices, onChoose) {
-  const select = fill(byId(id), options([["", title], ...choices]));
-  select.hidden = !choices.length;
+function offerAdditions(absent) {
+  const choices = absent.map(({ name, material }) => [name, materialLabel(material)]);
+  const select = fill(byId("add-addition"), options([["", "Add to the binder…"], ...choices]));
+  select.hidden = !absent.length;
   select.onchange = () => {
-    const { value } = select;
-    select.value = "";
-    if (value) onChoose(value);
+    const name = select.value;
+    editMix(completed({ ...state.mix, [name]: 0 }));
+    entered[name].control.focus();
+    entered[name].control.select();
   };
 }
 
@@ -75,13 +83,7 @@ function build() {
   for (const [id, members] of Object.entries(groups)) fill(byId(id), roots(members.map((name) => entered[name])));
   fill(byId("derived-fields"), roots(workedOut));
   byId("other-form").textContent = form === "ratios" ? "Enter as batch weights" : "Enter as ratios";
-  const absent = additionsOf(form).filter(({ name }) => !(name in entered));
-  const choices = absent.map(({ name, material }) => [name, materialLabel(material)]);
-  menu("add-addition", "Add to the binder…", choices, (name) => {
-    editMix(completed({ ...state.mix, [name]: 0 }));
-    entered[name].control.focus();
-    entered[name].control.select();
-  });
+  offerAdditions(additionsOf(form).filter(({ name }) => !(name in entered)));
 }
 
 function fieldFor(input) {

@@ -1,19 +1,12 @@
 // Which plant's results are in use: none, one kept in this browser, or one on the server.
 
 import { Encoded } from "../api.js";
-import { eraseDesk } from "../desk.js";
-import { button, byId, element, fill, options, paragraph } from "../dom.js";
-import { keepKey } from "../key.js";
-import { derived, state, subscribe, update, watch } from "../state.js";
+import { byId, element, fill, options } from "../dom.js";
+import { derived, state, update, watch } from "../state.js";
 import { counted } from "../wording.js";
-import { exportResults } from "./export.js";
 import * as ledger from "./ledger.js";
 
-const FAULTS = {
-  full: "This browser’s storage is full.",
-  blocked: "This browser does not let the page use its storage.",
-  newer: "A newer release of this page has saved this plant. Reload once you have exported your changes.",
-};
+export const SPECIMENS = Object.entries({ cylinder: "Cylinders", cube: "Cubes" });
 
 /** The chosen plant, if it is one of this browser's. */
 export const ownPlant = () => (derived.plant?.id ? derived.plant : null);
@@ -41,12 +34,9 @@ export function startChoice(served) {
     () => [derived.plant, ...ledger.newer.keys(), ...[...ledger.plants.values()].map(({ record }) => record)],
     () => list(served),
   );
-  watch(() => [ledger.storageFault(), ledger.hasUnsaved(), state.chosenPlant, derived.plant], showStorage);
-  subscribe(() => {
-    const latest = chosen()?.history.at(-1);
-    Object.assign(byId("plant-undo"), { disabled: !latest, title: latest?.what ?? "" });
-  });
-  connectTools();
+  byId("plant-choice").onchange = ({ target }) => update({ chosenPlant: JSON.parse(target.value) });
+  fill(byId("served-specimen"), options([["", "What was tested?"], ...SPECIMENS])).onchange = ({ target }) =>
+    update({ servedSpecimens: { ...state.servedSpecimens, [derived.plant.name]: target.value || undefined } });
   ledger.whenChanged(update);
 }
 
@@ -57,18 +47,25 @@ function servedPlant(listed) {
   return { ...listed, served: true, asked, specimen: said, count: tests, request: { plant: name } };
 }
 
-/** `used` lines up with the tests in `request`. Labels are left out of it: they would only slow each request. */
+const texts = new WeakMap();
+
+/** Made once for each test, so an edit costs one row. Its label is left out: it would only slow each request. */
+function jsonOf({ test }) {
+  if (!texts.has(test)) texts.set(test, JSON.stringify({ ...test, id: undefined }));
+  return texts.get(test);
+}
+
+/** `used` lines up with the tests in `request`. */
 function keptPlant(id, record) {
   const { rows, used, request } = derived.plant ?? {};
   if (rows === record.rows) return { ...record, id, used, count: used.length, request };
   const now = record.rows.filter((row) => !row.left_out);
-  const tests = now.map(({ test }) => ({ ...test, id: undefined }));
   return {
     ...record,
     id,
     used: now,
     count: now.length,
-    request: now.length ? { plant_tests: new Encoded(tests) } : null,
+    request: now.length ? { plant_tests: new Encoded(now.map(jsonOf)) } : null,
   };
 }
 
@@ -97,80 +94,4 @@ function list(served) {
   byId("served-specimen").hidden = !derived.plant?.asked;
   byId("served-specimen").value = derived.plant?.specimen ?? "";
   byId("served-specimen").ariaInvalid = derived.plant?.asked && !derived.plant.specimen ? "true" : null;
-
-  const own = ownPlant();
-  byId("plant-tools").hidden = !own;
-  byId("plant-export").disabled = byId("plant-specimen").hidden = !own?.rows.length;
-  byId("plant-specimen").value = own?.specimen;
-  if (document.activeElement !== byId("plant-name")) byId("plant-name").value = own?.name ?? "";
-}
-
-function showStorage() {
-  const fault = ledger.storageFault();
-  const unsaved = ledger.hasUnsaved();
-  const loss = unsaved
-    ? "Your latest changes are not saved, and go when this tab closes."
-    : "Results will not be kept.";
-  const missing = state.chosenPlant?.id && !derived.plant;
-  fill(
-    byId("storage-fault"),
-    fault && [
-      `${FAULTS[fault]} ${loss}`,
-      unsaved && [button("Export now", exportUnsaved), button("Save again", ledger.save)],
-    ],
-  );
-  fill(
-    byId("plant-saved"),
-    ownPlant() && (!unsaved ? "Saved in this browser" : fault ? "Not saved" : "Saving…"),
-    missing && element("span", { className: "warning" }, "The plant that was in use can no longer be read here."),
-  );
-}
-
-function exportUnsaved() {
-  for (const { pending, record } of ledger.plants.values()) if (pending.length) exportResults(record);
-}
-
-function connectTools() {
-  const set = (field, value, what) =>
-    changePlant({ kind: "set", from: { [field]: ownPlant()[field] }, to: { [field]: value }, what });
-  const [select, name, specimen] = ["choice", "name", "specimen"].map((id) => byId(`plant-${id}`));
-  select.onchange = () => update({ chosenPlant: JSON.parse(select.value) });
-  name.onchange = () =>
-    name.value.trim() ? set("name", name.value.trim(), "the new name") : (name.value = ownPlant().name);
-  const specimens = Object.entries({ cylinder: "Cylinders", cube: "Cubes" });
-  fill(specimen, options(specimens));
-  fill(byId("served-specimen"), options([["", "What was tested?"], ...specimens])).onchange = ({ target }) =>
-    update({ servedSpecimens: { ...state.servedSpecimens, [derived.plant.name]: target.value || undefined } });
-  specimen.onchange = () => set("specimen", specimen.value, "the change of specimen");
-  byId("plant-new").onclick = () => {
-    newPlant();
-    name.focus();
-    name.select();
-  };
-  byId("plant-undo").onclick = () => {
-    fill(byId("plant-messages"), paragraph("hint", `Undid ${ledger.undo(ownPlant().id).what}.`));
-  };
-  byId("plant-export").onclick = () => exportResults(ownPlant());
-  byId("plant-erase").onclick = async () => {
-    const { id, name: title, rows } = ownPlant();
-    if (
-      !confirm(`Erase “${title}” and its ${counted(rows.length, "result")} from this browser? This cannot be undone.`)
-    )
-      return;
-    if (await ledger.erase([id])) update({ chosenPlant: null });
-    select.focus();
-  };
-  byId("erase-all").onclick = async () => {
-    const ids = [...ledger.plants.keys(), ...ledger.newer.keys()];
-    if (
-      !confirm(
-        `Erase ${counted(ids.length, "plant")}, the mix and the prices from this browser? This cannot be undone.`,
-      )
-    )
-      return;
-    if (!(await ledger.erase(ids))) return;
-    eraseDesk();
-    keepKey(null);
-    location.replace(location.pathname);
-  };
 }

@@ -4,10 +4,8 @@ import { element } from "../dom.js";
 import { blank, formOf, inputs } from "../inputs.js";
 
 /** The fields of a mix that any of the rows has. */
-export function fieldsHeld(rows) {
-  const names = new Set();
-  for (const { test } of rows) for (const name in test) if (test[name] !== undefined) names.add(name);
-  return inputs.filter(({ name }) => names.has(name));
+function fieldsHeld(rows) {
+  return inputs.filter(({ name }) => rows.some(({ test }) => test[name] !== undefined));
 }
 
 /** A test's value, or the default that stands for it. A field of the other form has none. */

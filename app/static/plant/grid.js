@@ -5,7 +5,6 @@ import { AGE, blank, described, formOf, inputs } from "../inputs.js";
 import { derived, state, update, watch } from "../state.js";
 import { headed } from "../units.js";
 import { actionsCell, editableCell, predictedCell, readOnlyCell, remarkCell, useCell } from "./cells.js";
-import { fieldsHeld } from "./export.js";
 
 const PAGE_ROWS = 12;
 const LEADING = ["id", AGE, "strength_mpa"];
@@ -122,12 +121,11 @@ function columnsOf(plant) {
 
 /** Unless all are asked for, those in which some row has more than the default. */
 function mixColumns(rows) {
-  const forms = new Set([null, ...rows.map(({ test }) => formOf(test))]);
-  const tells = (input) => rows.some(({ test }) => (test[input.name] ?? blank(input)) !== blank(input));
-  const shown = byId("grid-columns").checked
-    ? inputs.filter(({ form }) => forms.has(form))
-    : fieldsHeld(rows).filter(tells);
-  return shown.map(({ name }) => name);
+  const isOfAForm = ({ form }) => !form || rows.some(({ test }) => formOf(test) === form);
+  const tells = (input, usual = blank(input)) => rows.some(({ test }) => (test[input.name] ?? usual) !== usual);
+  return inputs
+    .filter((input) => (byId("grid-columns").checked ? isOfAForm(input) : tells(input)))
+    .map(({ name }) => name);
 }
 
 function build(columns, count) {

@@ -4,6 +4,9 @@ import * as stored from "../vendor/idb-keyval.js";
 import { applied, inverse, newKey } from "./changes.js";
 
 const VERSION = 1;
+// Storing a long record takes a while, so the new strength goes first. Leaving the page saves at once.
+const LONG_ROWS = 1000;
+const LONG_DELAY_MS = 250;
 const store = stored.createStore("mixstrength", "plants");
 const otherTabs = new BroadcastChannel("mixstrength.plants");
 
@@ -50,7 +53,9 @@ export function openLedger() {
   addEventListener("beforeunload", (event) => {
     document.activeElement?.blur(); // a cell that is still being typed in becomes a change
     if (hasUnsaved()) event.preventDefault();
+    save();
   });
+  document.addEventListener("visibilitychange", save);
   return inTurn(read);
 }
 
@@ -94,6 +99,7 @@ async function write(id, plant) {
 
 /** A plant that cannot be saved does not hold up the others. */
 export const save = () =>
+  hasUnsaved() &&
   inTurn(async () => {
     const due = [...plants].filter(([, { pending }]) => pending.length);
     const failed = (await Promise.allSettled(due.map((each) => write(...each)))).find(
@@ -115,7 +121,8 @@ export function create(name) {
 function make(plant, change) {
   plant.record = applied(plant.record, change);
   plant.pending.push(change);
-  save();
+  if (plant.record.rows.length > LONG_ROWS) setTimeout(save, LONG_DELAY_MS);
+  else save();
   onChange();
 }
 
