@@ -2,6 +2,7 @@
 
 import csv
 import json
+import random
 from pathlib import Path
 from typing import Any
 
@@ -150,3 +151,33 @@ def test_version_1_opens_and_a_newer_one_is_left_as_it_is(page: Page, api: Api, 
     rescued = api.plant(export(screen, "Export now"))  # its rows are of both forms
     used[0] = used[0] | {"strength_mpa": 55}
     assert api.predict(**rescued) == api.predict(plant_tests=used, specimen="cube")
+
+
+def test_any_run_of_changes_can_be_undone_to_the_start(page: Page, server_url: str) -> None:
+    chance = random.Random(0)
+    runs = [[(chance.randrange(4), chance.randrange(1000)) for _ in range(25)] for _ in range(50)]
+    page.goto(f"{server_url}/static/card.html#ggbfs")
+    outcomes = page.evaluate(
+        """async (runs) => {
+            const { applied, inverse, newRows } = await import(new URL("/static/plant/changes.js", location));
+            const seen = ({ rows }) => JSON.stringify(rows.map(({ key, test, left_out }) => [key, test, left_out]));
+            return runs.map((run) => {
+                const start = { specimen: "cube", rows: newRows([{ strength_mpa: 30 }, { strength_mpa: 40 }]) };
+                const made = [];
+                let record = start;
+                for (const [kind, number] of run) {
+                    const row = record.rows[number % record.rows.length], { key, test, left_out } = row ?? {};
+                    made.unshift([
+                        { kind: "add", rows: newRows([{ strength_mpa: number }]), specimen: "cube" },
+                        { kind: "remove", rows: [row], specimen: "cube" },
+                        { kind: "correct", key, from: { ...test }, to: { strength_mpa: number } },
+                        { kind: "mark", key, from: { left_out }, to: { left_out: !left_out } },
+                    ][row ? kind : 0]);
+                    record = applied(record, made[0]);
+                }
+                return [start, record, made.map(inverse).reduce(applied, record)].map(seen);
+            });
+        }""",
+        runs,
+    )
+    assert all(start == undone != changed for start, changed, undone in outcomes)
