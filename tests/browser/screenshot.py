@@ -8,7 +8,7 @@ from tests.servers import serving
 
 if __name__ == "__main__":
     with serving() as server, sync_playwright() as playwright, launch(playwright) as browser:
-        screen = Screen(browser.new_page(viewport={"width": 1360, "height": 1080})).open(server.url)
+        screen = Screen(browser.new_page(viewport={"width": 1440, "height": 980})).open(server.url)
         screen.enter("Mix name", "Slag mix for a pier")
         screen.enter("Age to reach", 15, "#ages")
         screen.paste_tests(generated_tests())

@@ -12,7 +12,7 @@ const TEST_AGES_DAYS = [1, 3, 7, 14, 28, 56, 90, 180, 365, 730];
 const SIMILAR = { water_binder_ratio: 0.025, curing_temperature_c: 5, air_percent: 1.5 };
 const SIMILAR_ADDITION_POINTS = 5;
 // The axis follows the median. A wide band may run off the top, and does not flatten the curve.
-const HEADROOM = 1.2;
+const HEADROOM = 1.3;
 
 /** `untested` is the same sweep without plant tests, and `reviews` are those tests, where there are any. */
 export function drawCurve(frame, sweep, untested, reviews = []) {

@@ -32,9 +32,11 @@ export function readingNotes({ notes = [], left_out = [], left_out_count }) {
 
 /** A refusal. If it is a question, `onAnswer` gets the `answers` so far with the user's new ones. */
 export function refusalOf(problem, answers, onAnswer) {
-  const lines = problem.errors.slice(0, 10).map(tableErrorLine);
-  if (!problem.table) return lines;
+  const linesOf = (errors) => errors.slice(0, 10).map(tableErrorLine);
+  if (!problem.table) return linesOf(problem.errors);
   const { sheet, sheets, columns, fields, missing, rows } = problem.table;
+  // These are worded for a command line, and the form asks the same.
+  const inForm = { column_in_doubt: columns.some(({ question }) => question), missing_columns: missing.length > 0 };
   const choices = columns.map((column) => columnChoice(column, fields, answers.columns?.[column.key]));
   const onsubmit = (event) => {
     event.preventDefault();
@@ -56,7 +58,8 @@ export function refusalOf(problem, answers, onAnswer) {
   return element(
     "form",
     { className: "mapping", onsubmit },
-    lines,
+    linesOf(problem.errors.filter(({ code }) => !inForm[code])),
+    paragraph("", "These are the table’s first rows. Say below what its columns hold."),
     sheets.length > 1 && element("label", { className: "tools" }, "Sheet", sheetChoice),
     scroller("The table’s first rows", element("table", { className: "preview" }, element("tbody", {}, asItStands))),
     missing.length > 0 && paragraph("warning", `No column has been found for: ${missing.join(", ")}.`),
