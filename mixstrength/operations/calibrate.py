@@ -1,6 +1,6 @@
 """Report what a plant's tests say."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -10,10 +10,14 @@ from mixstrength.concrete.materials import ADDITIONS
 from mixstrength.concrete.mixes import distinct
 from mixstrength.errors import InvalidInputError
 from mixstrength.operations.context import Context
-from mixstrength.schemas.calibration import Calibration
+from mixstrength.schemas.calibration import Calibration, MixReview, TestReview
+from mixstrength.schemas.cancellation import checkpoint
 from mixstrength.schemas.history import History
 from mixstrength.schemas.requests import Request
+from mixstrength.schemas.results import MixWarning
 from mixstrength.strength.plant.observations import first_of_each
+
+_Review = TypeVar("_Review", MixReview, TestReview)
 
 # Each held-out score repeats the whole conditioning, so a long history is scored on fewer, larger folds.
 _MOST_CELLS_ONE_BY_ONE, _FOLDS, _CELLS_TO_REFIT = 150, 10, 4000
@@ -38,7 +42,8 @@ def calibrate(context: Context, request: Request) -> Calibration:
         return round(float(np.sqrt(np.mean((predicted_mpa - history.strength_mpa)[rows] ** 2))), 2)
 
     described = {name: mixes.column(name).round(4) for name in (AGE, WATER_BINDER, REPLACEMENT, TEMPERATURE, AIR)}
-    warnings = context.predictor.rules.warnings(mixes.take(first), calibrated.broken)
+    of_cells = context.predictor.rules.warnings(mixes.take(first), calibrated.broken)
+    warnings = [[MixWarning(**each) for each in found] for found in of_cells]
     shares = [
         {each.percent_field: percent for each, percent in zip(ADDITIONS, percents, strict=True) if percent}
         for percents in mixes.addition_percents[:, first].T.round(4).tolist()
@@ -75,7 +80,7 @@ def calibrate(context: Context, request: Request) -> Calibration:
             for step in plant.steps
         ],
         mixes=_mix_reviews(history, np.flatnonzero(~plant.suspect), cell, described_cells),
-        tests=_rows(tests | described),
+        tests=_reviews(TestReview, tests | described),
         model=context.tag,
     )
 
@@ -100,7 +105,7 @@ def _from_other_mixes(context: Context, history: History, mix_id: Ints, cell: In
     return predicted_mpa
 
 
-def _mix_reviews(history: History, rows: Ints, cell: Ints, described: dict[str, Floats]) -> list[dict[str, Any]]:
+def _mix_reviews(history: History, rows: Ints, cell: Ints, described: dict[str, Floats]) -> list[MixReview]:
     _, first, number, count = np.unique(cell[rows], return_index=True, return_inverse=True, return_counts=True)
     mean_mpa = np.bincount(number, history.strength_mpa[rows]) / count
     squares = np.bincount(number, (history.strength_mpa[rows] - mean_mpa[number]) ** 2)
@@ -113,13 +118,18 @@ def _mix_reviews(history: History, rows: Ints, cell: Ints, described: dict[str, 
         "mean_mpa": mean_mpa.round(2),
         "standard_deviation_mpa": [each if n > 1 else None for each, n in zip(deviations_mpa, count, strict=True)],
     }
-    return sorted(_rows(columns), key=lambda review: review["first_test"])
+    return sorted(_reviews(MixReview, columns), key=lambda review: review.first_test)
 
 
-def _rows(columns: dict[str, Any]) -> list[dict[str, Any]]:
+def _reviews(kind: type[_Review], columns: dict[str, Any]) -> list[_Review]:
+    """Made one by one, so that a long history neither holds the interpreter nor stands twice in memory."""
     lists = {
         name: values.tolist() if isinstance(values, np.ndarray) else values
         for name, values in columns.items()
         if values is not None
     }
-    return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
+    reviews = []
+    for row in zip(*lists.values(), strict=True):
+        checkpoint()
+        reviews.append(kind(**dict(zip(lists, row, strict=True))))
+    return reviews
