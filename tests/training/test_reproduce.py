@@ -218,7 +218,7 @@ def test_a_scheduler_that_does_not_answer_is_named():
     ("options", "message"),
     [
         ({"rows": 20}, "need 30 results at 28 days, .* and the table has 20"),
-        ({"age_days": 7}, "need 30 results at 28 days, .* and the table has 0"),
+        ({"age_days": 7}, "need results at 28 days, and the table has none"),
         ({"CS": 40}, "must differ in their mixes and in their strengths"),
     ],
 )

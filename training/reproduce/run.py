@@ -3,6 +3,8 @@
 from dataclasses import asdict
 from pathlib import Path
 
+from mixstrength.concrete.fields import AGE, STANDARD_AGE_DAYS
+from mixstrength.errors import InvalidInputError
 from mixstrength.strength.families import GGBFS
 
 from ..data import Dataset
@@ -15,7 +17,11 @@ from .sample import select
 
 def reproduce(dataset: Dataset, out: Path, *, budget: Budget, seed: int = 0, scheduler: str | None = None) -> Path:
     """Repeat the family's paper on the dataset, and return the report. Jobs finished in `out` earlier are not rerun."""
-    family, sample = dataset.family, select(dataset, budget.folds, seed)
+    family = dataset.family
+    # A model may be fitted to a table of one other age, but the paper's figures are at 28 days.
+    if AGE not in family.paper_inputs and STANDARD_AGE_DAYS not in dataset.mixes.column(AGE):
+        raise InvalidInputError.at("--data", "need results at 28 days, and the table has none")
+    sample = select(dataset, budget.folds, seed)
     jobs = Jobs(out / "jobs")
     with workers(scheduler):
         if family is GGBFS:
