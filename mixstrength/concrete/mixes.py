@@ -115,7 +115,8 @@ class Mixes:
         return _HELD_PERCENT.take(self.column(CEMENT_TYPE).astype(np.intp), axis=1)
 
     def take(self, rows: Ints | Bools | slice) -> "Mixes":
-        return Mixes(self.values[:, rows])
+        # numpy's `take` copies the whole of an array that is not contiguous, each time that it is called.
+        return Mixes(np.ascontiguousarray(self.values[:, rows]))
 
     def repeat(self, times: int) -> "Mixes":
         return Mixes(np.repeat(self.values, times, axis=1))

@@ -28,7 +28,7 @@ _MOST_UNKNOWN_IN_A_ROW = 3
 def given_of(parsed: Sequence[Request]) -> Given:
     """A few mixes that `parse` has passed."""
     values = np.array([[mix.get(field, nan) for field in FIELDS] for mix in parsed], dtype=float)
-    return Given(values.reshape(-1, len(FIELDS)).T, [mix.get("id") for mix in parsed])
+    return Given(values.reshape(-1, len(FIELDS)).T.copy(), [mix.get("id") for mix in parsed])
 
 
 def listed(rows: object, field: str, most: int) -> list[Any]:
