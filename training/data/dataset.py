@@ -167,13 +167,6 @@ class Dataset:
         )
         return weights
 
-    def draw_tests(self, count: int, rng: np.random.Generator) -> tuple["Dataset", "Dataset"]:
-        """One result from each of `count` random mixes, and every result of the other mixes."""
-        order = rng.permutation(len(self))
-        mixes, first = np.unique(self.mix_id[order], return_index=True)
-        chosen = rng.permutation(len(mixes))[:count]
-        return self.take(order[first[chosen]]), self.take(~np.isin(self.mix_id, mixes[chosen]))
-
     def with_levels(self) -> "Dataset":
         return self.take(~self.ratio_only)
 

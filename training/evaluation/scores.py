@@ -51,9 +51,5 @@ class Scores:
         )
         return float(below), float(above)
 
-    def rmse_text(self, *, by_group: bool) -> str:
-        low, high = np.quantile(self.rmse_mpa(by_group=by_group, resampled=True), [0.05, 0.95])
-        return f"{self.rmse_mpa(by_group=by_group)[0]:.1f} ({low:.1f}–{high:.1f})"
-
     def coverage_text(self, *, by_group: bool = False) -> str:
         return f"{100 * (1 - sum(self.tails(by_group=by_group))):.1f}"
