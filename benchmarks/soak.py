@@ -61,14 +61,16 @@ def main(duration_s: int) -> None:
         with serving("--plants", plants) as server:
             model = mixstrength.load("rha", plants=plants)
             small, large = list(_small(model, server.url)), list(_large(model, server.url))
+            started = time.monotonic()
             tally = _load(server, small, large, duration_s)
+            lasted_s = time.monotonic() - started  # less than was asked for, if memory passed the cap
             peak_mb, errors = peak_memory_mb(server), sum(entry["level"] == "error" for entry in server.log())
 
     count = len(tally.memory_mb) // _FIFTHS
     fifths = [tally.memory_mb[at * count : (at + 1) * count] for at in range(_FIFTHS)]
     medians = [statistics.median(each) for each in fifths]
     print_table(
-        [f"{duration_s} s of mixed load", ""],
+        [f"{lasted_s:.0f} s of mixed load", ""],
         [
             *([f"Requests: {outcome}", count] for outcome, count in sorted(tally.statuses.items())),
             ["Wrong answers, 500s and errors in the log", tally.faults.total() + errors],

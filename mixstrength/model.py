@@ -154,8 +154,12 @@ class Model:
 
     def answer(self, analysis: Analysis, body: object) -> Result:
         request = parse(analysis, body)
+        context = self._context(request)
+        # As records, a long history is many times the size of its columns. A caller that keeps no copy is rid of it.
+        request.pop("plant_tests", None)
+        del body
         operation = getattr(import_module(f"mixstrength.operations.{analysis}"), analysis)
-        return cast(Result, operation(self._context(request), request))
+        return cast(Result, operation(context, request))
 
     def answer_batch(self, body: object) -> Predictions:
         request = parse("batch", body)

@@ -102,23 +102,25 @@ class FamilyRoutes:
 
     async def _predict(self, request: Request) -> Response:
         return await self._json_job(
-            request, lambda body: self._encoded(self._model.answer_each([body])[0]), has_few_tests
+            request, lambda body: self._encoded(self._model.answer_each([parse_json(body)])[0]), has_few_tests
         )
 
     def _endpoint(self, analysis: Analysis) -> Endpoint:
         is_small = is_small_calibration if analysis == "calibrate" else has_few_tests
 
         async def endpoint(request: Request) -> Response:
-            return await self._json_job(request, lambda body: json_of(self._model.answer(analysis, body)), is_small)
+            return await self._json_job(
+                request, lambda body: json_of(self._model.answer(analysis, parse_json(body))), is_small
+            )
 
         return endpoint
 
     async def _json_job(
-        self, request: Request, answer: Callable[[object], bytes], is_small: Callable[[bytes], bool]
+        self, request: Request, answer: Callable[[bytes], bytes], is_small: Callable[[bytes], bool]
     ) -> Response:
         each_once(request.query_params.multi_items(), known=())
         return await self._jobs.answer(
-            request, lambda body: Response(answer(parse_json(body)), media_type=JSON), MAX_BODY_BYTES, is_small
+            request, lambda body: Response(answer(body), media_type=JSON), MAX_BODY_BYTES, is_small
         )
 
     async def _batch(self, request: Request) -> Response:

@@ -91,10 +91,12 @@ def _refuse_clutter(body: object, field: str) -> None:
 
 
 def json_of(result: BaseModel) -> bytes:
+    """It uses `result` up: long lists are emptied as they are written, so that they never stand beside their text."""
     long = {name: items for name, items in result if isinstance(items, list) and len(items) > _PART_ITEMS}
     parts = [to_json(result, exclude=set(long))[:-1]]
     for name, items in long.items():
         for at in range(0, len(items), _PART_ITEMS):
-            parts += b"," if at else b',"%b":[' % name.encode(), to_json(items[at : at + _PART_ITEMS])[1:-1]
+            parts += b"," if at else b',"%b":[' % name.encode(), to_json(items[:_PART_ITEMS])[1:-1]
+            del items[:_PART_ITEMS]
         parts.append(b"]")
     return b"".join([*parts, b"}"])

@@ -20,7 +20,8 @@ from mixstrength.strength.plant.observations import first_of_each
 _Review = TypeVar("_Review", MixReview, TestReview)
 
 # Each held-out score repeats the whole conditioning, so a long history is scored on fewer, larger folds.
-_MOST_CELLS_ONE_BY_ONE, _FOLDS, _CELLS_TO_REFIT = 150, 10, 4000
+_MOST_CELLS_ONE_BY_ONE, _MOST_TESTS_ONE_BY_ONE = 150, 500
+_FOLDS, _CELLS_TO_REFIT = 10, 4000
 
 
 def calibrate(context: Context, request: Request) -> Calibration:
@@ -88,10 +89,12 @@ def calibrate(context: Context, request: Request) -> Calibration:
 def _from_other_mixes(context: Context, history: History, mix_id: Ints, cell: Ints) -> Floats:
     """Each result as predicted by a plant that never saw its mix, in its scales or anywhere else. NaN if not scored."""
     mix_count, cells = int(mix_id.max()) + 1, int(cell.max()) + 1
-    folds = mix_count if cells <= _MOST_CELLS_ONE_BY_ONE else min(mix_count, _FOLDS)
+    one_by_one = cells <= _MOST_CELLS_ONE_BY_ONE and len(history) <= _MOST_TESTS_ONE_BY_ONE
+    folds = mix_count if one_by_one else min(mix_count, _FOLDS)
+    scored_folds = folds if one_by_one else min(folds, max(1, _CELLS_TO_REFIT // cells))
     fold_of, day = np.random.default_rng(0).permutation(mix_count)[mix_id] % folds, history.day_numbers
     predicted_mpa = np.full(len(history), np.nan)
-    for fold in range(min(folds, max(1, _CELLS_TO_REFIT // cells) if folds <= _FOLDS else folds) * (folds > 1)):
+    for fold in range(scored_folds if mix_count > 1 else 0):
         held, kept = np.flatnonzero(fold_of == fold), fold_of != fold
         others = context.untested.at_plant(
             history.mixes.take(kept), history.strength_mpa[kept], context.specimen, None if day is None else day[kept]
@@ -128,8 +131,9 @@ def _reviews(kind: type[_Review], columns: dict[str, Any]) -> list[_Review]:
         for name, values in columns.items()
         if values is not None
     }
-    reviews = []
+    # Validation would copy for each row what all can share, which more than doubles a long history's memory.
+    reviews, names = [], set(kind.model_fields)
     for row in zip(*lists.values(), strict=True):
         checkpoint()
-        reviews.append(kind(**dict(zip(lists, row, strict=True))))
+        reviews.append(kind.model_construct(names, **dict(zip(lists, row, strict=True))))
     return reviews

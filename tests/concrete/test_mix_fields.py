@@ -12,7 +12,7 @@ from mixstrength import InvalidInputError, RefusedRow
 from mixstrength.concrete.cements import CEMENTS, COMMON_CEMENTS, cement_number
 from mixstrength.concrete.fields import FIELDS
 from mixstrength.concrete.materials import ADDITIONS
-from tests.library.support import mix_of, quick
+from tests.support import mix_of, quick
 
 BASE = {"water_kg_m3": 170, "fine_aggregate_kg_m3": 760, "coarse_aggregate_kg_m3": 1020}
 

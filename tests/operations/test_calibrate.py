@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mixstrength import InvalidInputError
-from tests.library.support import generated_tests, mix_of, plant, quick, six_mixes
 from tests.strength.generated_plants import FIRST_DAY, GeneratedPlant, generated_mixes, mix_of_test
+from tests.support import generated_tests, mix_of, plant, quick, six_mixes
 
 
 def test_calibrate_reports_the_bias_and_what_the_tests_are_worth(model):

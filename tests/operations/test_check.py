@@ -9,7 +9,7 @@ import pytest
 from mixstrength import InvalidInputError
 from mixstrength.concrete.codes import aci, en206
 from mixstrength.schemas.wording import probability_text
-from tests.library.support import generated_tests, mix_of, plant, six_mixes
+from tests.support import generated_tests, mix_of, plant, six_mixes
 
 CASES = Path(__file__).parent / "plant-cases"
 PSI_PER_MPA = 145.0377

@@ -10,7 +10,7 @@ import mixstrength
 from mixstrength import InvalidInputError
 from mixstrength.concrete.carbon import per_m3
 from mixstrength.concrete.materials import ADDITIONS
-from tests.library.support import generated_tests, mix_of, plant, six_mixes
+from tests.support import generated_tests, mix_of, plant, six_mixes
 
 NAMES = [addition.name for addition in ADDITIONS]
 PRICES = {"cement": 0.12, "addition": 0.09, "fine_aggregate": 0.012, "coarse_aggregate": 0.015}

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from mixstrength import InvalidInputError
-from tests.library.support import generated_tests, mix_of, plant
 from tests.strength.generated_plants import GeneratedPlant, generated_mixes
+from tests.support import generated_tests, mix_of, plant
 
 
 def test_it_chooses_what_is_least_known_and_each_test_lowers_the_doubt(model):

@@ -6,7 +6,7 @@ import pytest
 
 import mixstrength
 from mixstrength import InvalidInputError, RefusedRow
-from tests.library.support import mix_of, width
+from tests.support import mix_of, width
 
 
 def test_the_public_names_are_these():

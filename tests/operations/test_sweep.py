@@ -3,7 +3,7 @@ import pytest
 
 import mixstrength
 from mixstrength import InvalidInputError
-from tests.library.support import generated_tests, mix_of, plant, six_mixes
+from tests.support import generated_tests, mix_of, plant, six_mixes
 
 
 def test_each_point_is_what_predict_gives_and_keeps_the_volume(model):

@@ -169,9 +169,12 @@ def test_workers_ignore_ctrl_c_while_starting_and_do_not_outlive_a_killed_parent
     wait_for_starts(server, 2)
     first = workers_of(server)
     first[0].kill()
-    until(lambda: set(workers_of(server)) - set(first))
-    workers = workers_of(server)
-    (starting,) = set(workers) - set(first)
+
+    def replacements():
+        return [worker for worker in workers_of(server) if worker.pid not in {each.pid for each in first}]
+
+    until(replacements)
+    (starting,), workers = replacements(), workers_of(server)
     starting.send_signal(signal.SIGINT)
     until(lambda: f"Started server process [{starting.pid}]" in server.log_path.read_text())
     server.process.kill()

@@ -7,7 +7,7 @@ import pytest
 
 import mixstrength
 from mixstrength import InvalidInputError
-from tests.library.support import generated_tests, mix_of, plant, six_mixes
+from tests.support import generated_tests, mix_of, plant, six_mixes
 
 FOLDER = Path(__file__).parent / "format-1"
 

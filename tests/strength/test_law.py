@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mixstrength.concrete.materials import ADDITIONS, BINDERS
-from tests.library.support import generated_tests, mix_of, plant, quick, six_mixes
 from tests.strength.blends import assert_physical, random_blends, scaled
+from tests.support import generated_tests, mix_of, plant, quick, six_mixes
 
 AGES_DAYS = np.geomspace(0.1, 2000, 40).tolist()
 blends = st.fixed_dictionaries(

@@ -14,7 +14,7 @@ from mixstrength import ModelFileError
 from mixstrength.concrete.maturity import Maturity
 from mixstrength.strength import law, modelfile
 from mixstrength.strength.trees import Trees
-from tests.library.support import quick
+from tests.support import quick
 
 SHIPPED = Path(__file__).parents[2] / "models"
 

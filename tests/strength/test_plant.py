@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from mixstrength import InvalidInputError
 from mixstrength.schemas.limits import MAX_PLANT_MIXES
-from tests.library.support import generated_tests, mix_of, plant, quick, six_mixes, width
 from tests.strength.generated_plants import GeneratedPlant, coverage, generated_mixes, mix_of_test
+from tests.support import generated_tests, mix_of, plant, quick, six_mixes, width
 
 
 def test_tests_move_the_prediction_to_the_plant_and_narrow_it(model):

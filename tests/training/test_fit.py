@@ -9,8 +9,8 @@ from mixstrength.training.folds import grouped_folds
 from mixstrength.training.recipes import Plan, fit_parameters
 
 import mixstrength
-from tests.library.support import mix_of
 from tests.strength.blends import assert_physical
+from tests.support import mix_of
 from tests.training.generated_results import generated_results
 from tests.training.generated_tables import write_all
 

@@ -1,1 +1,0 @@
-from tests.library.conftest import ggbfs, model, rha  # noqa: F401
