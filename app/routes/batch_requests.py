@@ -6,7 +6,7 @@ That takes known fields with values of the right types. Any other batch goes the
 import struct
 from codecs import BOM_UTF8
 from functools import lru_cache
-from itertools import starmap
+from itertools import islice, starmap
 from operator import attrgetter
 from typing import Annotated, Any, cast
 
@@ -31,6 +31,7 @@ _TEXTS = {
 }
 _OPTIONS = tuple(PredictOptions.__annotations__)
 _SAMPLE_BYTES = 4096
+_PART_ROWS = 2000  # the event loop gets a turn between parts
 
 
 def parse_batch(content: bytes) -> object:
@@ -64,7 +65,8 @@ def _as_columns(content: bytes, fields: tuple[str, ...]) -> dict[str, object] | 
     if len(mixes) > MAX_BATCH_ROWS or len(numeric) < 2:
         return None
     rows = map(msgspec.structs.astuple if len(numeric) == len(fields) else attrgetter(*numeric), mixes)
-    numbers = np.frombuffer(b"".join(starmap(struct.Struct(f"{len(numeric)}d").pack, rows)))
+    packed = starmap(struct.Struct(f"{len(numeric)}d").pack, rows)
+    numbers = np.frombuffer(b"".join([b"".join(islice(packed, _PART_ROWS)) for _ in range(0, len(mixes), _PART_ROWS)]))
     texts = {field: list(map(attrgetter(field), mixes)) for field in fields if field in _TEXTS}
     options = {name: bytes(text) for name in _OPTIONS if (text := getattr(batch, name)) is not None}
 

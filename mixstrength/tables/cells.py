@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
-from mixstrength.tables.files.grid import Cells, Unsaved, objects, text_of, texts_of
+from mixstrength.tables.files.grid import Cells, Unsaved, chunks, objects, text_of, texts_of
 from mixstrength.tables.units import unit_named
 
 Dates = NDArray[np.datetime64]
@@ -105,7 +105,7 @@ def read_numbers(cells: Cells, mark: str | None, plausible: tuple[float, float],
     kinds = set(map(type, cells.tolist()))
     if kinds <= {float, int} or (kinds == {str} and mark == "."):
         with suppress(ValueError, OverflowError):  # most columns hold plain numbers only
-            values = cells.astype(float)
+            values = np.concatenate([cells[rows].astype(float) for rows in chunks(len(cells), 1)])
             if np.isfinite(values).all() and (kinds != {str} or not (values < plausible[0]).any()):
                 return Numbers(values)
 

@@ -150,7 +150,7 @@ def overlaid(cells: Cells, strips: Sequence[Strip]) -> Cells:
 
 def chunks(count: int, width: int) -> Iterator[slice]:
     """Rows a few at a time, so that little is held at once and other threads get their turn."""
-    step = max(50_000 // max(width, 1), 1)
+    step = max(20_000 // max(width, 1), 1)
     for start in range(0, count, step):
         checkpoint()
         yield slice(start, start + step)

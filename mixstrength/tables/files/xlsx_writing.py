@@ -67,14 +67,12 @@ def with_cells(content: bytes, strips: Mapping[str | None, Sequence[Strip]]) -> 
 
 def _is_usual(markup: bytes) -> bool:
     """Whether each row and cell begins by saying where it is, as all common programs write them."""
-    placed = all(markup.count(tag) == markup.count(tag + b'r="') for tag in (b"<row ", b"<c "))
-    return (
-        placed
-        and b"<sheetData>" in markup
-        and b"</sheetData>" in markup
-        and b"<row>" not in markup
-        and b"<c>" not in markup
+    placed = all(
+        piece.count(tag + b" ") == piece.count(tag + b' r="') and tag + b">" not in piece
+        for piece in pieces(markup)
+        for tag in (b"<row", b"<c")
     )
+    return placed and b"<sheetData>" in markup and markup.rfind(b"</sheetData>") >= 0
 
 
 def _by_line(strips: Sequence[Strip]) -> _Added:
