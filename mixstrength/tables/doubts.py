@@ -1,7 +1,5 @@
 """A default is taken only where nothing unread could be that quantity. Values count as well as headers."""
 
-import re
-
 import numpy as np
 
 from mixstrength.concrete.arrays import Floats
@@ -12,7 +10,6 @@ from mixstrength.tables.amounts import Fields
 from mixstrength.tables.answers import OTHER, STRENGTH, field_of
 from mixstrength.tables.cells import filled, matching, median, read_dates
 from mixstrength.tables.conditions import look_like_ages
-from mixstrength.tables.files.grid import texts_of
 from mixstrength.tables.layout import Layout
 from mixstrength.tables.source import Column
 from mixstrength.tables.vocabulary import Kind, What, name_of
@@ -51,10 +48,6 @@ def doubt_unread(fields: Fields, *, needs_age: bool, measured: bool) -> None:
                 layout.ask(column, f"may be the {name_of(hint)}", *_choices_for(hint, layout.unit_of(column)))
         elif not hint and (found := _could_be(fields, column, absent)):
             layout.ask(column, *found)
-    for column in layout.kinds[Kind.DESCRIPTION] if Kind.TEMPERATURE in absent else ():
-        is_remark = not column.meaning.stated and re.search(r"(?i)note|remark|comment", column.header)
-        if is_remark and re.search(r"(?i)(?:steam|heat).cur|autoclav", " ".join(texts_of(column.cells))):
-            layout.ask(column, "speaks of curing with heat, and no column is named as the curing temperature")
 
 
 def _all_standard(layout: Layout, column: Column) -> bool:

@@ -19,16 +19,20 @@ from mixstrength.tables.conditions import casting_column, readings
 from mixstrength.tables.files.grid import Cells, blank, objects, texts_of, too_large
 from mixstrength.tables.layout import Layout
 from mixstrength.tables.mixtable import MixTable
+from mixstrength.tables.problems import escaped
 from mixstrength.tables.source import Column
 from mixstrength.tables.titles import title_of
-from mixstrength.tables.vocabulary import AVERAGES, OTHER_TEST, Kind
+from mixstrength.tables.vocabulary import AVERAGES, OTHER_TEST, SHAPES, Kind
 
 _SURELY_MPA, _SURELY_PSI = 150.0, 1000.0  # between them lie kgf/cm²
 _STRAY = 0.15  # from the middle of its batch. EN 206 lets a whole set range over that much
 _MOST_SPECIMENS = 6  # more rows than this are not one batch
+_SAMPLE_ROWS = 2000
 _TO_COME = (
     r"^\W*(?:pending|tb[acd]|due.*|await.*|n/?a|n\.?t|nan|not (?:yet )?(?:tested|due)|to (?:come|follow)|div/0|)\W*$"
 )
+_COMPRESSED = rf"^[\W\dxm]*(?:{'|'.join(SHAPES.values())}|compressi\w+(?: strength)?)[\W\dxm]*$"
+_OTHER_SPECIMEN = r"^[\W\dx]*(?:(?:cores?|beams?|prisms?|split|flex|mor)[\W\dxm]*$|flexur|splitting|.*tensile|modulus)"
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,7 @@ def read_tests(layout: Layout, most_tests: float, *, with_studies: bool) -> Test
     ages = np.array([column.meaning.age_days or np.nan for column in columns])
     has_ages = bool(columns) and not np.isnan(ages).any()
     check_count(sum(int(cells.filled(column.cells).sum()) for column in columns) / _MOST_SPECIMENS, most_tests)
+    _sort_specimens(layout)
     mix_table = MixTable(layout, measured=True, has_ages=has_ages)
     read = [_strengths_mpa(layout, column) for column in columns]
     specimens = _specimens(layout, columns)
@@ -272,6 +277,20 @@ def _one_test_a_batch(layout: Layout, batch: Ints, strengths: Floats, rows: Ints
         f"{len(batch):,} specimens make {len(first):,} tests, each the mean of one batch at one age."
     )
     return first[order], means[order].round(9)
+
+
+def _sort_specimens(layout: Layout) -> None:
+    """A register may say under any header what each specimen was, and list beams and cores among its cubes."""
+    for column in (*layout.kinds[Kind.DESCRIPTION], *layout.kinds[Kind.UNKNOWN], *layout.kinds[Kind.LABEL]):
+        first = column.cells[:_SAMPLE_ROWS]
+        is_id = column.meaning.kind is Kind.LABEL and cells.matching(first, r"\d$").any()  # such as Cube 7
+        if not (column.meaning.stated or is_id) and (named := cells.matching(first, _COMPRESSED)).any():
+            named |= cells.matching(first, _OTHER_SPECIMEN)
+            if 2 * named.sum() > cells.filled(first).sum():
+                layout.move(column, Kind.SPECIMEN)
+    for column in layout.kinds[Kind.SPECIMEN]:
+        message = f"{escaped(column)}: %s is not a compression test of a cast cube or cylinder"
+        layout.problems.add(cells.matching(column.cells, _OTHER_SPECIMEN), message, column.cells)
 
 
 def _specimens(layout: Layout, columns: list[Column]) -> set[Specimen]:

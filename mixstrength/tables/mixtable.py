@@ -39,7 +39,7 @@ from mixstrength.tables.layout import Layout
 from mixstrength.tables.problems import escaped
 from mixstrength.tables.questions import no_header
 from mixstrength.tables.source import Source
-from mixstrength.tables.titles import add_title_columns, title_of
+from mixstrength.tables.titles import add_stated_columns, title_of
 
 _CEMENT, _WATER = CEMENT.mass_field, WATER.mass_field
 _DOSE_KG, _DOSE_PERCENT = SUPERPLASTICIZER.mass_field, SUPERPLASTICIZER.percent_field
@@ -69,7 +69,7 @@ class MixTable:
     def __init__(self, layout: Layout, *, measured: bool = False, has_ages: bool = False) -> None:
         self.layout, self.problems, self.fields = layout, layout.problems, Fields(layout)
         fields = self.fields
-        add_title_columns(layout, needs_age=not has_ages)
+        add_stated_columns(layout, needs_age=not has_ages)
         amounts = Amounts(fields, title_of(layout.table))
         read_curing(fields, in_pounds=amounts.in_pounds, dated=not has_ages)
         read_air(fields)

@@ -139,7 +139,8 @@ _UNCOVERED = (
 )
 _STRENGTH = (
     r"(?:(?:concrete|measured|actual|tested|test|compressive|compression|comp|crushing|strength|str|results?|breaks?"
-    r"|(?:water|wet|moist|standard) cur(?:ing|ed)|(?:druck)?festigkeit|resistencia|cs|ucs|fcm?|fcu|f c|f|r) ?)*"
+    r"|(?:water|wet|moist|standard|lab|laboratory) cur(?:ing|ed)"
+    r"|(?:druck)?festigkeit|resistencia|cs|ucs|fcm?|fcu|f c|f|r) ?)*"
 )
 SHAPES: dict[Specimen, str] = {"cube": r"\b(?:cubes?|fcu|wurfel)\b", "cylinder": r"\b(?:cylinders?|cyl|zylinder)\b"}
 AVERAGES = ("average", "avg", "ave", "av", "mean")
@@ -268,7 +269,8 @@ def _strength(text: str) -> Meaning | None:
     part, name = " ".join(re.findall(parts, name)), _words(re.sub(parts, " ", name))
     if not re.fullmatch(_STRENGTH, name) or (unit and unit not in units.STRESS):
         return None
-    says_so = unit or re.search(r"str|result|festig|resist|\b(?:u?cs|fc[mu]?|f c)\b", name) or (specimen and part)
+    is_named = re.search(r"str|result|compressi|festig|resist|\b(?:u?cs|fc[mu]?|f c)\b", name)
+    says_so = unit or is_named or (specimen and part)
     if not says_so and not (age_days and (name in ("f", "r") or specimen or re.search("[dhwtj]", text))):
         return None
     if name == "f c" and not age_days and not specimen:
@@ -296,6 +298,8 @@ def _unlisted(text: str, name: str, unit: str | None) -> Meaning:
     hinted = next((kind for kind, pattern in _HINTS.items() if re.search(pattern, text)), close)
     if name.startswith("assumed "):
         return Meaning(Kind.DESCRIPTION)  # among an earlier result's columns
+    if unit not in units.DEGREES and re.search(r"\d ?(?:d|days?)\b", text) and re.search(r"(?:field|site) cure", name):
+        return Meaning(Kind.UNKNOWN, unit, resembles=Kind.STRENGTH)  # its curing is not known
     if hinted in (Kind.AGE, Kind.TEMPERATURE, Kind.CEMENT_CLASS) or (hinted is Kind.AIR and not is_material):
         return Meaning(Kind.UNKNOWN, unit, resembles=hinted)
     is_time = (unit in units.TIME and not re.search(r"\d|setting", name)) or name in ("time min", "time minutes")

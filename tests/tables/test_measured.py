@@ -175,3 +175,35 @@ def test_a_sheet_that_repeats_the_others_is_not_counted_twice():
     plant = read_plant_tests(workbook([header, *lines[:3]], [header, *lines[3:]], [header, *lines], names="ABC"))
     assert (plant.strength_mpa.tolist(), plant.sheets) == (list(range(40, 46)), list("AAABBB"))
     assert "Left out: sheet 'C': only repeats the results of other sheets." in plant.notes
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "specimen"),
+    [
+        ("Specimen", ("cube 100", "Core", "beam 150x150x600"), "cube"),
+        ("Type", ("Cylinder", "Split", "Beam"), "cylinder"),
+        ("Test", ("Compression", "Flexural", "Indirect tensile"), None),
+    ],
+)
+def test_cores_beams_and_tensile_tests_are_left_out(header, cells, specimen):
+    plant = read_plant_tests(
+        table(f"Strength,{header}", *(f"{mpa},{cell}" for mpa, cell in zip((45, 4, 5), cells, strict=True)))
+    )
+    assert ([test["strength_mpa"] for test in plant.tests], plant.specimen) == ([45], specimen)
+    assert [each.line for each in plant.left_out] == [3, 4]
+
+
+def test_what_was_poured_is_no_specimen():
+    assert len(ages_and_strengths(table("Compressive,Type", "45,Beam", "44,Core", "43,Slab"))) == 3
+
+
+def test_cubes_and_cylinders_are_told_apart_under_any_header():
+    with pytest.raises(InvalidInputError, match="cube"):
+        read_plant_tests(table("Strength,Mould", "45,150 mm cube", "37,Cylinder"))
+
+
+def test_field_cured_results_are_asked_about_as_strengths():
+    content = table("7d field cured,7d lab cured", "17,28")
+    with pytest.raises(InvalidInputError, match="'7d field cured' may be a compressive strength"):
+        read_plant_tests(content)
+    assert read_plant_tests(content, columns={"7d field cured": "ignore"}).strength_mpa.tolist() == [28]

@@ -7,7 +7,7 @@ import pytest
 
 from mixstrength import InvalidInputError
 from mixstrength.tables import parse_columns, read_mix, read_mixes, read_plant_tests
-from tests.tables.support import STRENGTH, workbook
+from tests.tables.support import STRENGTH, records, workbook
 
 HEADER = ["Mix", "Cement", "Slag", "Water", "Sand", "Gravel"]
 ROWS = [["A", 266, 114, 171, 782, 1040], ["B", 190, 190, 171, 777, 1040], ["C", 380, 0, 171, 790, 1040]]
@@ -94,6 +94,54 @@ def test_titles_that_state_ages_are_answered_at_once():
     assert (mix["cement_type"], mix["air_percent"]) == ("CEM III/A", 6)
     assert read_mix(text(["CEM I, non-air-entrained"], HEADER, ROWS[0]))
     assert "#title-age" in asked(workbook([HEADER, *ROWS], names=["3 days"]))
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "field", "values"),
+    [
+        ("Test at", ("3 days", "1 week", "36 hours"), "age_days", (3, 7, 1.5)),
+        ("Remarks", ("tested at 2 days", "", "good finish"), "age_days", (2, 28, 28)),
+        ("Specimen ID", ("A_7d", "B-28D", "C 56d"), "age_days", (7, 28, 56)),
+        ("Notes", ("cured at 5°C", "ok", "Tank at 95 °F"), "curing_temperature_c", (5, 20, 35)),
+        ("Comment", ("air entrained 6%", "4.5 % air", ""), "air_percent", (6, 4.5, 2)),
+        ("Binder type", ("CEM III/B 32.5", "CEM I", "Type IL"), "cement_type", ("CEM III/B", "CEM I", "Type IL")),
+    ],
+)
+def test_a_rows_own_text_that_states_an_input_raises_a_question(header, cells, field, values):
+    content = with_column(header, cells)
+    ((key, choices),) = asked(content).items()
+    assert choices == [field, "ignore"]
+    assert tuple(mix[field] for mix in read_mixes(content, columns={key: field})[0]) == values
+    for passed_over in (key, header, "*"):
+        assert read_mixes(content, columns={passed_over: "ignore"})[0] == read_mixes(text(HEADER, *ROWS))[0]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "refused"),
+    [
+        ("Notes", ("steam cured", "", "cured at 10 °C"), [True, False, False]),
+        ("Notes", ("cured at 10 °C", "ambient 30 °C", "cured at 60 °C then 20 °C"), [False, True, True]),
+        ("Type", ("AE", "non-AE", "4000 psi w/ air"), [True, False, True]),
+    ],
+)
+def test_a_note_that_gives_no_one_number_costs_its_row(slag, header, cells, refused):
+    content = with_column(header, cells)
+    answered = slag.predict_file(content, columns={key: choices[0] for key, choices in asked(content).items()})
+    assert [bool(row["error"]) for row in records(answered.content)] == refused
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("Notes", ("delayed 2 hours", "ambient 31 °C", "demoulded at 24 h")),
+        ("Notes", ("30 MPa at 28 days", "cured at 20 °C", "CEM I and no air pockets")),
+        ("Setting time", ("5 hours", "6 hours", "7 hours")),
+        ("Operator", ("AE", "JB", "AE")),
+        ("Trial", ("1c", "1d", "2d")),
+    ],
+)
+def test_text_about_other_things_raises_none(header, cells):
+    assert read_mixes(with_column(header, cells))[0] == read_mixes(text(HEADER, *ROWS))[0]
 
 
 def test_a_table_without_a_header_is_read_by_place():
