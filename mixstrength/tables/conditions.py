@@ -27,7 +27,7 @@ from mixstrength.tables.source import Column
 from mixstrength.tables.vocabulary import Kind, name_of
 
 TEST_AGES_DAYS = (1, 2, 3, 4, 5, 7, 14, 21, 28, 56, 60, 90, 91, 120, 180, 360, 365)
-_NO = r"^\s*(?:no?|n/?a|nan|false|non.?a\w*|nae)\s*$"
+_NO = r"^\s*(?:no?|none|n/?a|nan|false|non.?a\w*|nae)\s*$"
 _MOST_AIR_FRACTION = 0.2
 _MOST_CEMENTS = 1000
 _ROMAN = {"1": "I", "2": "II", "3": "III", "5": "V"}
@@ -107,7 +107,7 @@ def read_air(fields: Fields) -> None:
     unknown = air.empty & ~without if air else ~without
     for column in layout.kinds[Kind.AIR_ENTRAINER]:
         layout.note_read(column, "air_entrainer", "an air-entraining agent, which calls for an air content")
-        dosed = _in_use(layout, column)
+        dosed = in_use(layout, column)
         layout.problems.add(
             dosed & unknown, f"{column}: this concrete is air-entrained, so it needs an air content, in %"
         )
@@ -123,14 +123,14 @@ def read_air(fields: Fields) -> None:
 def refuse_other_materials(layout: Layout) -> None:
     for column in layout.kinds[Kind.UNCOVERED]:
         layout.note_read(column, OTHER, "a material that is not covered, which must be zero or empty")
-        used = _in_use(layout, column)
+        used = in_use(layout, column)
         layout.problems.add(used, f"{column}: the model does not cover this material")
         if used.any() and not (column.meaning.part or column.meaning.stated):
             remark = f'If {column} was not understood, say what it is: give its column as "{column.key[:120]}=FIELD".'
             layout.account.remarks.append(remark)
 
 
-def _in_use(layout: Layout, column: Column) -> Bools:
+def in_use(layout: Layout, column: Column) -> Bools:
     numbers = layout.numbers(column)
     used = np.abs(numbers.values) > 0
     for rows in numbers.unreadable.values():

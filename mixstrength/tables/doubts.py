@@ -9,7 +9,7 @@ from mixstrength.tables import units
 from mixstrength.tables.amounts import Fields
 from mixstrength.tables.answers import OTHER, STRENGTH, field_of
 from mixstrength.tables.cells import filled, matching, median, read_dates
-from mixstrength.tables.conditions import look_like_ages
+from mixstrength.tables.conditions import in_use, look_like_ages
 from mixstrength.tables.layout import Layout
 from mixstrength.tables.source import Column
 from mixstrength.tables.vocabulary import Kind, What, name_of
@@ -48,6 +48,22 @@ def doubt_unread(fields: Fields, *, needs_age: bool, measured: bool) -> None:
                 layout.ask(column, f"may be the {name_of(hint)}", *_choices_for(hint, layout.unit_of(column)))
         elif not hint and (found := _could_be(fields, column, absent)):
             layout.ask(column, *found)
+    if not layout.source.answers.ignore_the_rest:
+        _doubt_the_known(layout, absent)
+
+
+def _doubt_the_known(layout: Layout, absent: set[What]) -> None:
+    """A header that is taken for a remark or an id may still stand over an input that no other column gives."""
+    for column in (each for each in layout.kinds[Kind.DESCRIPTION] if not each.meaning.stated):
+        hint = column.meaning.resembles
+        if hint is Kind.UNCOVERED and not layout.kinds[hint] and in_use(layout, column).any():
+            layout.ask(column, "names a material that is not covered", OTHER)
+        elif hint and not layout.kinds[hint] and (hint is not Kind.AGE or hint in absent) and len(layout.used(column)):
+            layout.ask(column, f"may be the {name_of(hint)}", *_choices_for(hint, layout.unit_of(column)))
+    for column in layout.kinds[Kind.LABEL] if Kind.AGE in absent else ():
+        has_28 = not column.meaning.stated and matching(column.cells[:_SAMPLE_ROWS], r"^\s*28\s*$").any()
+        if has_28 and look_like_ages(used := layout.used(column)) and np.ptp(used):
+            layout.ask(column, "holds what look like test ages", AGE, "id")
 
 
 def _all_standard(layout: Layout, column: Column) -> bool:

@@ -94,7 +94,9 @@ def _choices(question: Question) -> list[str]:
 def _sentence(column: Column, question: Question) -> str:
     # What may be any material is never offered the name of one.
     choices = (
-        ["FIELD", OTHER, IGNORE] if "a material" in question.text else dict.fromkeys([*question.choices[:3], IGNORE])
+        ["FIELD", OTHER, IGNORE]
+        if question.text.endswith("a material")
+        else dict.fromkeys([*question.choices[:3], IGNORE])
     )
     return f"{column} {question.text}: give its column as " + " or ".join(
         f'"{column.key[:120]}={each}"' for each in choices

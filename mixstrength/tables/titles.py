@@ -1,22 +1,10 @@
 """What titles, footnotes and a row's own notes state stands as a column, which is asked about like any other."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 
-from mixstrength.concrete.cements import CEMENTS, cement_number
-from mixstrength.concrete.fields import (
-    AGE,
-    AIR,
-    CEMENT_TYPE,
-    ENTRAPPED_AIR_PERCENT,
-    STANDARD_AGE_DAYS,
-    STANDARD_TEMPERATURE_C,
-    TEMPERATURE,
-)
 from mixstrength.concrete.materials import CEMENT
 from mixstrength.schemas.cancellation import checkpoint
 from mixstrength.tables import units
@@ -24,77 +12,11 @@ from mixstrength.tables.cells import distinct
 from mixstrength.tables.files.grid import Cells, blank, chunks, texts_of
 from mixstrength.tables.layout import Layout
 from mixstrength.tables.source import Column, Table
+from mixstrength.tables.statements import MAY_STATE, STATED, Stated
 from mixstrength.tables.vocabulary import PROPORTIONS, Kind
 
-# The words, the cell that they make, and whether that is the default anyway.
-_Statements = Iterator[tuple[str, str, bool]]
-
-_MAY_STATE = re.compile(r"(?i)\d\W*[dhwt]|age|temp|cur|air|cem|type|[°º˚℃℉]")  # a quick look first
 _LONGEST = 500
 _DESCRIBES_THE_MIX = r"(?i)note|remark|comment|type|class|grade|name|brand|categor|specifi|design"
-
-
-def _ages(text: str) -> _Statements:
-    with_unit = r"\b(\d+(?:\.\d+)?)[ -]?(days?|d|hours?|hrs?|h|weeks?|tagen?)\b"
-    for found in re.finditer(rf"{with_unit}|\bage\b(?: ?\((\w+)\))?\D{{0,10}}?(\d+) ?(\w*)", text):
-        amount, unit = found[1] or found[4], units.unit_named(found[2] or found[3] or found[5] or "")
-        unit = unit if unit and unit in units.TIME else "days"
-        yield found[0], f"{amount} {unit}", float(amount) * units.TIME[unit] == STANDARD_AGE_DAYS
-
-
-def _temperatures(text: str) -> _Statements:
-    with_unit = r"(-?\b\d+(?:\.\d+)?)(?: ?± ?\d)? ?((?:°|deg\w*\.?) ?[cf]?)"
-    named = r"\b(?:temp\w*|curing|cured)(?: ?\((.+?)\))?(?:[ :=]{1,4}|.{1,4}at )(\d+)(?! ?[dh\d±]) ?(°? ?[cf]\b|)"
-    for found in re.finditer(rf"\b(?:(?:steam|heat).cur|autoclav)\w+(?!.*\d ?°)|{with_unit}|{named}", text):
-        if amount := found[1] or found[4]:
-            unit = "°F" if units.unit_named(found[2] or found[3] or found[5] or "") == "°F" else "°C"
-            celsius = (float(amount) - units.ZERO.get(unit, 0)) * units.DEGREES[unit]
-            yield found[0], f"{amount} {unit}", round(celsius, 1) == STANDARD_TEMPERATURE_C
-        else:
-            yield found[0], found[0], False
-
-
-def _airs(text: str) -> _Statements:
-    share = r"(\d+(?:\.\d+)?)(?: ?± ?[\d.]+)? ?%"
-    if found := re.search(rf"\bair\b\D{{0,20}}{share}|{share}\D{{0,12}}\bair\b", text):
-        yield found[0], f"{found[1] or found[2]} %", float(found[1] or found[2]) == ENTRAPPED_AIR_PERCENT
-    elif found := re.search(r"\b(non?.|not |without )?(?:air.entrain\w+|ae\b|w(?:ith|/) ?air\b(?!.(?:cur|dr)))", text):
-        yield found[0], "no" if found[1] else found[0], bool(found[1])
-
-
-def _cements(text: str) -> _Statements:
-    kind = r"\b(?:cem ?[iv]+(?: ?/ ?[abc](?:-[a-z]+)?)?|type i[lsp])(?: ?\([\w-]+\))?"
-    for found in re.finditer(rf"{kind}(?: ?[345]2[.,]5)?", text):
-        is_portland = False
-        with suppress(ValueError):
-            is_portland = not CEMENTS[cement_number(found[0]) % len(CEMENTS)].held_percent
-        yield found[0], found[0].upper(), is_portland
-
-
-class _Stated(NamedTuple):
-    """A row's notes speak of much else, such as the weather or a delay. They count only if one of them is `surely`."""
-
-    key: str
-    field: str
-    statements: Callable[[str], _Statements]
-    default: str
-    surely: str
-
-
-_DURATION = r"\d[ -]?(?:days?|d|hours?|hrs?|h|weeks?|tagen?)\b"
-_STATED = {
-    Kind.AGE: _Stated(
-        *("#title-age", AGE, _ages, f"{STANDARD_AGE_DAYS:g} days"),
-        rf"(?:test|break|broken|crush|strength|\bage|mpa|psi).{{0,12}}{_DURATION}|{_DURATION} (?:test|break|strength)"
-        r"|^\d+[ -]?(?:days?|hours?|weeks?)$|\b(?:7|14|28|56|9[01])d$",
-    ),
-    Kind.TEMPERATURE: _Stated(
-        *("#title-temperature", TEMPERATURE, _temperatures, f"{STANDARD_TEMPERATURE_C:g} °C"),
-        r"cur(?:e|ing)|stored|kept|bath|tank|autoclav|^\d+ ?°",
-    ),
-    Kind.AIR: _Stated("#title-air", AIR, _airs, f"{ENTRAPPED_AIR_PERCENT:g} %", r"air|\bae\b"),
-    Kind.CEMENT_TYPE: _Stated("#title-cement", CEMENT_TYPE, _cements, "", "cem ?[iv]|type i"),
-}
 
 
 def texts_around(table: Table) -> Iterator[tuple[int, int, str]]:
@@ -115,14 +37,14 @@ def title_of(table: Table) -> str:
 
 def add_stated_columns(layout: Layout, *, needs_age: bool) -> None:
     table = layout.table
-    texts = sorted((n, row, units.plain(text)) for n, row, text in texts_around(table) if _MAY_STATE.search(text))
+    texts = sorted((n, row, units.plain(text)) for n, row, text in texts_around(table) if MAY_STATE.search(text))
     starts = np.cumsum([0, *(len(block.rows) for block in table.blocks)])
     has = {
         Kind.AGE: not needs_age or bool(layout.kinds[Kind.CAST] and layout.kinds[Kind.TESTED]),
         Kind.CEMENT_TYPE: any(each.meaning.cement for each in layout.kinds[CEMENT]),
     }
     notes = dict(_notes(layout))
-    for kind, stated in _STATED.items():
+    for kind, stated in STATED.items():
         if not (texts or notes) or layout.kinds[kind] or has.get(kind):
             continue
         cells, says = blank(len(table), 1)[:, 0], []
@@ -144,7 +66,8 @@ def add_stated_columns(layout: Layout, *, needs_age: bool) -> None:
             if column.meaning.stated:
                 layout.kinds[column.meaning.kind].append(column)
             else:
-                layout.ask(column, f"says {words!r}, and no column is named as the {kind}", stated.field)
+                why = f"which is {kind}" if kind is Kind.UNCOVERED else f"and no column is named as the {kind}"
+                layout.ask(column, f"says {words!r}, {why}", stated.field)
 
 
 def _notes(layout: Layout) -> Iterator[tuple[Column, list[str]]]:
@@ -160,7 +83,7 @@ def _notes(layout: Layout) -> Iterator[tuple[Column, list[str]]]:
             yield column, [each.lower().replace("_", " ") for each in words]
 
 
-def _take_notes(column: Column, stated: _Stated, cells: Cells) -> list[str]:
+def _take_notes(column: Column, stated: Stated, cells: Cells) -> list[str]:
     """Put what each row's note states in `cells`, and return the words that state no default."""
     texts, codes = distinct(column.cells)
     made, says = blank(len(texts), 1)[:, 0], []

@@ -31,6 +31,7 @@ _PER = r" ?(?:/|per|[.·*])? ?"
 # Other code pages show Windows' ³ as ł or і.
 _M3 = r"(?:m ?[-−]?[3łі?]|cu\.? ?m|cubic met(?:er|re)|mc)"
 _YD3 = r"(?:yd ?3?|cu\.? ?yd|cy|cubic yard)"
+_ALONE = r"(?<=[( ])(?<!class )(?<!type )"  # fly ash comes in the classes C and F
 _SPELLINGS = {  # where one spelling begins another, the longer comes first
     "mL/100 kg": rf"ml{_PER}100 ?kg",
     "fl oz/cwt": rf"(?:fl\.? ?)?oz{_PER}(?:cwt|100 ?lbs?)",
@@ -46,8 +47,8 @@ _SPELLINGS = {  # where one spelling begins another, the longer comes first
     "MPa": rf"mpa|n{_PER}mm ?[-−]?2",
     "psi": r"psi",
     "ksi": r"ksi",
-    "°C": r"(?:°|deg(?:rees?)?\.?) ?c|oc|celsius|(?<=[( ])c(?=\)|$)",
-    "°F": r"(?:°|deg(?:rees?)?\.?) ?f|fahrenheit|(?<=[( ])f(?=\)|$)|(?<=\()of(?=\))",
+    "°C": rf"(?:°|deg(?:rees?)?\.?) ?c|oc|celsius|{_ALONE}c(?=\)|$)",
+    "°F": rf"(?:°|deg(?:rees?)?\.?) ?f|fahrenheit|{_ALONE}f(?=\)|$)|(?<=\()of(?=\))",
     "days": r"days?|(?<=.)d|tagen?|dias|jours",
     "hours": r"hours?|hrs?|(?<=.)h|stunden|horas|heures",
     "minutes": r"minutes",

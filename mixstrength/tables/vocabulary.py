@@ -93,7 +93,7 @@ _NAMES: dict[What, str] = {
     Kind.TEMPERATURE: r"t|(?:(?:curing|cure) |lagerungs)?temp(?:erature|eratur|eratura)?(?: curing)?",
     Kind.AIR: r"(?:(?:entrained|entrapped|fresh|measured|target|design) )?air(?: voids?| volume)?|luft(?:poren)?gehalt",
     Kind.AIR_ENTRAINER: r"aea?|air entrain(?:er|ment|ing)(?: agent| admixture)?|air entrained|ae agent|lp mittel",
-    Kind.CEMENT_TYPE: r"(?:cement|o?pc) type|type cement|zementart",
+    Kind.CEMENT_TYPE: r"(?:cement|cem|o?pc) type|type cement|zementart",
     Kind.CEMENT_CLASS: r"(?:cement|o?pc) (?:strength )?(?:class|grade)",
     Kind.CAST: r"(?:date )?(?:cast|casting|made|mou?lded|pour|poured|sampled|sampling|batched|batching|production)"
     r"(?: date| on)?|(?:batch |sample )?date|datum|fecha|herstelldatum",
@@ -105,7 +105,7 @@ _NAMES: dict[What, str] = {
     Kind.BATCH: rf"(?:batch|sample|set|ticket|docket){_NUMBERED}",
 }
 _FILLER = (
-    r"\b(?:content|dosage|dose|amount|quantity|qty|mass|weight|wt|total|ssd|of|by|in|at|to|the|input|output"
+    r"\b(?:content|dosage|dose|amount|quantity|qty|mass|weight|wt|total|ssd|of|by|in|at|to|the|input|output|actual"
     r"|component \d|a m3 mixture|megapascals)\b"  # these three are from Yeh's public table
 )
 _PART = (
@@ -210,8 +210,11 @@ def _meaning_of(header: str) -> Meaning:
     name = _words(rest)
     if unit in ("months", "years"):  # too coarse to be taken for the age unasked
         return Meaning(Kind.UNKNOWN, unit, resembles=Kind.AGE)
-    if unit in units.TIME and name in ("", "t", "time", "curing", "cure", "test", "cured"):
+    is_count = re.fullmatch(r"(?:no\.?|number|#) of\W*", rest)
+    if unit in units.TIME and (is_count or name in ("", "t", "time", "curing", "cure", "test", "cured")):
         return Meaning(Kind.AGE, unit)
+    if unit in units.TIME and name in ("no", "nr", "number"):  # it may count the days of a campaign
+        return Meaning(Kind.UNKNOWN, unit, resembles=Kind.AGE)
     if unit in units.DEGREES and name in ("curing", "cure"):
         return Meaning(Kind.TEMPERATURE, unit)
     if name in ("scm", "scms") and unit in units.SHARE:
@@ -290,6 +293,16 @@ def _ungraded(name: str) -> str:
     return " ".join(re.sub(_GRADE, " ", name).split())
 
 
+def _described(name: str, unit: str | None) -> What | None:
+    """The input that a header such as `Target fly ash` or `Day no` speaks of. It may be the only column that does."""
+    rest = _words(re.sub(_REMARK, " ", name))
+    if not rest and unit in units.TIME and "setting" not in name:
+        return Kind.AGE
+    if re.fullmatch(r"(?:\w+ )?fib(?:er|re)s?", rest):
+        return Kind.UNCOVERED
+    return kind if (kind := _named(rest)) in (*ADDITIONS, SUPERPLASTICIZER) else None
+
+
 def _unlisted(text: str, name: str, unit: str | None) -> Meaning:
     """A header that names no input. It is harmless, or another material, or perhaps an input by another name."""
     is_dose = unit in units.DOSE or unit in units.WATER or (unit in units.DOSE_BY_BINDER and unit not in units.SHARE)
@@ -311,8 +324,10 @@ def _unlisted(text: str, name: str, unit: str | None) -> Meaning:
     is_amount = (unit and (is_material or hinted)) or (is_material and re.search(r"\b(?:volume|ratio|m3)\b", name))
     describes = _PROPERTY if is_amount else f"{_PROPERTY}|{OTHER_TEST}|{_REMARK}|[$€£₹#]"
     is_whole = bool(re.fullmatch(_WHOLE, name))
+    if re.search(r"\bwater\b", name) and re.search(r"\b(?:added|addition|extra|trim)\b", name):
+        return Meaning(Kind.UNKNOWN, unit, resembles=WATER)
     if re.search(describes, f"{_ungraded(name) or name}{re.sub('[^$€£₹#]', '', text)}"):
-        return Meaning(Kind.DESCRIPTION)
+        return Meaning(Kind.DESCRIPTION, resembles=_described(name, unit))
     if unit in units.STRESS or (re.search(r"strength|\bcubes?\b|\bcyl", name) and not is_whole):
         return Meaning(Kind.UNKNOWN, unit, resembles=Kind.STRENGTH)
     if is_whole and (name or re.search(r"total|weight|mass", text)):

@@ -37,6 +37,10 @@ def asked(content, **how):
         ("Regime", ("5 °C", "20 °C", "104 °F"), "curing_temperature_c", (5, 20, 40)),
         ("Ilma", (1.5, 4.8, 6.1), "air_percent", (1.5, 4.8, 6.1)),
         ("X", (0, 40, 62.5), "fly_ash_kg_m3", (0, 40, 62.5)),
+        ("Day no", (1, 2, 3), "age_days", (1, 2, 3)),
+        ("Test", (7, 28, 56), "age_days", (7, 28, 56)),
+        ("Target fly ash", (0, 40, 62.5), "fly_ash_kg_m3", (0, 40, 62.5)),
+        ("Class F", (0, 40, 62.5), "fly_ash_kg_m3", (0, 40, 62.5)),
         ("Age (months)", (1, 2, 12), "age_days", (30.4375, 60.875, 365.25)),
     ],
 )
@@ -53,6 +57,8 @@ def test_numbers_that_could_be_an_input_raise_a_question(header, cells, field, v
     [
         *((name, (7, 28, 90)) for name in ("Slump", "Cost", "Price €/m³", "Ticket", "Truck no", "Volume (m³)", "f'c")),
         *((name, (7, 28, 90)) for name in ("Max size (mm)", "Flexural strength", "Load (kN)", "CO2", "Job #")),
+        *((name, (7, 28, 90)) for name in ("Target slag", "Fly ash price", "Setting (hours)")),
+        ("Fibre type", ("none", "-", "")),
         ("Tiheys", (2380, 2400, 2410)),
         ("Numero", (50211, 50214, 50290)),
         ("Koodi", ("007", "012", "028")),
@@ -64,6 +70,18 @@ def test_harmless_columns_raise_none(header, cells):
     mixes, _, notes = read_mixes(with_column(header, cells))
     assert mixes == read_mixes(text(HEADER, *ROWS))[0]
     assert f"Not used: {header!r}." in notes
+
+
+@pytest.mark.parametrize(
+    ("header", "field"),
+    [("No. of days", "age_days"), ("Fly ash class F", "fly_ash_kg_m3"), ("PFA (kg) actual", "fly_ash_kg_m3")],
+)
+def test_a_harmless_word_does_not_hide_an_input(header, field):
+    assert [mix[field] for mix in read_mixes(with_column(header, (3, 7, 56.5)))[0]] == [3, 7, 56.5]
+
+
+def test_water_that_was_added_later_raises_a_question():
+    assert "Water added on site" in asked(with_column("Water added on site", (0, 10, 15)))
 
 
 def test_the_question_lists_every_column_with_its_first_values():
@@ -121,10 +139,13 @@ def test_a_rows_own_text_that_states_an_input_raises_a_question(header, cells, f
     [
         ("Notes", ("steam cured", "", "cured at 10 °C"), [True, False, False]),
         ("Notes", ("cured at 10 °C", "ambient 30 °C", "cured at 60 °C then 20 °C"), [False, True, True]),
+        ("Aggregate type", ("granite", "lightweight", "Recycled"), [False, True, True]),
+        ("Remarks", ("with steel fibres", "no fibres", "recycled water"), [True, False, False]),
+        ("Fibre type", ("steel", "none", ""), [True, False, False]),
         ("Type", ("AE", "non-AE", "4000 psi w/ air"), [True, False, True]),
     ],
 )
-def test_a_note_that_gives_no_one_number_costs_its_row(slag, header, cells, refused):
+def test_a_note_that_the_model_cannot_follow_costs_its_row(slag, header, cells, refused):
     content = with_column(header, cells)
     answered = slag.predict_file(content, columns={key: choices[0] for key, choices in asked(content).items()})
     assert [bool(row["error"]) for row in records(answered.content)] == refused
