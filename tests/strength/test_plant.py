@@ -231,3 +231,21 @@ def test_recent_results_count_for_more(model):
     undated = [mix | {"strength_mpa": test["strength_mpa"]} for test in tests]
     assert model.predict(mix, **plant(undated)).strength_mpa == pytest.approx(44.9, abs=0.3)
     assert model.predict(mix, **plant(tests)).strength_mpa == pytest.approx(42.4, abs=0.4)
+
+
+@pytest.mark.parametrize("stray_mpa", [30, 70])
+@pytest.mark.parametrize("count", [20, 300, 5000])
+def test_a_stray_among_many_repeats_is_flagged(ggbfs, count, stray_mpa):
+    strengths = [*np.random.default_rng(count).normal(46, 3, count).round(1).tolist(), stray_mpa]
+    tests = [mix_of(ggbfs) | {"strength_mpa": each} for each in strengths]
+    flagged = ggbfs.calibrate(**plant(tests)).suspect_tests
+    assert flagged == [count]
+
+
+def test_a_mistyped_year_does_not_make_all_the_other_results_old(model):
+    tests = [mix_of(model) | {"strength_mpa": 35 + day % 3, "cast_on": f"2024-03-{day:02}"} for day in range(1, 31)]
+    typed, slipped = (
+        model.predict(mix_of(model), **plant([*tests, tests[-1] | {"strength_mpa": 43, "cast_on": f"{year}-03-30"}]))
+        for year in (2024, 2204)
+    )
+    assert slipped.strength_mpa == pytest.approx(typed.strength_mpa, abs=0.05)

@@ -59,11 +59,15 @@ class Observations:
         repeats = np.bincount(cell)
         middle = np.cumsum(repeats) - (repeats + 1) / 2
         medians = (residual[np.floor(middle).astype(int)] + residual[np.ceil(middle).astype(int)]) / 2
-        deviations = (np.abs(residual - medians[cell]) / sd)[repeats[cell] >= 3]
+        off, has_middle = (residual - medians[cell]) / sd, repeats[cell] >= 3
+        deviations = np.abs(off[has_middle])
         spread = max(1.0, 1.5 * float(np.median(deviations))) if len(deviations) >= 8 else 1.0
 
         starts = np.ones(len(order), bool)
+        # Many repeats leave no wide gap, since their own tail reaches toward a stray. It lies beyond what chance gives.
+        beyond_chance = has_middle & (np.abs(off) > spread * max(_AGREEING_SDS, 0.5 + np.sqrt(2 * np.log(len(off)))))
         starts[1:] = (cell[1:] != cell[:-1]) | (np.diff(residual) > _AGREEING_SDS * spread * sd[1:])
+        starts[1:] |= beyond_chance[1:] != beyond_chance[:-1]
         of_result = np.empty(len(order), np.intp)
         of_result[order] = np.cumsum(starts) - 1
         cell = cell[starts]
