@@ -100,7 +100,7 @@ class Judgement:
             target, probability = credit.target, credit.probability(row)
             must = f"must reach {amount(target.mean, target.unit)} on {requirement.specimen}s"
             if target.curing:
-                at = f"at {target.age_days:g} days"
+                at = f"at {amount(target.age_days, 'days')}"
                 at += f" and {target.curing[TEMPERATURE]:g} °C" if TEMPERATURE in target.curing else ""
                 rule, edition, message = f"mean strength {at}", USERS_TARGET, f"The mean {at} {must}."
             else:

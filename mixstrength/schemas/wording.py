@@ -17,6 +17,7 @@ def amount(value: float, unit: str | None, decimals: int | None = None) -> str:
     """A strength has the decimals that its unit is read to."""
     decimals = {"MPa": 1, "psi": 0}.get(unit or "") if decimals is None else decimals
     number = f"{value:g}" if decimals is None else f"{value:.{decimals}f}"
+    unit = "day" if (number, unit) == ("1", "days") else unit
     return f"{number} {unit}" if unit else number
 
 

@@ -15,7 +15,7 @@ from mixstrength.operations.design.region import Region
 from mixstrength.operations.judgement import Credit
 from mixstrength.operations.neighbourhood import QUANTITIES, places
 from mixstrength.operations.requirement.needs import Target
-from mixstrength.schemas.wording import unit_of
+from mixstrength.schemas.wording import amount, unit_of
 
 BOUND, STEP, DATA, SUSPECT = "bound", "practical_step", "outside_data", "suspect_low_result"
 STRENGTHS = ("mean_strength", "other_age_strength")
@@ -129,7 +129,7 @@ class Gauge:
 
 
 def _strength(target: Target) -> Constraint:
-    label = f"the required strength at {target.age_days:g} days"
+    label = f"the required strength at {amount(target.age_days, 'days')}"
     return Constraint(target.code, label, target.unit, age_days=target.age_days)
 
 
