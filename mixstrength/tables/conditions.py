@@ -14,6 +14,7 @@ from mixstrength.concrete.fields import (
     CEMENT_TYPE,
     ENTRAPPED_AIR_PERCENT,
     MOST_ENTRAPPED_AIR_PERCENT,
+    STANDARD_TEMPERATURE_C,
     TEMPERATURE,
 )
 from mixstrength.concrete.materials import CEMENT
@@ -28,6 +29,7 @@ from mixstrength.tables.vocabulary import Kind, name_of
 
 TEST_AGES_DAYS = (1, 2, 3, 4, 5, 7, 14, 21, 28, 56, 60, 90, 91, 120, 180, 360, 365)
 _NO = r"^\s*(?:no?|none|n/?a|nan|false|non.?a\w*|nae)\s*$"
+_STANDARD_CURING = r"^\s*(?:standard|lab|laboratory|water|moist|wet|tank)(?:.cur\w+)?\s*$"
 _MOST_AIR_FRACTION = 0.2
 _MOST_CEMENTS = 1000
 _ROMAN = {"1": "I", "2": "II", "3": "III", "5": "V"}
@@ -41,6 +43,9 @@ def read_curing(fields: Fields, *, in_pounds: bool, dated: bool) -> None:
     if dated and AGE not in fields and layout.kinds[Kind.CAST] and layout.kinds[Kind.TESTED]:
         _age_from_dates(fields, casting_column(layout), layout.kinds[Kind.TESTED][0])
     for column in layout.kinds[Kind.TEMPERATURE]:
+        if column.cells.dtype == object and column.meaning.stated:
+            standard = f"{STANDARD_TEMPERATURE_C:g} °C"
+            column.cells = np.where(matching(column.cells, _STANDARD_CURING), standard, column.cells)
         unit, used = layout.unit_of(column), layout.used(column)
         if not unit and not column.meaning.stated:
             if in_pounds or (len(used) and np.isin(used, (68, 70, 72, 73, 73.4, 73.5)).mean() > 0.5):

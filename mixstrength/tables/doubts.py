@@ -15,6 +15,7 @@ from mixstrength.tables.source import Column
 from mixstrength.tables.vocabulary import Kind, What, name_of
 
 _OTHER_CURING = r"steam|\bheat|\bhot\b|\bcold\b|autoclav|accelerat"
+_SAYS_SOMETHING = rf"[1-9]|{_OTHER_CURING}|\b(?:field|site|outdoors?)\b|^y(?:es)?$"
 _SAMPLE_ROWS = 2000
 _MOST_AGE, _MOST_AIR, _MOST_MASS, _LEAST_SERIAL_ROWS = 1100, 12, 1500, 12
 _MOST_YIELD_M3 = 1.08  # with a further material, and without air
@@ -44,7 +45,7 @@ def doubt_unread(fields: Fields, *, needs_age: bool, measured: bool) -> None:
             if measured:
                 layout.ask(column, "may be a compressive strength", STRENGTH)
         elif hint and (hint in absent or isinstance(hint, Material)):
-            if matching(column.cells, f"[1-9]|{_OTHER_CURING}|^y(?:es)?$").any() and not _all_standard(layout, column):
+            if matching(column.cells, _SAYS_SOMETHING).any() and not _all_standard(layout, column):
                 layout.ask(column, f"may be the {name_of(hint)}", *_choices_for(hint, layout.unit_of(column)))
         elif not hint and (found := _could_be(fields, column, absent)):
             layout.ask(column, *found)

@@ -23,11 +23,14 @@ from mixstrength.concrete.specimens import Specimen
 from mixstrength.schemas.cancellation import checkpoint
 from mixstrength.schemas.limits import MAX_ID_CHARACTERS
 from mixstrength.tables import units
+from mixstrength.tables.account import listed
+from mixstrength.tables.answers import IGNORE
 from mixstrength.tables.cells import NOT_A_NUMBER, Numbers, decimal_mark, filled, matching, read_numbers
 from mixstrength.tables.files.grid import Cells, blank, objects, texts_of
 from mixstrength.tables.problems import Problems, escaped
 from mixstrength.tables.questions import Question, asking
 from mixstrength.tables.source import Column, Source, Table
+from mixstrength.tables.unit_columns import join_unit_columns
 from mixstrength.tables.vocabulary import MEASURES, SHAPES, Kind, What
 
 _BULK = (10.0, 7000.0)
@@ -61,6 +64,9 @@ class Layout:
         self.mark = decimal_mark(numeric, source.dialect.separator)
         for column in table.columns:
             self.kinds[column.meaning.kind].append(column)
+        for column, owners in join_unit_columns(table):
+            self.kinds[column.meaning.kind].remove(column)
+            self.note_read(column, IGNORE, f"the unit of {listed(list(map(str, owners)), 3)}")
         self.has_symbols = bool(self.kinds[Kind.FA])
         for column, kind in list(self._settled()):
             self.move(column, kind)

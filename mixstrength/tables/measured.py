@@ -63,6 +63,8 @@ def read_tests(layout: Layout, most_tests: float, *, with_studies: bool) -> Test
     specimens = _specimens(layout, columns)
     ids, batches = layout.texts(Kind.LABEL, Kind.BATCH), layout.texts(Kind.BATCH)
     studies = layout.texts(Kind.STUDY) if with_studies else blank(len(table), 1)[:, 0]
+    if not with_studies:
+        _warn_of_several_plants(layout)
     cast_on = _cast_on(layout, mix_table)
     layout.conclude()
 
@@ -299,6 +301,13 @@ def _specimens(layout: Layout, columns: list[Column]) -> set[Specimen]:
         for column in (each for each in columns if each.meaning.specimen):
             layout.ask(column, "stands in a table of both cubes and cylinders, of which one kind is read", STRENGTH)
     return {*named, *(shape for _, shape, _ in layout.specimens())}
+
+
+def _warn_of_several_plants(layout: Layout) -> None:
+    for column in (each for each in layout.kinds[Kind.STUDY] if "plant" in each.header.lower()):
+        if (count := len(cells.distinct(column.cells[cells.filled(column.cells)])[0])) > 1:
+            remark = f"Warning: {column} names {count} plants, which are taken as one. Send each plant's tests apart."
+            layout.account.remarks.append(remark)
 
 
 def _cast_on(layout: Layout, mix_table: MixTable) -> cells.Dates:

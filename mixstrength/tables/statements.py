@@ -37,13 +37,15 @@ def _ages(text: str) -> _Statements:
 def _temperatures(text: str) -> _Statements:
     with_unit = r"(-?\b\d+(?:\.\d+)?)(?: ?± ?\d)? ?((?:°|deg\w*\.?) ?[cf]?)"
     named = r"\b(?:temp\w*|curing|cured)(?: ?\((.+?)\))?(?:[ :=]{1,4}|.{1,4}at )(\d+)(?! ?[dh\d±]) ?(°? ?[cf]\b|)"
-    for found in re.finditer(rf"\b(?:(?:steam|heat).cur|autoclav)\w+(?!.*\d ?°)|{with_unit}|{named}", text):
+    for found in re.finditer(
+        rf"\b(?:(?:steam|heat|field|site|standard|lab).cur|autoclav)\w+(?!.*\d ?°)|{with_unit}|{named}", text
+    ):
         if amount := found[1] or found[4]:
             unit = "°F" if units.unit_named(found[2] or found[3] or found[5] or "") == "°F" else "°C"
             celsius = (float(amount) - units.ZERO.get(unit, 0)) * units.DEGREES[unit]
             yield found[0], f"{amount} {unit}", round(celsius, 1) == STANDARD_TEMPERATURE_C
         else:
-            yield found[0], found[0], False
+            yield found[0], found[0], found[0].startswith(("standard", "lab"))
 
 
 def _airs(text: str) -> _Statements:

@@ -76,7 +76,7 @@ def _notes(layout: Layout) -> Iterator[tuple[Column, list[str]]]:
         kind = column.meaning.kind
         is_free = kind in (Kind.LABEL, Kind.SPECIMEN) or (kind is Kind.UNKNOWN and not column.meaning.resembles)
         is_free |= kind is Kind.DESCRIPTION and bool(re.search(_DESCRIBES_THE_MIX, column.header))
-        if not is_free or column.meaning.stated or column.cells.dtype != object:
+        if not is_free or column in layout.read_as or column.meaning.stated or column.cells.dtype != object:
             continue
         if kind is not Kind.UNKNOWN or not len(layout.used(column)) + len(layout.numbers(column).units):
             words = ("\n".join(texts_of(column.cells[rows])) for rows in chunks(len(column.cells), 10))

@@ -328,7 +328,7 @@ def _unlisted(text: str, name: str, unit: str | None) -> Meaning:
         return Meaning(Kind.UNKNOWN, unit, resembles=WATER)
     if re.search(describes, f"{_ungraded(name) or name}{re.sub('[^$€£₹#]', '', text)}"):
         return Meaning(Kind.DESCRIPTION, resembles=_described(name, unit))
-    if unit in units.STRESS or (re.search(r"strength|\bcubes?\b|\bcyl", name) and not is_whole):
+    if unit in units.STRESS or (re.search(r"strength|\bcubes?\b|\bcyl|retest", name) and not is_whole):
         return Meaning(Kind.UNKNOWN, unit, resembles=Kind.STRENGTH)
     if is_whole and (name or re.search(r"total|weight|mass", text)):
         return Meaning(Kind.DESCRIPTION if name not in ("aggregate", "aggregates", "powder") else Kind.UNKNOWN, unit)

@@ -28,6 +28,8 @@ def read_exactly(model, seed):
             assert error.details, (error, table.features)
             asked = [column for column in error.details["table"]["columns"] if column["question"]]
             answers = {column["key"]: table.answers.get(column["header"], "ignore") for column in asked}
+            # Generated strengths need not rise with age, so `f1` and `f3` can look like specimens.
+            answers |= {column["key"]: column["choices"][1] for column in asked if ", not day " in column["question"]}
             assert answers.keys() - columns.keys(), (error, table.features)
             columns |= answers
 

@@ -207,3 +207,41 @@ def test_field_cured_results_are_asked_about_as_strengths():
     with pytest.raises(InvalidInputError, match="'7d field cured' may be a compressive strength"):
         read_plant_tests(content)
     assert read_plant_tests(content, columns={"7d field cured": "ignore"}).strength_mpa.tolist() == [28]
+
+
+@pytest.mark.parametrize(
+    ("headers", "lines"),
+    [
+        ("Age,Age unit,Strength", ("24,h,12", "28,d,41.37")),
+        ("Age,Unit,Strength,Unit", ("24,hours,12,MPa", "4,weeks,6000,psi")),
+        ("Age,Yksikkö,Strength", ("24,hours,12", "28,days,41.37")),
+    ],
+)
+def test_a_column_of_units_holds_for_its_numbers(headers, lines):
+    assert ages_and_strengths(table(headers, *lines)) == [(1, 12), (28, pytest.approx(41.37, abs=0.005))]
+
+
+def test_a_column_of_units_holds_for_all_the_masses_but_a_class_is_no_unit():
+    content = b"Units,Cement,RHA,Water,Sand,Gravel,Temp,Class,28d\nlb/yd3,600,100,300,1200,1800,23,F,45\n"
+    (test,) = read_plant_tests(content, columns={"Temp": "curing_temperature_c:°C"}).tests
+    assert (round(test["cement_kg_m3"]), round(test["water_kg_m3"]), test["curing_temperature_c"]) == (356, 178, 23)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        table("28d,Cure", "45,Lab", "31,Field", "44,standard"),
+        table("28d", "45", "31", "44").replace(b"M2", b"Field cured\nM2").replace(b"M3", b"Lab cured\nM3"),
+    ],
+)
+def test_field_cured_results_do_not_pass_for_standard_ones(content):
+    with pytest.raises(InvalidInputError) as refusal:
+        read_plant_tests(content)
+    (key,) = (each["key"] for each in refusal.value.details["table"]["columns"] if each["question"])
+    plant = read_plant_tests(content, columns={key: "curing_temperature_c"})
+    assert [(test["strength_mpa"], test["curing_temperature_c"]) for test in plant.tests] == [(45, 20), (44, 20)]
+    assert [each.value for each in plant.left_out if each.may_be_result] == ["31 MPa"]
+
+
+def test_several_plants_in_one_table_are_warned_of():
+    assert any("names 2 plants" in note for note in read_plant_tests(table("28d,Plant", "45,North", "31,South")).notes)

@@ -1,0 +1,47 @@
+"""A column that gives each row's unit, as in `24, hours`, is joined to the numbers that it belongs to."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+
+from mixstrength.concrete.materials import MATERIALS, SUPERPLASTICIZER
+from mixstrength.tables import units
+from mixstrength.tables.cells import distinct, filled
+from mixstrength.tables.files.grid import objects, texts_of
+from mixstrength.tables.source import Column, Table
+from mixstrength.tables.vocabulary import Kind, What
+
+_SAYS_SO = r"(?i)^$|\bunits?\b|scale|uom|einheit|unidad|unité"
+_FIRST_ROWS = 50
+_SUITS: dict[What, Mapping[str, float]] = {
+    **dict.fromkeys((*MATERIALS, Kind.BINDER, Kind.FA), units.MASS),
+    SUPERPLASTICIZER: units.DOSE | units.DOSE_BY_BINDER,
+    Kind.AGE: units.TIME,
+    Kind.TEMPERATURE: units.DEGREES,
+    Kind.STRENGTH: units.STRESS,
+}
+
+
+def join_unit_columns(table: Table) -> Iterator[tuple[Column, list[Column]]]:
+    """Each such column, and those whose cells now name its units."""
+    for left, column in pairwise([None, *table.columns]):
+        if not column or column.meaning.stated or column.meaning.kind not in (Kind.UNKNOWN, Kind.DESCRIPTION):
+            continue
+        if column.cells.dtype != object:
+            continue
+        texts = [text.strip()[:20] for text in distinct(column.cells[filled(column.cells)][:_FIRST_ROWS])[0]]
+        named, says_so = {units.unit_named(text) for text in texts}, re.search(_SAYS_SO, column.header)
+        # A lone C or F may as well be a class of fly ash.
+        if not texts or (not says_so and min(map(len, texts)) < 2):
+            continue
+        suited = [each for each in table.columns if named <= _SUITS.get(each.meaning.kind, {}).keys()]
+        # A column of units for one quantity follows it. One for the masses may stand anywhere, and is not the dose's.
+        is_for_all = says_so and not (left in suited and left.meaning.kind is SUPERPLASTICIZER)
+        owners = [
+            each for each in suited if (each.meaning.kind is not SUPERPLASTICIZER if is_for_all else each is left)
+        ]
+        if owners:
+            for owner in owners:
+                pairs = zip(texts_of(owner.cells), texts_of(column.cells), strict=True)
+                owner.cells = objects(f"{cell} {unit}" if cell[-1:].isdigit() else cell for cell, unit in pairs)
+            yield column, owners
