@@ -31,8 +31,10 @@ def join_unit_columns(table: Table) -> Iterator[tuple[Column, list[Column]]]:
             continue
         texts = [text.strip()[:20] for text in distinct(column.cells[filled(column.cells)][:_FIRST_ROWS])[0]]
         named, says_so = {units.unit_named(text) for text in texts}, re.search(_SAYS_SO, column.header)
+        if says_so:  # a cell that names no unit then costs its row, and not the others their unit
+            named.discard(None)
         # A lone C or F may as well be a class of fly ash.
-        if not texts or (not says_so and min(map(len, texts)) < 2):
+        if not named or (not says_so and min(map(len, texts)) < 2):
             continue
         suited = [each for each in table.columns if named <= _SUITS.get(each.meaning.kind, {}).keys()]
         # A column of units for one quantity follows it. One for the masses may stand anywhere, and is not the dose's.

@@ -213,6 +213,7 @@ def test_field_cured_results_are_asked_about_as_strengths():
     ("headers", "lines"),
     [
         ("Age,Age unit,Strength", ("24,h,12", "28,d,41.37")),
+        ("Age,Age unit,Strength", ("24,h,12", "28,d,41.37", "3,moons,50", "4,moons,51")),
         ("Age,Unit,Strength,Unit", ("24,hours,12,MPa", "4,weeks,6000,psi")),
         ("Age,Yksikkö,Strength", ("24,hours,12", "28,days,41.37")),
     ],
