@@ -11,7 +11,7 @@ from mixstrength.concrete.materials import COARSE_AGGREGATE, FINE_AGGREGATE, WAT
 from mixstrength.tables.account import LeftOut
 from mixstrength.tables.answers import Answers
 from mixstrength.tables.cells import is_number, matching, read_numbers
-from mixstrength.tables.files.grid import MOST_COLUMNS, Cells, Grid, Span, chunks, refusal, text_of, texts_of
+from mixstrength.tables.files.grid import MOST_COLUMNS, Cells, Grid, Span, chunks, objects, refusal, text_of, texts_of
 from mixstrength.tables.headers import (
     HEAD_ROWS,
     LEAST_KNOWN,
@@ -116,12 +116,20 @@ def _places(header: Header, kinds: Collection[What]) -> list[int]:
     return [at for at, heading in enumerate(header.headings) if heading.meaning.kind in kinds]
 
 
+def _initials(cells: Cells, grid: Grid) -> Cells:
+    """Each cell's first character. Spelling out a workbook's numbers is slow, and any digit will do for them."""
+    if grid.widths is None:
+        shortened = ("0" if type(cell) is float and cell >= 0 else cell for cell in cells.ravel().tolist())
+        cells = objects(shortened, cells.size).reshape(cells.shape)
+    return cells.astype("U1")
+
+
 class _Sheet:
     def __init__(self, grid: Grid, cells: Cells, merges: Sequence[Span], transposed: bool, answers: Answers) -> None:
         self.grid, self.cells, self.transposed, self.answers = grid, cells, transposed, answers
         self.merges = np.array(merges, np.intp).reshape(-1, 4)
         self.filled = cells != ""
-        self.initials = initials = np.concatenate([cells[rows].astype("U1") for rows in chunks(*cells.shape)])
+        self.initials = initials = np.concatenate([_initials(cells[rows], grid) for rows in chunks(*cells.shape)])
         self.numeric = np.strings.isdigit(initials) | (initials == ".")
         for row, at in np.argwhere(np.strings.isspace(initials)).tolist():
             text = cells[row, at].strip()

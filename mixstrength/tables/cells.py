@@ -84,7 +84,8 @@ def is_number(cell: object) -> bool:
 def decimal_mark(columns: Iterable[Cells], separator: str) -> str | None:
     """The mark that the table's numbers show to be decimal, or None where they show neither or both."""
     texts = []
-    for cells in (column.tolist() for column in columns if column.dtype == object):
+    parts = (column[rows] for column in columns if column.dtype == object for rows in chunks(len(column), 2))
+    for cells in (part.tolist() for part in parts):
         try:
             texts.append("\n".join(cells))
         except TypeError:
@@ -102,10 +103,10 @@ def read_numbers(cells: Cells, mark: str | None, plausible: tuple[float, float],
     """`plausible` bounds the quantity loosely, to tell a thousands mark from a decimal one."""
     if cells.dtype != object:
         return Numbers(cells)
-    kinds = set(map(type, cells.tolist()))
+    kinds = {kind for rows in chunks(len(cells), 2) for kind in set(map(type, cells[rows].tolist()))}
     if kinds <= {float, int} or (kinds == {str} and mark == "."):
         with suppress(ValueError, OverflowError):  # most columns hold plain numbers only
-            values = np.concatenate([cells[rows].astype(float) for rows in chunks(len(cells), 1)])
+            values = np.concatenate([cells[rows].astype(float) for rows in chunks(len(cells), 2)])
             if np.isfinite(values).all() and (kinds != {str} or not (values < plausible[0]).any()):
                 return Numbers(values)
 

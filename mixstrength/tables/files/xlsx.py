@@ -61,7 +61,8 @@ def read_xlsx(content: bytes, archive: zipfile.ZipFile, limits: Limits, only: st
             # Several sheets may name one part.
             limits.check_unpacked(unpacked := unpacked + archive.getinfo(parts[about.name]).file_size)
             markup = archive.read(parts[about.name])
-            has_formulas = b"<f" in markup or b":f" in markup[markup.find(b"sheetData") :]
+            first_row = max(markup.find(b"sheetData"), 0)
+            has_formulas = any(b"<f" in piece or b":f" in piece for piece in pieces(markup, first_row))
             height, width = _extent(markup) if has_formulas or any(map(_FAR_CELL.search, pieces(markup))) else (0, 0)
             limits.check_cells(height, width)
             sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
@@ -86,12 +87,11 @@ def _check_strings(archive: zipfile.ZipFile) -> None:
                 raise ValueError("more texts than bytes")
 
 
-def pieces(markup: bytes) -> Iterator[bytes]:
+def pieces(markup: bytes, start: int = 0) -> Iterator[bytes]:
     """A sheet's markup, some whole rows at a time. One search of it all would keep other threads waiting."""
-    start = 0
     while start < len(markup):
         checkpoint()
-        row_end = _ROW_END.search(markup, start + 500_000)
+        row_end = _ROW_END.search(markup, start + 200_000)
         yield markup[start : (start := row_end.end() if row_end else len(markup))]
 
 
