@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mixstrength.concrete import materials
-from mixstrength.concrete.fields import AGE, TEMPERATURE, WATER_BINDER, Form
+from mixstrength.concrete.fields import AGE, TEMPERATURE, WATER_BINDER
 from mixstrength.schemas.options import family_name
 
 
@@ -14,7 +14,6 @@ class Family:
     addition: materials.Material  # the one that the paper studies
     algorithm: Literal["pso-bp-ann", "apo-xgboost"]
     paper_inputs: tuple[str, ...]
-    paper_form: Form
     published_ranges: Mapping[str, tuple[float, float]]
     example: Mapping[str, float]
 
@@ -35,7 +34,6 @@ GGBFS = Family(
         "coarse_aggregate_kg_m3",
         "superplasticizer_percent",
     ),
-    paper_form="ratios",
     published_ranges={  # the paper's Table 1
         TEMPERATURE: (5, 75),
         WATER_BINDER: (0.25, 0.889),
@@ -68,7 +66,6 @@ RHA = Family(
         AGE,
         "superplasticizer_kg_m3",
     ),
-    paper_form="weights",
     published_ranges={  # the paper's Table 2
         "water_kg_m3": (132.4, 221),
         "cement_kg_m3": (240, 783),
