@@ -54,6 +54,7 @@ def main(task: str = "", *options: str) -> None:
     elif task == "test":
         install("dev", "[dev]")
         os.chdir(ROOT)
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does
         become("python", "-m", "pytest", *options)
     elif task == "setup":
         install("dev", "[dev]")

@@ -1,6 +1,7 @@
 """The `mixstrength` command."""
 
 import io
+import os
 import sys
 from typing import Any
 
@@ -40,5 +41,8 @@ class _Group(click.Group):
 @click.version_option(package_name="mixstrength")
 def main() -> None:
     """Predict the compressive strength of slag (ggbfs) and rice husk ash (rha) concrete."""
+    # Our matrices are small, and on a busy machine threads only wait for each other. numpy reads these at its import.
+    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ.setdefault(variable, "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows code page has no ₂ for CO₂

@@ -11,7 +11,6 @@ import click
 
 from .options import Command, chosen_model, model_options
 
-_ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
@@ -36,11 +35,9 @@ def serve(port: int, workers: int, **options: Any) -> None:
     """Serve the HTTP API and the web page."""
     options["recipe"], options["models"] = chosen_model(options["recipe"], options["models"])
     options["allow_origin"] = ",".join(options["allow_origin"])
-    # Workers inherit the environment, and numpy and Prometheus read it when they are imported.
+    # Workers inherit the environment, and Prometheus reads it when it is imported.
     for name, value in options.items():
         os.environ[f"MIXSTRENGTH_{name.upper()}"] = "" if value is None else str(value)
-    for variable in _ONE_THREAD:
-        os.environ.setdefault(variable, "1")
     with ExitStack() as cleanup:
         if workers > 1:
             from tempfile import TemporaryDirectory
