@@ -145,6 +145,8 @@ def unusable(refusal: InvalidInputError, history: History | None = None) -> Fiel
     message = re.sub(r"^(table|plant_tests): ", "", str(refusal))
     if history and (lines := history.lines):
         message = re.sub(r"plant_tests\.(\d+)\.", lambda test: f"line {lines[int(test[1])]}, ", message)
+    if refusal.details:  # a question, which a request cannot answer for the server's file
+        message += ". A named plant is answered in its file: head a column with that field, or remove the text"
     return FieldError(field="plant", code=_BAD, message=f"its table cannot be used: {message}")
 
 

@@ -104,6 +104,9 @@ def test_a_file_is_noticed_as_it_comes_changes_turns_bad_and_goes(served, http, 
         assert http.post("/predict/rha", json=RHA | NORTH).is_success
     assert any(entry["level"] == "warning" and "Öst 2" in entry["message"] for entry in served.log())
 
+    path.write_bytes(table_bytes([test | {"Rig": 5.5} for test in TESTS], "CSV"))
+    assert "answered in its file" in http.post("/predict/rha", json=request).json()["detail"]
+
     path.write_bytes(table_bytes(TESTS, "CSV"))
     path.with_suffix(".xlsx").write_bytes(table_bytes(weaker(0.8), "Excel"))
     assert "keep one" in http.post("/predict/rha", json=request).json()["detail"]
