@@ -17,6 +17,7 @@ from mixstrength.tables.files.grid import Cells, Unsaved, chunks, objects, text_
 from mixstrength.tables.units import unit_named
 
 Dates = NDArray[np.datetime64]
+SAMPLE_ROWS = 2000  # enough to tell what a column holds
 
 NOT_A_NUMBER = "is not a number"
 # A number, its unit, and any mark that points to a footnote.

@@ -8,7 +8,7 @@ from mixstrength.concrete.materials import ADDITIONS, CEMENT, MATERIALS, SUPERPL
 from mixstrength.tables import units
 from mixstrength.tables.amounts import Fields
 from mixstrength.tables.answers import OTHER, STRENGTH, field_of
-from mixstrength.tables.cells import filled, matching, median, read_dates
+from mixstrength.tables.cells import SAMPLE_ROWS, filled, matching, median, read_dates
 from mixstrength.tables.conditions import in_use, look_like_ages
 from mixstrength.tables.layout import Layout
 from mixstrength.tables.source import Column
@@ -16,7 +16,6 @@ from mixstrength.tables.vocabulary import Kind, What, name_of
 
 _OTHER_CURING = r"steam|\bheat|\bhot\b|\bcold\b|autoclav|accelerat"
 _SAYS_SOMETHING = rf"[1-9]|{_OTHER_CURING}|\b(?:field|site|outdoors?)\b|^y(?:es)?$"
-_SAMPLE_ROWS = 2000
 _MOST_AGE, _MOST_AIR, _MOST_MASS, _LEAST_SERIAL_ROWS = 1100, 12, 1500, 12
 _MOST_YIELD_M3 = 1.08  # with a further material, and without air
 
@@ -62,7 +61,7 @@ def _doubt_the_known(layout: Layout, absent: set[What]) -> None:
         elif hint and not layout.kinds[hint] and (hint is not Kind.AGE or hint in absent) and len(layout.used(column)):
             layout.ask(column, f"may be the {name_of(hint)}", *_choices_for(hint, layout.unit_of(column)))
     for column in layout.kinds[Kind.LABEL] if Kind.AGE in absent else ():
-        has_28 = not column.meaning.stated and matching(column.cells[:_SAMPLE_ROWS], r"^\s*28\s*$").any()
+        has_28 = not column.meaning.stated and matching(column.cells[:SAMPLE_ROWS], r"^\s*28\s*$").any()
         if has_28 and look_like_ages(used := layout.used(column)) and np.ptp(used):
             layout.ask(column, "holds what look like test ages", AGE, "id")
 
@@ -73,7 +72,7 @@ def _all_standard(layout: Layout, column: Column) -> bool:
 
 
 def _holds_dates(column: Column) -> bool:
-    cells = column.cells[:_SAMPLE_ROWS]
+    cells = column.cells[:SAMPLE_ROWS]
     cells = cells[filled(cells) & ~matching(cells, r"^[\d.]{1,8}$")][:20]
     return bool(len(cells)) and any(
         (~np.isnat(dates)).mean() > 0.5 for dates in read_dates(cells, ("dmy", "mdy")).values()
@@ -142,7 +141,7 @@ def _could_be(fields: Fields, column: Column, absent: set[What]) -> tuple[str, .
 def _counts_rows(layout: Layout, column: Column, values: Floats) -> bool:
     """Row numbers, tickets and ids such as 007."""
     steps, first = np.diff(values), column is layout.table.columns[0]
-    if column.cells.dtype == object and matching(column.cells[:_SAMPLE_ROWS], r"^0\d").any():
+    if column.cells.dtype == object and matching(column.cells[:SAMPLE_ROWS], r"^0\d").any():
         return True
     if not (values == values.round()).all() or len(values) < len(layout.table):
         return False

@@ -27,7 +27,6 @@ from mixstrength.tables.vocabulary import AVERAGES, OTHER_TEST, SHAPES, Kind
 _SURELY_MPA, _SURELY_PSI = 150.0, 1000.0  # between them lie kgf/cm²
 _STRAY = 0.15  # from the middle of its batch. EN 206 lets a whole set range over that much
 _MOST_SPECIMENS = 6  # more rows than this are not one batch
-_SAMPLE_ROWS = 2000
 _TO_COME = (
     r"^\W*(?:pending|tb[acd]|due.*|await.*|n/?a|n\.?t|nan|not (?:yet )?(?:tested|due)|to (?:come|follow)|div/0|)\W*$"
 )
@@ -284,7 +283,7 @@ def _one_test_a_batch(layout: Layout, batch: Ints, strengths: Floats, rows: Ints
 def _sort_specimens(layout: Layout) -> None:
     """A register may say under any header what each specimen was, and list beams and cores among its cubes."""
     for column in (*layout.kinds[Kind.DESCRIPTION], *layout.kinds[Kind.UNKNOWN], *layout.kinds[Kind.LABEL]):
-        first = column.cells[:_SAMPLE_ROWS]
+        first = column.cells[: cells.SAMPLE_ROWS]
         is_id = column.meaning.kind is Kind.LABEL and cells.matching(first, r"\d$").any()  # such as Cube 7
         if not (column.meaning.stated or is_id) and (named := cells.matching(first, _COMPRESSED)).any():
             named |= cells.matching(first, _OTHER_SPECIMEN)

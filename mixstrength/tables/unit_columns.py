@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
 
 from mixstrength.concrete.materials import MATERIALS, SUPERPLASTICIZER
 from mixstrength.tables import units
@@ -24,8 +23,8 @@ _SUITS: dict[What, Mapping[str, float]] = {
 
 def join_unit_columns(table: Table) -> Iterator[tuple[Column, list[Column]]]:
     """Each such column, and those whose cells now name its units."""
-    for left, column in pairwise([None, *table.columns]):
-        if not column or column.meaning.stated or column.meaning.kind not in (Kind.UNKNOWN, Kind.DESCRIPTION):
+    for left, column in zip([None, *table.columns], table.columns, strict=False):
+        if column.meaning.stated or column.meaning.kind not in (Kind.UNKNOWN, Kind.DESCRIPTION):
             continue
         if column.cells.dtype != object:
             continue
@@ -38,12 +37,13 @@ def join_unit_columns(table: Table) -> Iterator[tuple[Column, list[Column]]]:
             continue
         suited = [each for each in table.columns if named <= _SUITS.get(each.meaning.kind, {}).keys()]
         # A column of units for one quantity follows it. One for the masses may stand anywhere, and is not the dose's.
-        is_for_all = says_so and not (left in suited and left.meaning.kind is SUPERPLASTICIZER)
-        owners = [
-            each for each in suited if (each.meaning.kind is not SUPERPLASTICIZER if is_for_all else each is left)
-        ]
+        if says_so and not (left in suited and left.meaning.kind is SUPERPLASTICIZER):
+            owners = [each for each in suited if each.meaning.kind is not SUPERPLASTICIZER]
+        else:
+            owners = [each for each in suited if each is left]
         if owners:
+            names = texts_of(column.cells)
             for owner in owners:
-                pairs = zip(texts_of(owner.cells), texts_of(column.cells), strict=True)
+                pairs = zip(texts_of(owner.cells), names, strict=True)
                 owner.cells = objects(f"{cell} {unit}" if cell[-1:].isdigit() else cell for cell, unit in pairs)
             yield column, owners

@@ -294,7 +294,7 @@ def _ungraded(name: str) -> str:
 
 
 def _described(name: str, unit: str | None) -> What | None:
-    """The input that a header such as `Target fly ash` or `Day no` speaks of. It may be the only column that does."""
+    """The input that a header such as `Target fly ash` or `Fibre type` names. It may be the only column that does."""
     rest = _words(re.sub(_REMARK, " ", name))
     if not rest and unit in units.TIME and "setting" not in name:
         return Kind.AGE
