@@ -8,21 +8,22 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack, cast, get_args
 
-from mixstrength.concrete.validation import Given
+from mixstrength.cancellation import about_to_wait
+from mixstrength.concrete.validation import UncheckedMixes
 from mixstrength.errors import InvalidInputError, ModelFileError
-from mixstrength.operations.context import Context, Contexts, NamedPlants
+from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.operations.describe import describe, verify
 from mixstrength.operations.plants import PlantFolder
 from mixstrength.operations.predict import Answer, Predictions
+from mixstrength.operations.resolving import NamedPlants, Resolver
 from mixstrength.schemas.base import Result
 from mixstrength.schemas.calibration import Calibration, Plan
-from mixstrength.schemas.cancellation import about_to_wait
 from mixstrength.schemas.designs import Check, Design
 from mixstrength.schemas.limits import MAX_BATCH_ROWS
 from mixstrength.schemas.mix import AnyMix
 from mixstrength.schemas.options import PlanOptions, PlantOptions, PredictOptions, Recipe, SweepOptions, family_name
 from mixstrength.schemas.plants import NamedPlant
-from mixstrength.schemas.records import Records, given_of, listed
+from mixstrength.schemas.records import Records, listed, unchecked_of
 from mixstrength.schemas.requests import Analysis, Request, parse
 from mixstrength.schemas.results import ModelInfo, Prediction, Sweep
 from mixstrength.schemas.specifications import CheckOptions, DesignOptions
@@ -57,7 +58,7 @@ class Model:
             "version": version,
             "unused_inputs": parameters.unused_inputs,
         }
-        self._plants, self._contexts = plants, Contexts(self.predictor, self._tag, plants)
+        self._plants, self._resolver = plants, Resolver(self.predictor, self._tag, plants)
         if not verify(self.predictor, self._stored.checks):
             raise ModelFileError(f"{folder / modelfile.MODEL_FILE} does not reproduce its own check predictions")
 
@@ -74,7 +75,7 @@ class Model:
 
     def plants(self) -> list[NamedPlant]:
         """The tables in the `plants` folder, and what became of each."""
-        return self._plants.listing(self.context) if isinstance(self._plants, PlantFolder) else []
+        return self._plants.listing(self.conditioned) if isinstance(self._plants, PlantFolder) else []
 
     def predict(self, mix: AnyMix, **options: Unpack[PredictOptions]) -> Prediction:
         """One mix's strength, interval and warnings."""
@@ -83,7 +84,7 @@ class Model:
             raise result
         return Prediction.model_validate(result)
 
-    def predict_batch(self, mixes: Iterable[AnyMix] | Given, **options: Unpack[PredictOptions]) -> Predictions:
+    def predict_batch(self, mixes: Iterable[AnyMix] | UncheckedMixes, **options: Unpack[PredictOptions]) -> Predictions:
         """A result for each mix, in order. A bad mix gives a `RefusedRow`, and the rest are answered."""
         return self.answer_batch({"mixes": mixes, **options})
 
@@ -94,14 +95,14 @@ class Model:
         """
         from mixstrength.operations.table import predict_frame
 
-        return predict_frame(self.context, self._tag["family"], frame, columns, **options)
+        return predict_frame(self.conditioned, self._tag["family"], frame, columns, **options)
 
     def predict_file(self, content: bytes, **options: Any) -> "PredictedFile":
         """A table's file with result columns added. It also takes `output`, `columns`, `sheet` and `limits`."""
         from mixstrength.operations.table import predict_file
 
         how = {name: options.pop(name) for name in ("output", "columns", "sheet", "limits") if name in options}
-        return predict_file(self.context(options), content, **how)
+        return predict_file(self.conditioned(options), content, **how)
 
     def read_plant_tests(self, table: Any, **how: Any) -> "PlantTests":
         """The tests in a file's bytes or a DataFrame. It takes `columns`, `sheet` and `limits`."""
@@ -154,18 +155,22 @@ class Model:
 
     def answer(self, analysis: Analysis, body: object) -> Result:
         request = parse(analysis, body)
-        context = self._context(request)
+        conditioned = self._conditioned(request)
         # As records, a long history is many times the size of its columns. A caller that keeps no copy is rid of it.
         request.pop("plant_tests", None)
         del body
         operation = getattr(import_module(f"mixstrength.operations.{analysis}"), analysis)
-        return cast(Result, operation(context, request))
+        return cast(Result, operation(conditioned, request))
 
     def answer_batch(self, body: object) -> Predictions:
         request = parse("batch", body)
         mixes = request["mixes"]
-        given = mixes if isinstance(mixes, Given) else Records(listed(mixes, "mixes", MAX_BATCH_ROWS), "mix").given()
-        return Predictions(self._context(request), given)
+        given = (
+            mixes
+            if isinstance(mixes, UncheckedMixes)
+            else Records(listed(mixes, "mixes", MAX_BATCH_ROWS), "mix").unchecked()
+        )
+        return Predictions(self._conditioned(request), given)
 
     def answer_each(self, bodies: Sequence[object]) -> list[Answer | InvalidInputError]:
         """Independent `/predict` requests. Those with the same options, and no tests of their own, are one batch."""
@@ -182,18 +187,18 @@ class Model:
         for batch in batches.values():
             requests = list(batch.values())
             try:
-                predictions = Predictions(self._context(requests[0]), given_of(requests))
+                predictions = Predictions(self._conditioned(requests[0]), unchecked_of(requests))
                 results.update(zip(batch, predictions.answers(), strict=True))
             except InvalidInputError as error:
                 results.update(dict.fromkeys(batch, error))
         return [results[position] for position in range(len(bodies))]
 
-    def context(self, options: object) -> Context:
+    def conditioned(self, options: object) -> ConditionedModel:
         """The model, plant and specimen that a batch's options name."""
-        return self._context(parse("options", options))
+        return self._conditioned(parse("options", options))
 
-    def _context(self, request: Request) -> Context:
-        return self.with_recipe(request.get("recipe"))._contexts.of(request)
+    def _conditioned(self, request: Request) -> ConditionedModel:
+        return self.with_recipe(request.get("recipe"))._resolver.of(request)
 
     def with_recipe(self, recipe: Recipe | None) -> "Model":
         """The model that answers a request for `recipe`."""

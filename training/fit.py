@@ -93,7 +93,7 @@ def _checks(parameters: Parameters) -> list[CheckPrediction]:
             mix |= {CEMENT_CLASS: STRENGTH_CLASSES[step]} | ({} if HELD in answerable else {CEMENT_TYPE: "CEM III/A"})
         mixes.append(mix)
     predictor = Predictor(parameters)
-    strengths = predictor.estimate(predictor.check(Records(mixes, "mix").given()).all_or_raise("")).strengths_mpa
+    strengths = predictor.estimate(predictor.check(Records(mixes, "mix").unchecked()).all_or_raise("")).strengths_mpa
     return [
         CheckPrediction(mix=mix, strength_mpa=median, lower_mpa=lower, upper_mpa=upper)
         for mix, (median, lower, upper) in zip(mixes, strengths.T.tolist(), strict=True)

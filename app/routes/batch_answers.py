@@ -48,9 +48,9 @@ class _Phrase:
 
 
 def batch_answer(predictions: Predictions, metrics: ModelMetrics) -> Response:
-    context, rows, valid = predictions.context, len(predictions), predictions.checked.valid
-    counts = Counter({warning["code"]: int(valid.sum()) for warning in context.warnings})
-    for rule, broken in zip(context.predictor.rules.rules, predictions.estimates.broken, strict=True):
+    model, rows, valid = predictions.model, len(predictions), predictions.checked.valid
+    counts = Counter({warning["code"]: int(valid.sum()) for warning in model.warnings})
+    for rule, broken in zip(model.predictor.rules.rules, predictions.estimates.broken, strict=True):
         counts[rule.code] += int(np.count_nonzero(broken))
     metrics.count_rows(rows, rows - int(valid.sum()), +counts)
 
@@ -65,28 +65,28 @@ def batch_answer(predictions: Predictions, metrics: ModelMetrics) -> Response:
 
 def _phrases(predictions: Predictions) -> Iterator[_Phrase]:
     """In the order in which they stand in a result. Every result ends with a comma."""
-    context, checked, estimates = predictions.context, predictions.checked, predictions.estimates
-    rules, answered, refused = context.predictor.rules, np.flatnonzero(checked.valid), np.flatnonzero(~checked.valid)
+    model, checked, estimates = predictions.model, predictions.checked, predictions.estimates
+    rules, answered, refused = model.predictor.rules, np.flatnonzero(checked.valid), np.flatnonzero(~checked.valid)
     in_range = rules.in_range(estimates.broken)
     for inside, these in ((True, in_range), (False, ~in_range)):
         interval = {"level": LEVEL, "lower_mpa": _HERE, "upper_mpa": _HERE}
-        start = {"strength_mpa": _HERE, "specimen": context.specimen, "interval": interval, "in_range": inside}
+        start = {"strength_mpa": _HERE, "specimen": model.specimen, "interval": interval, "in_range": inside}
         gaps: list[_Gap] = [(_strengths, column[these]) for column in estimates.strengths_mpa]
         yield _Phrase(answered[these], _encode(start | {"warnings": []}).removesuffix(b"]}"), gaps)
     for rule, broken in zip(rules.rules, estimates.broken, strict=True):
         if broken.any():
             values = checked.mixes.column(rule.field)[broken].round(6)
             yield _Phrase(answered[broken], _encode(rule.warning | {"value": _HERE}), [(_numbers, values)], True)
-    for warning in context.warnings:
+    for warning in model.warnings:
         yield _Phrase(answered, _encode(warning), listed=True)
 
     yield _Phrase(refused, b'{"errors":[')
     yield from map(_error, checked.faults)
 
-    end: dict[str, object] = {"model": context.tag}
-    if context.explain:
+    end: dict[str, object] = {"model": model.tag}
+    if model.explain:
         end["explanation"] = dict.fromkeys(("law_mpa", "learner_factor", "plant_factor"), _HERE)
-    parts: list[_Gap] = [(_numbers, column) for column in estimates.parts] if context.explain else []
+    parts: list[_Gap] = [(_numbers, column) for column in estimates.parts] if model.explain else []
     close = b"" if predictions.ids else b"},"
     yield _Phrase(answered, b"]," + _encode(end)[1:-1] + close, parts)
     yield _Phrase(refused, b"]" + close)

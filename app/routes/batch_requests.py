@@ -17,7 +17,7 @@ from msgspec import UNSET, Meta
 from mixstrength.concrete.cements import cement_number
 from mixstrength.concrete.fields import CEMENT_TYPE, FIELDS
 from mixstrength.concrete.mixes import ROW
-from mixstrength.concrete.validation import Given
+from mixstrength.concrete.validation import UncheckedMixes
 from mixstrength.schemas.limits import MAX_BATCH_ROWS, MAX_ID_CHARACTERS, MAX_PLANT_TESTS
 from mixstrength.schemas.options import PredictOptions
 
@@ -90,4 +90,6 @@ def _as_columns(content: bytes, fields: tuple[str, ...]) -> dict[str, object] | 
             return None
         values[ROW[CEMENT_TYPE]] = [cements[name] for name in names]
     ids = [None if label is UNSET else label for label in texts.get(_ID, ())]
-    return {name: parse_json(text, name) for name, text in options.items()} | {"mixes": Given(values, ids or None)}
+    return {name: parse_json(text, name) for name, text in options.items()} | {
+        "mixes": UncheckedMixes(values, ids or None)
+    }

@@ -11,9 +11,9 @@ from fastapi import FastAPI, Request, Response
 from pydantic import BaseModel
 from starlette.types import Message, Receive, Scope, Send
 
+from mixstrength.cancellation import WouldWaitError
 from mixstrength.model import Model
 from mixstrength.schemas.calibration import Calibration, Plan
-from mixstrength.schemas.cancellation import WouldWaitError
 from mixstrength.schemas.designs import Check, Design
 from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_BODY_BYTES
 from mixstrength.schemas.plants import PlantTable

@@ -13,8 +13,8 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 from starlette.exceptions import HTTPException
 
+from mixstrength.cancellation import checkpoint
 from mixstrength.errors import InvalidInputError
-from mixstrength.schemas.cancellation import checkpoint
 from mixstrength.schemas.limits import MAX_BATCH_ROWS
 
 _LISTS = ("mixes", "plant_tests")

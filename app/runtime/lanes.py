@@ -14,10 +14,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Message
 
+from mixstrength.cancellation import Cancelled, cancelled_by, without_waiting
 from mixstrength.errors import InvalidInputError
 from mixstrength.model import Model
 from mixstrength.operations.predict import Answer
-from mixstrength.schemas.cancellation import Cancelled, cancelled_by, without_waiting
 
 from .memory import give_back
 from .problems import busy, problem_response

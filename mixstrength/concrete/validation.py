@@ -99,7 +99,7 @@ _POSSIBLE = (
 
 
 @dataclass(frozen=True)
-class Given:
+class UncheckedMixes:
     """Mixes as a user sent them. `values` has a row for each of `FIELDS`, and NaN where a mix leaves that field out.
 
     `faults` are those that were found in reading them. Such a row gets no others.
@@ -110,7 +110,7 @@ class Given:
     faults: Sequence[Fault] = ()
 
     @classmethod
-    def of(cls, mixes: Mixes, form: Form) -> "Given":
+    def of(cls, mixes: Mixes, form: Form) -> "UncheckedMixes":
         """What a user would have sent for these mixes."""
         return cls(np.where(_OTHER_FORM[form], np.nan, mixes.values[: len(FIELDS)]))
 
@@ -147,7 +147,7 @@ class Checker:
         self._lowest = np.array([[limit.min - _ROUNDING] for limit in self._limits])
         self._highest = np.array([[limit.max + _ROUNDING] for limit in self._limits])
 
-    def __call__(self, given: Given) -> Checked:
+    def __call__(self, given: UncheckedMixes) -> Checked:
         present = given.values == given.values
         in_ratios = np.logical_or.reduce(present[_RATIO_ROWS])
         ratio_count = np.count_nonzero(in_ratios)

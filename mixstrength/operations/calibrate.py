@@ -4,14 +4,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from mixstrength.cancellation import checkpoint
 from mixstrength.concrete.arrays import Bools, Floats, Ints
 from mixstrength.concrete.fields import AGE, AIR, REPLACEMENT, TEMPERATURE, WATER_BINDER
 from mixstrength.concrete.materials import ADDITIONS
 from mixstrength.concrete.mixes import distinct
 from mixstrength.errors import InvalidInputError
-from mixstrength.operations.context import Context
+from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.schemas.calibration import Calibration, MixReview, TestReview
-from mixstrength.schemas.cancellation import checkpoint
 from mixstrength.schemas.history import History
 from mixstrength.schemas.requests import Request
 from mixstrength.schemas.results import MixWarning
@@ -24,26 +24,26 @@ _MOST_CELLS_ONE_BY_ONE, _MOST_TESTS_ONE_BY_ONE = 150, 500
 _FOLDS, _CELLS_TO_REFIT = 10, 4000
 
 
-def calibrate(context: Context, request: Request) -> Calibration:
-    history, plant = context.history, context.predictor.plant
+def calibrate(model: ConditionedModel, request: Request) -> Calibration:
+    history, plant = model.history, model.predictor.plant
     if not history or not plant:
         raise InvalidInputError.at("plant_tests", "is required, with at least one test, or else plant", "required")
     mixes, mix_id = history.mixes, history.mixes.mix_ids()
     cell = distinct(np.array([mix_id, mixes.column(AGE), mixes.column(TEMPERATURE)]))
     first = first_of_each(cell)
-    calibrated = context.estimate(mixes.take(first))
+    calibrated = model.estimate(mixes.take(first))
     calibrated_mpa = calibrated.strengths_mpa[0][cell]
-    uncalibrated_mpa = context.untested.estimate(mixes.take(first), context.specimen).strengths_mpa[0][cell]
+    uncalibrated_mpa = model.untested.estimate(mixes.take(first), model.specimen).strengths_mpa[0][cell]
     # One mistyped result would swamp both errors, and hide what the tests are worth.
     trusted = ~plant.suspect if not plant.suspect.all() else plant.suspect
-    from_others_mpa = _from_other_mixes(context, history, mix_id, cell)
+    from_others_mpa = _from_other_mixes(model, history, mix_id, cell)
     scored = trusted & ~np.isnan(from_others_mpa)
 
     def rmse_mpa(predicted_mpa: Floats, rows: Bools) -> float:
         return round(float(np.sqrt(np.mean((predicted_mpa - history.strength_mpa)[rows] ** 2))), 2)
 
     described = {name: mixes.column(name).round(4) for name in (AGE, WATER_BINDER, REPLACEMENT, TEMPERATURE, AIR)}
-    of_cells = context.predictor.rules.warnings(mixes.take(first), calibrated.broken)
+    of_cells = model.predictor.rules.warnings(mixes.take(first), calibrated.broken)
     warnings = [[MixWarning(**each) for each in found] for found in of_cells]
     shares = [
         {each.percent_field: percent for each, percent in zip(ADDITIONS, percents, strict=True) if percent}
@@ -63,18 +63,18 @@ def calibrate(context: Context, request: Request) -> Calibration:
     }
     described_cells = described | {"calibrated_mpa": calibrated_mpa}
     return Calibration(
-        specimen=context.specimen,
+        specimen=model.specimen,
         test_count=len(history),
         mix_count=int(mix_id.max()) + 1,
         bias_percent=round(100 * float(np.expm1(np.mean(np.log(calibrated_mpa / uncalibrated_mpa)))), 1),
         scatter_percent=round(100 * plant.process.standard_result_sd, 1),
         rmse_without_tests_mpa=rmse_mpa(uncalibrated_mpa, scored if scored.any() else trusted),
         rmse_with_tests_mpa=rmse_mpa(from_others_mpa, scored) if scored.any() else None,
-        suspect_tests=context.suspects.tolist(),
+        suspect_tests=model.suspects.tolist(),
         suspects=[
             {"index": row, "strength_mpa": history.strength_mpa[row], "expected_mpa": calibrated_mpa[row]}
             | history.names_of(row)
-            for row in context.suspects.tolist()
+            for row in model.suspects.tolist()
         ],
         shifts=[
             {"began_on": str(np.datetime64(int(step.day), "D")), "change_percent": round(100 * step.change, 1)}
@@ -82,11 +82,11 @@ def calibrate(context: Context, request: Request) -> Calibration:
         ],
         mixes=_mix_reviews(history, np.flatnonzero(~plant.suspect), cell, described_cells),
         tests=_reviews(TestReview, tests | described),
-        model=context.tag,
+        model=model.tag,
     )
 
 
-def _from_other_mixes(context: Context, history: History, mix_id: Ints, cell: Ints) -> Floats:
+def _from_other_mixes(model: ConditionedModel, history: History, mix_id: Ints, cell: Ints) -> Floats:
     """Each result as predicted by a plant that never saw its mix, in its scales or anywhere else. NaN if not scored."""
     mix_count, cells = int(mix_id.max()) + 1, int(cell.max()) + 1
     one_by_one = cells <= _MOST_CELLS_ONE_BY_ONE and len(history) <= _MOST_TESTS_ONE_BY_ONE
@@ -96,11 +96,11 @@ def _from_other_mixes(context: Context, history: History, mix_id: Ints, cell: In
     predicted_mpa = np.full(len(history), np.nan)
     for fold in range(scored_folds if mix_count > 1 else 0):
         held, kept = np.flatnonzero(fold_of == fold), fold_of != fold
-        others = context.untested.at_plant(
-            history.mixes.take(kept), history.strength_mpa[kept], context.specimen, None if day is None else day[kept]
+        others = model.untested.at_plant(
+            history.mixes.take(kept), history.strength_mpa[kept], model.specimen, None if day is None else day[kept]
         )
         _, first, of_held = np.unique(cell[held], return_index=True, return_inverse=True)
-        estimates = others.estimate(history.mixes.take(held[first]), context.specimen)
+        estimates = others.estimate(history.mixes.take(held[first]), model.specimen)
         predicted_mpa[held] = estimates.strengths_mpa[0][of_held]
         if day is not None and others.plant:  # an old result is judged at the level of its time
             for step in others.plant.steps:

@@ -1,6 +1,6 @@
 """Judge a mix against a specification."""
 
-from mixstrength.operations.context import Context
+from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.operations.judgement import NOTE, Judgement
 from mixstrength.operations.predict import answers
 from mixstrength.operations.requirement import needs_of
@@ -8,14 +8,14 @@ from mixstrength.schemas.designs import Check, Finding
 from mixstrength.schemas.requests import Request
 
 
-def check(context: Context, request: Request) -> Check:
-    mix = context.mixes([request["mix"]], "mix")
-    needs = needs_of(context, request, mix)
-    judgement = Judgement(context, needs, mix)
+def check(model: ConditionedModel, request: Request) -> Check:
+    mix = model.mixes([request["mix"]], "mix")
+    needs = needs_of(model, request, mix)
+    judgement = Judgement(model, needs, mix)
     judged, credit = judgement.judged(0), judgement.credits[0]
     rules, findings = judged["rules"], judged["findings"]
     findings += judgement.remarks
-    if not context.history and any(rule.passed is None for rule in rules[: len(needs.targets)]):
+    if not model.history and any(rule.passed is None for rule in rules[: len(needs.targets)]):
         message = "Most of the doubt is about your plant's level. A few plant tests would narrow it."
         findings.append(Finding(code="no_plant_tests", message=message))
     return Check(
@@ -24,6 +24,6 @@ def check(context: Context, request: Request) -> Check:
         predicted_mean_mpa=credit.median_mpa[0],
         requirement=needs.requirement,
         reasons=[each.message for each in (rules[0], *(rule for rule in rules[1:] if not rule.passed), *findings)],
-        prediction=answers(context, mix, credit.as_cured)[0] | {"id": request["mix"].get("id")},
+        prediction=answers(model, mix, credit.as_cured)[0] | {"id": request["mix"].get("id")},
         note=NOTE,
     )

@@ -56,7 +56,7 @@ def describe(stored: ModelFile, tag: Mapping[str, Any], recipes: Sequence[Recipe
 
 
 def verify(predictor: Predictor, checks: Sequence[CheckPrediction]) -> bool:
-    checked = predictor.check(Records([check.mix for check in checks], "mix").given())
+    checked = predictor.check(Records([check.mix for check in checks], "mix").unchecked())
     recorded = np.array([(check.strength_mpa, check.lower_mpa, check.upper_mpa) for check in checks], dtype=float)
     answered = predictor.estimate(checked.mixes).strengths_mpa.T
     return not checked.faults and not (np.abs(answered - recorded.reshape(-1, 3)) > 0.011).any()

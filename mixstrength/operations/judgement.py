@@ -9,7 +9,7 @@ import numpy as np
 from mixstrength.concrete.arrays import Bools, Floats
 from mixstrength.concrete.fields import STANDARD_CURING_C, STANDARD_TEMPERATURE_C, TEMPERATURE
 from mixstrength.concrete.mixes import Mixes
-from mixstrength.operations.context import Context
+from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.operations.requirement.needs import USERS_TARGET, Needs, Target
 from mixstrength.schemas.designs import Finding, RuleResult, Verdict
 from mixstrength.schemas.wording import amount, probability_text, unit_of
@@ -21,13 +21,13 @@ NOTE = "A prediction chooses trial mixes. It never replaces testing."
 class Credit:
     """The strength that counts toward a target: as cured or, where that is lower, without heat beyond the evidence."""
 
-    def __init__(self, context: Context, target: Target, mixes: Mixes) -> None:
+    def __init__(self, model: ConditionedModel, target: Target, mixes: Mixes) -> None:
         self.target, self.mixes = target, target.cured(mixes)
-        self.as_cured = context.estimate(self.mixes)
+        self.as_cured = model.estimate(self.mixes)
         self._estimates, self.withheld = [self.as_cured], None
         cured_c = float(self.mixes.column(TEMPERATURE).max(initial=0))
-        if cured_c > STANDARD_TEMPERATURE_C and cured_c > (hottest_c := _hottest_credited_c(context)):
-            self._estimates.append(context.estimate(self.mixes.replace(**{TEMPERATURE: hottest_c})))
+        if cured_c > STANDARD_TEMPERATURE_C and cured_c > (hottest_c := _hottest_credited_c(model)):
+            self._estimates.append(model.estimate(self.mixes.replace(**{TEMPERATURE: hottest_c})))
             message = f"Heat above {hottest_c:g} °C earns no credit, since neither the data nor your tests cover it."
             self.withheld = Finding(
                 code="heat_not_credited", message=message, field=TEMPERATURE, value=cured_c, max=hottest_c, unit="°C"
@@ -49,14 +49,14 @@ class Credit:
 class Judgement:
     """Of mixes that share their age and curing. It is a row of the table that each method's `row` names."""
 
-    def __init__(self, context: Context, needs: Needs, mixes: Mixes) -> None:
-        self._context, self._needs, self.mixes = context, needs, mixes
-        self.credits = [Credit(context, target, mixes) for target in needs.targets]
-        self._suspect_mpa = context.lowest_suspect_mpa(mixes)
+    def __init__(self, model: ConditionedModel, needs: Needs, mixes: Mixes) -> None:
+        self._model, self._needs, self.mixes = model, needs, mixes
+        self.credits = [Credit(model, target, mixes) for target in needs.targets]
+        self._suspect_mpa = model.lowest_suspect_mpa(mixes)
 
     def meets(self, confidence: float) -> Bools:
         """Which mixes reach every target with this probability, keep every limit, and are not in doubt."""
-        doubting = [rule.casts_doubt for rule in self._context.predictor.rules.rules]
+        doubting = [rule.casts_doubt for rule in self._model.predictor.rules.rules]
         kept = [np.isnan(self._suspect_mpa), *(limit.met(self.mixes) for limit in self._needs.limits)]
         for credit in self.credits:
             kept.append(np.array([credit.probability(row) >= confidence for row in range(len(self.mixes))], bool))
@@ -126,7 +126,7 @@ class Judgement:
         outside = {
             (rule, round(float(credit.mixes.column(rule.field)[row]), 4)): None
             for credit in self.credits
-            for rule, broken in zip(self._context.predictor.rules.rules, credit.as_cured.broken[:, row], strict=True)
+            for rule, broken in zip(self._model.predictor.rules.rules, credit.as_cured.broken[:, row], strict=True)
             if broken and rule.casts_doubt
         }
         for rule, value in outside:
@@ -145,10 +145,10 @@ class Judgement:
             yield Finding(code="suspect_low_result", message=message, value=result_mpa, unit="MPa")
 
 
-def _hottest_credited_c(context: Context) -> float:
+def _hottest_credited_c(model: ConditionedModel) -> float:
     """Results that are only known to be of standard curing stand for 20 °C, so they say nothing of heat."""
-    data_c = context.untested.rules.covered_c[1]
+    data_c = model.untested.rules.covered_c[1]
     known_c = STANDARD_TEMPERATURE_C if data_c == STANDARD_CURING_C[1] else data_c
-    if not context.history:
+    if not model.history:
         return known_c
-    return float(np.delete(context.history.mixes.column(TEMPERATURE), context.suspects).max(initial=known_c))
+    return float(np.delete(model.history.mixes.column(TEMPERATURE), model.suspects).max(initial=known_c))

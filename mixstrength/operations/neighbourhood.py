@@ -14,7 +14,7 @@ from mixstrength.concrete.materials import (
     SUPERPLASTICIZER,
 )
 from mixstrength.concrete.mixes import ROW, Mixes
-from mixstrength.concrete.validation import Given
+from mixstrength.concrete.validation import UncheckedMixes
 from mixstrength.strength.predictor import Predictor
 
 BINDER_STEP, REPLACEMENT_STEP_POINTS = 0.2, 15.0
@@ -39,9 +39,9 @@ def steps(at: Floats) -> Floats:
     return np.vstack([BINDER_STEP * at[0], np.tile(points[:, None], at.shape[1])])
 
 
-def batch_sheet(mixes: Mixes, form: Form, extra_decimals: int = 0) -> Given:
+def batch_sheet(mixes: Mixes, form: Form, extra_decimals: int = 0) -> UncheckedMixes:
     """These mixes as they would be written down: whole kilograms, or a w/b to three decimals."""
-    given = Given.of(mixes, form)
+    given = UncheckedMixes.of(mixes, form)
     for field, decimals in _DECIMALS.items():
         given.values[ROW[field]] = given.values[ROW[field]].round(decimals + extra_decimals)
     np.round(given.values, 6, out=given.values)  # as answers show them

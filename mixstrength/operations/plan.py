@@ -11,7 +11,7 @@ from mixstrength.concrete.materials import ADDITIONS, Material
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.errors import InvalidInputError
 from mixstrength.operations.assessment import assessed, form_of
-from mixstrength.operations.context import Context
+from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.operations.neighbourhood import ADDITION_STEP_POINTS, BINDER_STEP, REPLACEMENT_STEP_POINTS, made_from
 from mixstrength.schemas.calibration import Plan
 from mixstrength.schemas.limits import MAX_PLAN_MIXES
@@ -22,40 +22,42 @@ _CANDIDATES = 400
 _USUAL_COUNT = 5
 
 
-def plan(context: Context, request: Request) -> Plan:
+def plan(model: ConditionedModel, request: Request) -> Plan:
     if ("mixes" in request) == ("reference_mix" in request):
         raise InvalidInputError.at("mixes", "give either mixes to choose among, or a reference_mix", "conflict")
     ids = None
     if "reference_mix" in request:
         sent = request["reference_mix"]
-        candidates = around(context, context.mixes([sent], "reference_mix"), form_of(sent))
+        candidates = around(model, model.mixes([sent], "reference_mix"), form_of(sent))
     else:
         rows = listed(request["mixes"], "mixes", MAX_PLAN_MIXES)
         if not rows:
             raise InvalidInputError.at("mixes", "must hold at least one mix", "too_few", min=1)
-        given = Records(rows, "mix").given()
-        sent, ids, candidates = rows[0], given.ids, context.predictor.check(given).all_or_raise("mixes.{}")
+        given = Records(rows, "mix").unchecked()
+        sent, ids, candidates = rows[0], given.ids, model.predictor.check(given).all_or_raise("mixes.{}")
 
-    carbon = Carbon(request.get("carbon_factors", {}), context.predictor.family.addition)
-    found = plan_among(context, candidates, sent, carbon, request.get("count", _USUAL_COUNT))
+    carbon = Carbon(request.get("carbon_factors", {}), model.predictor.family.addition)
+    found = plan_among(model, candidates, sent, carbon, request.get("count", _USUAL_COUNT))
     for mix, position in zip(found.mixes, found.positions or (), strict=True):
         mix.prediction.id = ids[position] if ids else None
     return found if "mixes" in request else found.model_copy(update={"positions": None})
 
 
 def plan_among(
-    context: Context, candidates: Mixes, sent: Mapping[str, Any], carbon: Carbon, count: int = _USUAL_COUNT
+    model: ConditionedModel, candidates: Mixes, sent: Mapping[str, Any], carbon: Carbon, count: int = _USUAL_COUNT
 ) -> Plan:
-    chosen, (now, *after) = context.predictor.most_telling(candidates, count)
-    planned = assessed(context, candidates.take(np.array(chosen)), sent, carbon)
+    chosen, (now, *after) = model.predictor.most_telling(candidates, count)
+    planned = assessed(model, candidates.take(np.array(chosen)), sent, carbon)
     for mix, doubt in zip(planned, after, strict=True):
         mix["doubt_after_percent"] = round(100 * doubt, 1)
-    return Plan(mixes=planned, positions=chosen, doubt_percent=round(100 * now, 1), model=context.tag)
+    return Plan(mixes=planned, positions=chosen, doubt_percent=round(100 * now, 1), model=model.tag)
 
 
-def around(context: Context, reference: Mixes, form: Form, additions: Collection[Material] | None = None) -> Mixes:
+def around(
+    model: ConditionedModel, reference: Mixes, form: Form, additions: Collection[Material] | None = None
+) -> Mixes:
     """The reference, and mixes within a practical step of it: other binders, of its own additions or of these."""
-    percents, predictor = reference.addition_percents[:, 0], context.predictor
+    percents, predictor = reference.addition_percents[:, 0], model.predictor
     if additions is None:
         additions = [each for each, held in zip(ADDITIONS, percents, strict=True) if held]
         additions = additions or [predictor.family.addition]

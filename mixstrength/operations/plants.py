@@ -12,8 +12,8 @@ from hashlib import sha256
 from pathlib import Path
 from threading import Lock
 
+from mixstrength.cancellation import about_to_wait, cancelled_by, checkpoint
 from mixstrength.errors import FieldError, InvalidInputError
-from mixstrength.schemas.cancellation import about_to_wait, cancelled_by, checkpoint
 from mixstrength.schemas.history import History
 from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_PLANT_TESTS
 from mixstrength.schemas.plants import LeftOut, NamedPlant
@@ -59,15 +59,15 @@ class PlantFolder:
             raise InvalidInputError(table.plant.errors)
         return table.history
 
-    def listing(self, context_of: Callable[[dict[str, str]], object]) -> list[NamedPlant]:
-        """Each plant is tried with `context_of`, since a table may be read and still be of no use to the model."""
+    def listing(self, model_for: Callable[[dict[str, str]], object]) -> list[NamedPlant]:
+        """Each plant is tried with `model_for`, since a table may be read and still be of no use to the model."""
         plants = []
         for name, paths in sorted(self._files().items()):
             checkpoint()
             plant = self._table(name, paths).plant
             try:
                 if plant.state == "ready":
-                    context_of({"plant": name, "specimen": plant.specimen or "cylinder"})
+                    model_for({"plant": name, "specimen": plant.specimen or "cylinder"})
             except InvalidInputError as refusal:
                 plant = plant.model_copy(update={"state": "bad", "errors": refusal.errors})
             plants.append(plant)

@@ -8,9 +8,9 @@ import numpy as np
 
 from mixstrength.concrete.arrays import Ints
 from mixstrength.concrete.mixes import Mixes
-from mixstrength.concrete.validation import Given
+from mixstrength.concrete.validation import UncheckedMixes
 from mixstrength.errors import InvalidInputError
-from mixstrength.operations.context import Context
+from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.schemas.results import Prediction, RefusedRow
 from mixstrength.strength.predictor import Estimates
 from mixstrength.strength.scatter import LEVEL
@@ -26,10 +26,10 @@ class Predictions(Sequence[Prediction | RefusedRow]):
     `estimates` line up with `checked.mixes`, the rows that were not refused.
     """
 
-    def __init__(self, context: Context, given: Given) -> None:
-        self.context, self.ids = context, given.ids
-        self.checked = context.predictor.check(given)
-        self.estimates = context.estimate(self.checked.mixes)
+    def __init__(self, model: ConditionedModel, given: UncheckedMixes) -> None:
+        self.model, self.ids = model, given.ids
+        self.checked = model.predictor.check(given)
+        self.estimates = model.estimate(self.checked.mixes)
 
     def __len__(self) -> int:
         return len(self.checked.valid)
@@ -59,7 +59,7 @@ class Predictions(Sequence[Prediction | RefusedRow]):
             places = self._places[rows][valid[rows]]
             mixes, estimates = mixes.take(places), estimates.take(places)
         rows = range(len(self)) if rows is None else rows
-        answered = iter(answers(self.context, mixes, estimates))
+        answered = iter(answers(self.model, mixes, estimates))
         found: list[Answer | InvalidInputError] = []
         for row in rows:
             if self.checked.faults and not valid[row]:
@@ -82,13 +82,13 @@ class Predictions(Sequence[Prediction | RefusedRow]):
                 yield RefusedRow(errors=answer.errors, id=self.ids[row] if self.ids else None)
 
 
-def answers(context: Context, mixes: Mixes, estimates: Estimates) -> list[Answer]:
+def answers(model: ConditionedModel, mixes: Mixes, estimates: Estimates) -> list[Answer]:
     """One answer for each of `mixes`, whose `estimates` these are."""
-    rules, specimen, tag = context.predictor.rules, context.specimen, context.tag
+    rules, specimen, tag = model.predictor.rules, model.specimen, model.tag
     warnings = rules.warnings(mixes, estimates.broken)
-    if context.warnings:
+    if model.warnings:
         for found in warnings:
-            found += context.warnings
+            found += model.warnings
     answered = [
         {
             "strength_mpa": median,
@@ -102,7 +102,7 @@ def answers(context: Context, mixes: Mixes, estimates: Estimates) -> list[Answer
             *estimates.strengths_mpa.tolist(), rules.in_range(estimates.broken).tolist(), warnings, strict=True
         )
     ]
-    if context.explain:
+    if model.explain:
         for answer, (law_mpa, learner, plant) in zip(answered, estimates.parts.T.tolist(), strict=True):
             answer["explanation"] = {"law_mpa": law_mpa, "learner_factor": learner, "plant_factor": plant}
     return answered

@@ -7,10 +7,10 @@ from mixstrength.concrete.carbon import Carbon
 from mixstrength.concrete.fields import AGE, AIR, BINDER, TEMPERATURE, VOLUME, WATER_BINDER
 from mixstrength.concrete.materials import WATER
 from mixstrength.concrete.mixes import PERCENT_ROWS, ROW, Mixes
-from mixstrength.concrete.validation import Given
+from mixstrength.concrete.validation import UncheckedMixes
 from mixstrength.errors import FieldError, InvalidInputError
 from mixstrength.operations.assessment import assessed
-from mixstrength.operations.context import Context
+from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.schemas.requests import SWEEP_FIELDS, Request
 from mixstrength.schemas.results import AgeToStrength, Range, Sweep
 from mixstrength.strength.modelfile import Parameters
@@ -26,15 +26,15 @@ def sweep_fields(parameters: Parameters) -> list[str]:
     return sorted(free, key=lambda name: not name.startswith(parameters.family))
 
 
-def sweep(context: Context, request: Request) -> Sweep:
+def sweep(model: ConditionedModel, request: Request) -> Sweep:
     sent, vary = request["mix"], request["vary"]
-    mix = context.mixes([sent], "mix")
-    if vary not in sweep_fields(context.predictor.parameters):
+    mix = model.mixes([sent], "mix")
+    if vary not in sweep_fields(model.predictor.parameters):
         message = f"this model's data do not vary {vary}: use a shipped anchored model"
         raise InvalidInputError.at("vary", message, "not_in_model")
 
-    values = np.array(request["values"]) if "values" in request else _across_range(context, vary, _DEFAULT_POINTS)
-    faults = _faults(context, mix, vary, values)
+    values = np.array(request["values"]) if "values" in request else _across_range(model, vary, _DEFAULT_POINTS)
+    faults = _faults(model, mix, vary, values)
     if faults and "values" in request:
         raise InvalidInputError(
             error.model_copy(update={"field": f"values.{row}", "message": str(error)})
@@ -42,21 +42,21 @@ def sweep(context: Context, request: Request) -> Sweep:
         )
     values = np.delete(values, list(faults))
 
-    carbon = Carbon(request.get("carbon_factors", {}), context.predictor.family.addition)
-    points = assessed(context, _varied(mix, vary, values), {**sent, **({vary: 0} if "percent" in vary else {})}, carbon)
+    carbon = Carbon(request.get("carbon_factors", {}), model.predictor.family.addition)
+    points = assessed(model, _varied(mix, vary, values), {**sent, **({vary: 0} if "percent" in vary else {})}, carbon)
     return Sweep(
         vary=vary,
-        reference=assessed(context, mix, sent, carbon)[0],
+        reference=assessed(model, mix, sent, carbon)[0],
         points=[point | {"value": value} for point, value in zip(points, values.tolist(), strict=True)],
-        age_to_strength=_age_to(context, mix, request["target_mpa"]) if "target_mpa" in request else None,
+        age_to_strength=_age_to(model, mix, request["target_mpa"]) if "target_mpa" in request else None,
         carbon_factors=carbon.factors(mix),
     )
 
 
-def _across_range(context: Context, field: str, count: int) -> Floats:
-    ranges = {TEMPERATURE: _MATURITY_LAW_C} | context.predictor.parameters.ranges.effective
+def _across_range(model: ConditionedModel, field: str, count: int) -> Floats:
+    ranges = {TEMPERATURE: _MATURITY_LAW_C} | model.predictor.parameters.ranges.effective
     # Past the paper's ages, and down to any that the plant has tested, the data still speak.
-    limits = context.predictor.rules.data.get(AGE, ranges[AGE]) if field == AGE else ranges[field]
+    limits = model.predictor.rules.data.get(AGE, ranges[AGE]) if field == AGE else ranges[field]
     spaced = np.geomspace if field == AGE else np.linspace
     return np.unique(spaced(limits.min, limits.max, count).round(3))
 
@@ -75,20 +75,20 @@ def _varied(mix: Mixes, vary: str, values: Floats) -> Mixes:
     return mixes.reproportion(mixes.column(BINDER), percents, volume_m3)
 
 
-def _faults(context: Context, mix: Mixes, vary: str, values: Floats) -> dict[int, FieldError]:
+def _faults(model: ConditionedModel, mix: Mixes, vary: str, values: Floats) -> dict[int, FieldError]:
     """Why each impossible value is so: in itself, or else by the mix that it leads to."""
     with np.errstate(all="ignore"):
-        led_to = context.predictor.check(Given.of(_varied(mix, vary, values), "weights")).errors
-    alone = Given.of(mix.repeat(len(values)), "ratios")
+        led_to = model.predictor.check(UncheckedMixes.of(_varied(mix, vary, values), "weights")).errors
+    alone = UncheckedMixes.of(mix.repeat(len(values)), "ratios")
     alone.values[ROW[vary]] = values
-    in_itself = context.predictor.check(alone).errors
+    in_itself = model.predictor.check(alone).errors
     faults = {row: errors[0] for row, errors in led_to.items()}
     return faults | {row: error for row, errors in in_itself.items() for error in errors if error.field == vary}
 
 
-def _age_to(context: Context, mix: Mixes, target_mpa: float) -> AgeToStrength:
-    ages_days = _across_range(context, AGE, _AGE_SEARCH_POINTS)
-    median, lower, _ = context.estimate(_varied(mix, AGE, ages_days)).strengths_mpa
+def _age_to(model: ConditionedModel, mix: Mixes, target_mpa: float) -> AgeToStrength:
+    ages_days = _across_range(model, AGE, _AGE_SEARCH_POINTS)
+    median, lower, _ = model.estimate(_varied(mix, AGE, ages_days)).strengths_mpa
 
     def first_age_days(strength_mpa: Floats) -> float | None:
         reached = ages_days[strength_mpa >= target_mpa]

@@ -10,7 +10,7 @@ import numpy as np
 from mixstrength.concrete.arrays import Bools, Floats
 from mixstrength.concrete.fields import INPUT_NAMED
 from mixstrength.errors import InvalidInputError
-from mixstrength.operations.context import Context
+from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.operations.predict import Predictions
 from mixstrength.strength.ranges import Rule
 from mixstrength.tables.answers import for_two_tables
@@ -39,7 +39,7 @@ class _Predicted:
 
 
 def predict_file(
-    context: Context,
+    model: ConditionedModel,
     content: bytes,
     *,
     output: Format | None = None,
@@ -52,7 +52,7 @@ def predict_file(
     if output not in (None, "csv", "tsv", "xlsx", "arrow"):
         raise InvalidInputError.at("format", "must be csv, tsv, xlsx or arrow", "unknown_choice")
     source = read_source(content, columns, sheet, limits)
-    predicted, output = _predict(context, source), output or source.dialect.format
+    predicted, output = _predict(model, source), output or source.dialect.format
     return PredictedFile(
         written(source, predicted.added, output, predicted.mark),
         *media_type_and_suffix(output, source.dialect),
@@ -61,12 +61,16 @@ def predict_file(
         warning_counts=predicted.warning_counts,
         notes=predicted.notes,
         first_errors=predicted.errors[:_SHOWN_ERRORS],
-        model_version=context.tag["version"],
+        model_version=model.tag["version"],
     )
 
 
 def predict_frame(
-    context_of: Callable[[Mapping[str, Any]], Context], family: str, frame: Frame, columns: Columns, **options: Any
+    model_for: Callable[[Mapping[str, Any]], ConditionedModel],
+    family: str,
+    frame: Frame,
+    columns: Columns,
+    **options: Any,
 ) -> Frame:
     """The options' `plant_tests` may be a frame too."""
     plant_notes = []
@@ -75,22 +79,20 @@ def predict_frame(
         plant = read_plant_tests(options["plant_tests"], family, **for_tests)
         columns, options["plant_tests"] = for_mixes["columns"], plant.history
         plant_notes = [f"Plant tests: {note}" for note in plant.notes]
-    predicted = _predict(context_of(options), frame_source(frame, columns))
+    predicted = _predict(model_for(options), frame_source(frame, columns))
     return with_results(frame, predicted.added[0], [*predicted.notes, *plant_notes])
 
 
-def _predict(context: Context, source: Source) -> _Predicted:
-    tables = mix_tables_of(source, addition_of(context.tag["family"]))
+def _predict(model: ConditionedModel, source: Source) -> _Predicted:
+    tables = mix_tables_of(source, addition_of(model.tag["family"]))
     for table in tables:
         for column, shape, named in table.layout.specimens():
-            if shape != context.specimen:
-                table.problems.add(
-                    named, f"{column}: is a {shape}, but strengths were asked for on a {context.specimen}"
-                )
+            if shape != model.specimen:
+                table.problems.add(named, f"{column}: is a {shape}, but strengths were asked for on a {model.specimen}")
         table.layout.conclude()
     added, errors, counts = [], [], Counter[str]()
     for table in tables:
-        predictions = Predictions(context, table.given())
+        predictions = Predictions(model, table.unchecked())
         table.take_faults(predictions.checked)
         valid, estimates = predictions.checked.valid, predictions.estimates
         rows, faults = table.problems.worded()
@@ -98,12 +100,12 @@ def _predict(context: Context, source: Source) -> _Predicted:
         numbers = np.zeros(len(valid), np.intp)
         numbers[rows] = np.arange(1, len(rows) + 1)
         results: list[Values] = [_spread(values, valid) for values in estimates.strengths_mpa]
-        results += [_warnings(context, estimates.broken, valid, counts), Coded(["", *faults], numbers)]
+        results += [_warnings(model, estimates.broken, valid, counts), Coded(["", *faults], numbers)]
         assumed = {ASSUMED[name]: np.where(valid, INPUT_NAMED[name].default or 0, np.nan) for name in table.assumed}
         added.append(dict(zip(RESULT_COLUMNS, results, strict=True)) | assumed)
         errors += faults
-    source.account.remarks.append(f"Strengths are for a {context.specimen}.")
-    source.account.remarks += [f"Warning: {warning['message']}." for warning in context.warnings]
+    source.account.remarks.append(f"Strengths are for a {model.specimen}.")
+    source.account.remarks += [f"Warning: {warning['message']}." for warning in model.warnings]
     return _Predicted(added, errors, dict(counts), source.account.notes(), tables[0].layout.mark)
 
 
@@ -115,16 +117,16 @@ def _spread(values: Floats, valid: Bools) -> Floats:
     return spread
 
 
-def _warnings(context: Context, broken: Bools, valid: Bools, counts: Counter[str]) -> Coded:
+def _warnings(model: ConditionedModel, broken: Bools, valid: Bools, counts: Counter[str]) -> Coded:
     """Each row's warnings as sentences. Few sets of rules are ever broken together, so each set is worded once."""
     sentences, sets = list[str](), np.zeros(broken.shape[1], np.int64)
-    for rule, rows in zip(context.predictor.rules.rules, broken, strict=True):
+    for rule, rows in zip(model.predictor.rules.rules, broken, strict=True):
         if count := int(np.count_nonzero(rows)):
             counts[rule.code] += count
             sets[rows] += 1 << len(sentences)
             sentences.append(_sentence(rule))
     always = []
-    for warning in context.warnings if len(sets) else ():
+    for warning in model.warnings if len(sets) else ():
         counts[warning["code"]] += len(sets)
         always.append(f"{warning['code']}: {_OF_THE_PLANT[warning['code']].format(**warning)}")
     warned = np.flatnonzero(sets)

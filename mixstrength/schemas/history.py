@@ -36,7 +36,7 @@ class History:
         """A request's `plant_tests`, all of which must be possible."""
         records = Records(listed(plant_tests, "plant_tests", MAX_PLANT_TESTS), "plant_test")
         strength_mpa, days = records.numbers("strength_mpa"), records.others("cast_on")
-        given = records.given()
+        given = records.unchecked()
         absent = np.isnan(strength_mpa)
         for fault in records.faults:
             absent[fault.rows] = False

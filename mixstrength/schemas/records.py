@@ -12,7 +12,7 @@ from mixstrength.concrete.arrays import Floats
 from mixstrength.concrete.faults import Fault
 from mixstrength.concrete.fields import CEMENT_TYPE, FIELDS
 from mixstrength.concrete.mixes import ROW
-from mixstrength.concrete.validation import Given
+from mixstrength.concrete.validation import UncheckedMixes
 from mixstrength.errors import FieldError, InvalidInputError
 from mixstrength.schemas.misspellings import UNKNOWN_FIELD, unknown_field
 from mixstrength.schemas.requests import Request, is_label, parse_field, request_type
@@ -25,10 +25,10 @@ _MOST_SLIPS = 100  # different unknown names, or refused values of one field
 _MOST_UNKNOWN_IN_A_ROW = 3
 
 
-def given_of(parsed: Sequence[Request]) -> Given:
+def unchecked_of(parsed: Sequence[Request]) -> UncheckedMixes:
     """A few mixes that `parse` has passed."""
     values = np.array([[mix.get(field, nan) for field in FIELDS] for mix in parsed], dtype=float)
-    return Given(values.reshape(-1, len(FIELDS)).T.copy(), [mix.get("id") for mix in parsed])
+    return UncheckedMixes(values.reshape(-1, len(FIELDS)).T.copy(), [mix.get("id") for mix in parsed])
 
 
 def listed(rows: object, field: str, most: int) -> list[Any]:
@@ -60,12 +60,12 @@ class Records:
         if has_unknown:
             self._refuse_unknown(known)
 
-    def given(self) -> Given:
+    def unchecked(self) -> UncheckedMixes:
         values = np.full((len(FIELDS), len(self._rows)), nan)
         for name in FIELDS:
             if name in self._names:
                 values[ROW[name]] = cast(Any, self.others(name) if name == CEMENT_TYPE else self.numbers(name))
-        return Given(values, self.others("id"), self.faults)
+        return UncheckedMixes(values, self.others("id"), self.faults)
 
     def numbers(self, name: str) -> Floats:
         """NaN where a row leaves the field out, or is refused for it."""

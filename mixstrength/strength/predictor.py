@@ -9,13 +9,13 @@ from statistics import NormalDist
 
 import numpy as np
 
+from mixstrength.cancellation import checkpoint
 from mixstrength.concrete.arrays import Bools, Floats, Ints
 from mixstrength.concrete.fields import AIR, CEMENT_TYPE, HELD, INPUT_NAMED, TEMPERATURE
 from mixstrength.concrete.materials import ADDITIONS
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.concrete.specimens import SPECIMEN_FACTOR, Specimen
 from mixstrength.concrete.validation import Checker, Limit
-from mixstrength.schemas.cancellation import checkpoint
 from mixstrength.strength.families import FAMILIES
 from mixstrength.strength.modelfile import Parameters
 from mixstrength.strength.plant.kernel import Points

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from mixstrength.cancellation import checkpoint
 from mixstrength.concrete.fields import (
     AGE,
     AIR,
@@ -17,7 +18,6 @@ from mixstrength.concrete.fields import (
 )
 from mixstrength.concrete.materials import ADDITIONS, MATERIALS, SUPERPLASTICIZER
 from mixstrength.errors import InvalidInputError
-from mixstrength.schemas.cancellation import checkpoint
 from mixstrength.tables import units
 from mixstrength.tables.files.grid import column_letters, refusal
 from mixstrength.tables.vocabulary import Kind, Meaning, What, meaning_of, name_of

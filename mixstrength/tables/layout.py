@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mixstrength.cancellation import checkpoint
 from mixstrength.concrete.arrays import Bools, Floats
 from mixstrength.concrete.materials import (
     ADDITIONS,
@@ -20,7 +21,6 @@ from mixstrength.concrete.materials import (
     Material,
 )
 from mixstrength.concrete.specimens import Specimen
-from mixstrength.schemas.cancellation import checkpoint
 from mixstrength.schemas.limits import MAX_ID_CHARACTERS
 from mixstrength.tables import units
 from mixstrength.tables.account import listed

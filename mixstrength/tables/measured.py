@@ -74,7 +74,7 @@ def read_tests(layout: Layout, most_tests: float, *, with_studies: bool) -> Test
         layout.problems.add(differs, f"{stated}: differs from the age in the header of this row's strength")
     if (studies != "").any():
         layout.problems.add(studies == "", f"{layout.kinds[Kind.STUDY][0]}: is empty")
-    checked = check_mixes(mix_table.given())
+    checked = check_mixes(mix_table.unchecked())
     mix_table.take_faults(checked)
     _leave_out_bad_rows(layout, strengths)
     if not has_ages:  # under a column for each age, an empty cell is a test still to come

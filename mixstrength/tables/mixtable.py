@@ -31,7 +31,7 @@ from mixstrength.concrete.materials import (
     WATER,
     Material,
 )
-from mixstrength.concrete.validation import Checked, Given, check_mixes
+from mixstrength.concrete.validation import Checked, UncheckedMixes, check_mixes
 from mixstrength.tables.amounts import CEMENT_SHARE, Amounts, Fields
 from mixstrength.tables.conditions import read_air, read_cement, read_curing, refuse_other_materials
 from mixstrength.tables.doubts import doubt_unread
@@ -81,7 +81,7 @@ class MixTable:
         self.assumed = [name for name in (AGE, TEMPERATURE) if name not in fields and not (name == AGE and has_ages)]
         self.form: Form = "ratios" if fields.keys() <= set(form_fields("ratios")) else "weights"
 
-    def given(self) -> Given:
+    def unchecked(self) -> UncheckedMixes:
         """The table as `check_mixes` takes it, with the rows that are already known to be bad."""
         self._remark_defaults()
         values = {name: quantity.values for name, quantity in self.fields.items()}
@@ -102,13 +102,13 @@ class MixTable:
         for number, name in enumerate(FIELDS):
             self.values[number] = values.get(name, np.nan)
         bad = np.flatnonzero(self.problems.bad)
-        return Given(self.values, faults=[Fault(_READ_HERE, "", "", bad)] if len(bad) else ())
+        return UncheckedMixes(self.values, faults=[Fault(_READ_HERE, "", "", bad)] if len(bad) else ())
 
     def take_faults(self, checked: Checked) -> None:
         """Word the faults that a check of `given()` found by the table's own headers."""
         for fault in checked.faults:
             if fault.code == _READ_HERE:  # such rows were not checked, and may have more faults
-                more = check_mixes(Given(self.values[:, fault.rows])).faults
+                more = check_mixes(UncheckedMixes(self.values[:, fault.rows])).faults
                 for other in (each for each in more if each.code == "out_of_bounds"):
                     self._take(other, fault.rows[other.rows])
             else:

@@ -111,7 +111,7 @@ def read_mixes(
         layout = mix_table.layout
         ids = layout.texts(Kind.LABEL, Kind.BATCH)
         layout.conclude()
-        checked = check_mixes(mix_table.given())
+        checked = check_mixes(mix_table.unchecked())
         mix_table.take_faults(checked)
         rows, faults = layout.problems.worded()
         errors += [

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mixstrength.cancellation import checkpoint
 from mixstrength.concrete.materials import CEMENT
-from mixstrength.schemas.cancellation import checkpoint
 from mixstrength.tables import units
 from mixstrength.tables.cells import distinct
 from mixstrength.tables.files.grid import Cells, blank, chunks, texts_of

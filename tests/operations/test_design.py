@@ -103,9 +103,9 @@ def test_a_full_grid_over_three_additions_finds_nothing_much_better(model, objec
     axes = (175 / 0.45 * np.linspace(0.8, 1.2, 53), np.r_[0, 3:31], np.r_[0, 3:16], [0, 3, 4, 5])
     binder, *percents = (axis.ravel() for axis in np.meshgrid(*axes))
     shares = np.array([dict(zip(options["additions"], percents, strict=True)).get(name, 0 * binder) for name in NAMES])
-    context = model.context({})
-    grid = context.mixes([mix_of(model)], "").repeat(len(binder)).reproportion(binder, shares, 1.0)
-    allowed = (shares.sum(axis=0) <= 30) & (context.estimate(grid).assured_mean_mpa(0.9) >= target_mpa)
+    conditioned = model.conditioned({})
+    grid = conditioned.mixes([mix_of(model)], "").repeat(len(binder)).reproportion(binder, shares, 1.0)
+    allowed = (shares.sum(axis=0) <= 30) & (conditioned.estimate(grid).assured_mean_mpa(0.9) >= target_mpa)
     if objective == "replacement":
         assert shares.sum(axis=0)[allowed].max() <= best.replacement_percent + 1
     elif objective == "cost":

@@ -8,7 +8,7 @@ from mixstrength.concrete.arrays import Floats
 from mixstrength.concrete.carbon import per_m3
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.operations.assessment import assessed
-from mixstrength.operations.context import Context
+from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.operations.design import obstacles
 from mixstrength.operations.design.brief import Brief
 from mixstrength.operations.design.candidates import STRENGTHS, Candidates
@@ -24,12 +24,12 @@ from mixstrength.schemas.wording import amount, listing
 _COSTLY_DOUBT = 1.02  # of the reference's carbon or cost
 
 
-def design(context: Context, request: Request) -> Design:
-    brief = Brief(context, request)
+def design(model: ConditionedModel, request: Request) -> Design:
+    brief = Brief(model, request)
     search = Search(brief)
     found, chosen, needs = search.found, search.trials(), brief.needs
     shown = Mixes.joined([brief.reference, found.mixes.take(np.hstack([chosen, search.frontier()]))])
-    judgement = Judgement(context, needs, shown)
+    judgement = Judgement(model, needs, shown)
     reference, *others = _trials(brief, judgement)
 
     conflict, remedy = ([], []) if len(chosen) else obstacles.explain(found)
@@ -73,7 +73,7 @@ def _trials(brief: Brief, judgement: Judgement) -> list[dict[str, Any]]:
         return round(100 * float(1 - amounts[row] / amounts[0]), 1) if amounts[0] > 1e-9 else 0.0
 
     # Apart, so that the reference does not name an addition that only the trials hold.
-    parts = (assessed(brief.context, mixes.take(rows), brief.sent, brief.carbon) for rows in (slice(1), slice(1, None)))
+    parts = (assessed(brief.model, mixes.take(rows), brief.sent, brief.carbon) for rows in (slice(1), slice(1, None)))
     return [
         trial
         | judgement.judged(row)
@@ -109,7 +109,7 @@ def _outcome(brief: Brief, found: Candidates, trial_count: int) -> Finding:
 
 def _doubt(brief: Brief, found: Candidates, shown: Judgement, trial_count: int) -> list[Finding]:
     """That tests are the next step, if they are."""
-    advice = f"{'More plant' if brief.context.history else 'Plant'} tests would help: test the mixes of the plan."
+    advice = f"{'More plant' if brief.model.history else 'Plant'} tests would help: test the mixes of the plan."
     if not trial_count:
         message = f"Doubt is what binds: a mix within the limits is strong enough at its median. {advice}"
         return [Finding(code="doubt_binds", message=message)] if obstacles.doubt_binds(found) else []
@@ -124,9 +124,9 @@ def _doubt(brief: Brief, found: Candidates, shown: Judgement, trial_count: int) 
 def _plan(brief: Brief) -> list[PlannedMix]:
     """What `plan` would test, kept to the user's bounds and the code's limits if any such mix keeps them."""
     stated = "additions" in brief.request or any(each.percent_field in brief.bounds for each in brief.additions)
-    mixes = around(brief.context, brief.reference, brief.form, brief.additions if stated else None)
+    mixes = around(brief.model, brief.reference, brief.form, brief.additions if stated else None)
     kept = [limit.met(mixes) for limit in brief.needs.limits]
     kept += [mixes.column(name) == mixes.column(name).clip(*ends) for name, ends in brief.bounds.items()]
     if kept and (within := np.logical_and.reduce(kept)).any():
         mixes = mixes.take(within)
-    return plan_among(brief.context, mixes, brief.sent, brief.carbon).mixes
+    return plan_among(brief.model, mixes, brief.sent, brief.carbon).mixes

@@ -10,7 +10,7 @@ from mixstrength.concrete.materials import ADDITIONS, CEMENT, MATERIALS, Materia
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.errors import FieldError, InvalidInputError
 from mixstrength.operations.assessment import form_of
-from mixstrength.operations.context import Context
+from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.operations.judgement import LIKELY
 from mixstrength.operations.requirement import needs_of
 from mixstrength.schemas.designs import Finding
@@ -24,14 +24,14 @@ _PINNED, _PINNED_ROOM = 0.01, 0.002
 class Brief:
     """`bounds` are as the user stated them, with an infinity for an end that was left out."""
 
-    def __init__(self, context: Context, request: Request) -> None:
-        self.context, self.request, self.sent = context, request, request["reference_mix"]
-        self.reference, self.form = context.mixes([self.sent], "reference_mix"), form_of(self.sent)
-        self.needs = needs_of(context, request, self.reference)
+    def __init__(self, model: ConditionedModel, request: Request) -> None:
+        self.model, self.request, self.sent = model, request, request["reference_mix"]
+        self.reference, self.form = model.mixes([self.sent], "reference_mix"), form_of(self.sent)
+        self.needs = needs_of(model, request, self.reference)
         self.confidence: float = request.get("confidence", LIKELY)
         self.objective: str = request.get("objective", "carbon")
         self.count: int = request.get("count", 3)
-        own = context.predictor.family.addition
+        own = model.predictor.family.addition
         self.carbon = Carbon(request.get("carbon_factors", {}), own)
         self.prices = by_material(request["prices"], own, "prices") if "prices" in request else None
         self.bounds: dict[str, tuple[float, float]] = {
@@ -83,7 +83,7 @@ class Brief:
         return [each for each in ADDITIONS if each in wanted]
 
     def _refused(self, addition: Material) -> bool:
-        return self.context.predictor.parameters.answerable.get(addition.percent_field, (0, inf))[1] == 0
+        return self.model.predictor.parameters.answerable.get(addition.percent_field, (0, inf))[1] == 0
 
     def _bound_errors(self) -> Iterator[FieldError]:
         for name, (least, most) in self.bounds.items():

@@ -97,9 +97,9 @@ class Gauge:
             kept = np.flatnonzero((np.abs(excess) <= _TOLERANCE).all(axis=0))[:at_most]
             mixes, values, excess = mixes.take(kept), values[:, kept], excess[:, kept]
 
-        context, targets = self._brief.context, self._brief.needs.targets
-        suspect_mpa = np.nan_to_num(context.lowest_suspect_mpa(mixes))
-        credits = [Credit(context, target, mixes) for target in targets]
+        model, targets = self._brief.model, self._brief.needs.targets
+        suspect_mpa = np.nan_to_num(model.lowest_suspect_mpa(mixes))
+        credits = [Credit(model, target, mixes) for target in targets]
         assured = np.array(
             [each.assured_mean_mpa(self._brief.confidence) / each.target.mpa_per_unit for each in credits]
         )
@@ -120,7 +120,7 @@ class Gauge:
             # The air is the reference's own, so it passes here if it passes a check.
             field, measure = (AIR, limit.on_sheet) if limit.code == "air_content" else (None, limit.measure)
             yield Constraint(limit.code, label, limit.unit, field, limit.exposure_class), measure, limit.min, limit.max
-        for rule in brief.context.predictor.rules.rules:
+        for rule in brief.model.predictor.rules.rules:
             if rule.casts_doubt:
                 data = Constraint(DATA, f"the model's range of {rule.field}", unit_of(rule.field), rule.field)
                 yield data, methodcaller("column", rule.field), rule.min, rule.max

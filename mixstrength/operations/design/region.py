@@ -95,7 +95,7 @@ class Region:
         self.start[_SHARES] *= searched
         self.start[_TOTAL] = self.start[_SHARES].sum()
         least, most = np.minimum(least, self.start), np.maximum(most, self.start)
-        tested = brief.context.tested
+        tested = brief.model.tested
         known = np.hstack([self.start, np.unique(places(tested), axis=1)]) if tested else self.start
         stated = _stated(brief, water)
         principal = int((self.start[_SHARES, 0] + searched[:, 0]).argmax())
@@ -105,7 +105,7 @@ class Region:
         self.anywhere = Boxes(least, most)
         self.bounded = self.anywhere.within(stated)
 
-        ranges = [brief.context.predictor.rules.data.get(name) for name in QUANTITIES]
+        ranges = [brief.model.predictor.rules.data.get(name) for name in QUANTITIES]
         data = Boxes(*np.array([(span.min, span.max) if span else (0, np.inf) for span in ranges]).T[:, :, None])
         allowed = self.bounded.within(data)
         self.allowed = self.practical.within(allowed) if len(allowed) else allowed

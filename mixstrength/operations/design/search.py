@@ -5,6 +5,7 @@ from typing import get_args
 
 import numpy as np
 
+from mixstrength.cancellation import checkpoint
 from mixstrength.concrete.arrays import Bools, Floats, Ints
 from mixstrength.concrete.fields import Form
 from mixstrength.concrete.materials import BINDERS, WATER
@@ -15,7 +16,6 @@ from mixstrength.operations.design.obstacles import upheaval
 from mixstrength.operations.design.region import Boxes, Region
 from mixstrength.operations.judgement import Judgement
 from mixstrength.operations.neighbourhood import batch_sheet, made_from, places, steps
-from mixstrength.schemas.cancellation import checkpoint
 
 _FIRST_DRAW, _LATER_DRAW = 1200, 500  # mixes that are predicted
 _SPARE = 2  # so many times more are drawn, as some repeat or break a limit
@@ -98,9 +98,9 @@ class Search:
         for form in get_args(Form):
             sheet = batch_sheet(mixes, form)
             sheet.values[ROW[WATER.mass_field]] = sheet.values[ROW[WATER.mass_field]].round()
-            printed = brief.context.predictor.check(sheet)
+            printed = brief.model.predictor.check(sheet)
             survive &= printed.valid
-            survive[printed.valid] &= Judgement(brief.context, brief.needs, printed.mixes).meets(brief.confidence)
+            survive[printed.valid] &= Judgement(brief.model, brief.needs, printed.mixes).meets(brief.confidence)
         return survive
 
     def _about(self, rows: Ints, radius: float, box: Boxes) -> Floats:
@@ -117,9 +117,7 @@ class Search:
 
     def _new(self, at: Floats) -> Mixes:
         brief = self._brief
-        mixes = made_from(
-            brief.context.predictor, brief.reference, brief.form, at[0], at[2:], 1.0, brief.extra_decimals
-        )
+        mixes = made_from(brief.model.predictor, brief.reference, brief.form, at[0], at[2:], 1.0, brief.extra_decimals)
         keys, first = np.unique(self._keys(mixes), return_index=True)
         return mixes.take(np.sort(first[~np.isin(keys, self._seen)]))
 

@@ -3,7 +3,7 @@
 from mixstrength.concrete.fields import AGE, TEMPERATURE
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.errors import InvalidInputError
-from mixstrength.operations.context import Context
+from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.operations.requirement.by_aci import by_aci
 from mixstrength.operations.requirement.by_en206 import by_en206
 from mixstrength.operations.requirement.needs import USERS_TARGET, Needs, Target
@@ -11,19 +11,19 @@ from mixstrength.schemas.designs import Requirement
 from mixstrength.schemas.requests import Request
 
 
-def needs_of(context: Context, request: Request, mix: Mixes) -> Needs:
+def needs_of(model: ConditionedModel, request: Request, mix: Mixes) -> Needs:
     if ("target_mean_mpa" in request) == ("specification" in request):
         code = "conflict" if "specification" in request else "required"
         raise InvalidInputError.at("specification", "give either target_mean_mpa or specification", code)
     age_days = float(mix.column(AGE)[0])
     if specification := request.get("specification"):
-        needs = (by_aci if specification["code"] == "aci" else by_en206)(specification, age_days, context.specimen)
+        needs = (by_aci if specification["code"] == "aci" else by_en206)(specification, age_days, model.specimen)
     else:
         target = Requirement(
             code="target",
             edition=USERS_TARGET,
             unit="MPa",
-            specimen=context.specimen,
+            specimen=model.specimen,
             age_days=age_days,
             required_mean=request["target_mean_mpa"],
             derivation="the target as given",
@@ -32,5 +32,5 @@ def needs_of(context: Context, request: Request, mix: Mixes) -> Needs:
     for number, other in enumerate(request.get("other_ages", ())):
         curing = {name: other[name] for name in (AGE, TEMPERATURE) if name in other}
         needs.targets.append(Target("other_age_strength", other["target_mean_mpa"], "MPa", other[AGE], curing))
-        context.predictor.check.answerable(needs.targets[-1].cured(mix)).all_or_raise(f"other_ages.{number}")
+        model.predictor.check.answerable(needs.targets[-1].cured(mix)).all_or_raise(f"other_ages.{number}")
     return needs

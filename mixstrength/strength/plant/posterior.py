@@ -11,8 +11,8 @@ from functools import cached_property
 
 import numpy as np
 
+from mixstrength.cancellation import checkpoint
 from mixstrength.concrete.arrays import Bools, Floats, Ints
-from mixstrength.schemas.cancellation import checkpoint
 from mixstrength.strength.plant.kernel import Priors, distances, matern
 from mixstrength.strength.plant.observations import Observations, first_of_each
 

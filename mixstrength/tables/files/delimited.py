@@ -11,7 +11,7 @@ from typing import Any
 import chardet
 import numpy as np
 
-from mixstrength.schemas.cancellation import checkpoint
+from mixstrength.cancellation import checkpoint
 from mixstrength.tables.files.grid import (
     Cells,
     Dialect,

@@ -3,8 +3,8 @@
 import io
 from collections.abc import Callable, Sequence
 
+from mixstrength.cancellation import Cancelled
 from mixstrength.errors import MixstrengthError
-from mixstrength.schemas.cancellation import Cancelled
 from mixstrength.tables.files.grid import Dialect, Format, Grid, Limits, refusal
 
 ARROW_FILE, ARROW_STREAM, ZIP = b"ARROW1", b"\xff\xff\xff\xff", b"PK\x03\x04"

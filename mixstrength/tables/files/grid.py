@@ -8,9 +8,9 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from mixstrength.cancellation import checkpoint
 from mixstrength.concrete.arrays import Floats, Ints
 from mixstrength.errors import InvalidInputError
-from mixstrength.schemas.cancellation import checkpoint
 
 Format = Literal["csv", "tsv", "xlsx", "arrow"]
 Cells = NDArray[Any]  # objects, with "" for an empty cell; or a program's floats, with NaN

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, iterparse
 
-from mixstrength.schemas.cancellation import checkpoint
+from mixstrength.cancellation import checkpoint
 from mixstrength.tables.files.grid import Grid, Limits, Span, Unsaved, blank
 from mixstrength.tables.files.shown import GENERAL, shown
 

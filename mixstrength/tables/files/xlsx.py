@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import python_calamine as calamine
 
-from mixstrength.schemas.cancellation import checkpoint
+from mixstrength.cancellation import checkpoint
 from mixstrength.tables.files.grid import Cells, Grid, Limits, Unsaved, blank, column_number, refusal
 from mixstrength.tables.files.shown import effect_of, shown
 

@@ -11,7 +11,7 @@ from html import escape
 
 import numpy as np
 
-from mixstrength.schemas.cancellation import checkpoint
+from mixstrength.cancellation import checkpoint
 from mixstrength.tables.files.grid import (
     MOST_COLUMNS,
     Grid,

@@ -1,10 +1,9 @@
 """Whose concrete a request is about: its model, its plant and its specimen."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from threading import Lock
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
@@ -12,24 +11,19 @@ from mixstrength.concrete.arrays import Floats, Ints
 from mixstrength.concrete.fields import TEMPERATURE
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.concrete.specimens import Specimen
-from mixstrength.errors import FieldError, InvalidInputError
-from mixstrength.operations.plants import unusable
-from mixstrength.schemas.cancellation import about_to_wait, cancelled_by
+from mixstrength.errors import InvalidInputError
 from mixstrength.schemas.history import History
-from mixstrength.schemas.records import given_of
+from mixstrength.schemas.records import unchecked_of
 from mixstrength.schemas.requests import Request
 from mixstrength.strength.plant.kernel import coordinates, distances
 from mixstrength.strength.plant.strays import CREDIBLE_RATIO, SUSPECT_Z
 from mixstrength.strength.predictor import Estimates, Predictor
 
-# From a plant's name to its results: the same object for as long as they are unchanged.
-NamedPlants = Callable[[str], History]
-
 _SAME_MIX_LENGTHS = 0.5
 
 
 @dataclass(frozen=True)
-class Context:
+class ConditionedModel:
     """What every operation works with. `predictor` is conditioned on `history`, if there is one."""
 
     predictor: Predictor
@@ -44,9 +38,9 @@ class Context:
 
     def mixes(self, parsed: Sequence[Request], path: str) -> Mixes:
         """Parsed mixes that must all be possible. `path` leads each error's field, with `{}` for the row."""
-        return self.predictor.check(given_of(parsed)).all_or_raise(path)
+        return self.predictor.check(unchecked_of(parsed)).all_or_raise(path)
 
-    def with_tests(self, history: History, specimen: Specimen | None) -> "Context":
+    def with_tests(self, history: History, specimen: Specimen | None) -> "ConditionedModel":
         specimen = history.specimen_given(specimen)
         if not len(history):
             return replace(self, specimen=specimen)
@@ -124,61 +118,3 @@ class Context:
     def _of_suspects(self) -> Estimates:
         assert self.history
         return self.estimate(self.history.mixes.take(self.suspects))
-
-
-class Contexts:
-    """Makes one model's context for each request. A named plant is conditioned once for each version of its table."""
-
-    def __init__(self, predictor: Predictor, tag: Mapping[str, Any], plants: NamedPlants | None) -> None:
-        self._plain, self._plants = Context(predictor, predictor, tag), plants
-        self._named: dict[tuple[str, Specimen], tuple[History, Context | list[FieldError]]] = {}
-        self._conditioning = Lock()  # one plant at a time bounds memory, and none is done twice
-
-    def of(self, request: Request) -> Context:
-        context, specimen = self._plain, request.get("specimen")
-        if "plant" in request:
-            if request.get("plant_tests"):
-                raise InvalidInputError.at("plant", "give either plant or plant_tests, not both", "conflict")
-            context = self._of_plant(request["plant"], specimen)
-        elif "plant_tests" in request:
-            tests = request["plant_tests"]
-            history = tests if isinstance(tests, History) else History.of(tests, context.predictor.check)
-            context = context.with_tests(history, specimen)
-        elif specimen:
-            context = replace(context, specimen=specimen)
-        if not request.get("explain"):
-            return context
-        if not context.predictor.parameters.curve.law:
-            message = "the published recipe has no law to set its learner against: use the anchored recipe"
-            raise InvalidInputError.at("explain", message, "not_in_model")
-        return replace(context, explain=True)
-
-    def _of_plant(self, name: str, specimen: Specimen | None) -> Context:
-        if not self._plants:
-            raise InvalidInputError.at("plant", "no named plants are served here: send plant_tests", "unknown_plant")
-        try:
-            history = self._plants(name)
-        except InvalidInputError:
-            for kind in get_args(Specimen):
-                self._named.pop((name, kind), None)
-            raise
-        key = name, history.specimen_given(specimen)
-        seen, found = self._named.get(key, (None, self._plain))
-        if seen is not history:
-            about_to_wait()
-            with self._conditioning, cancelled_by(None):
-                seen, found = self._named.get(key, (None, self._plain))
-                if seen is not history:
-                    found = self._conditioned(history, key[1])
-                    self._named[key] = history, found
-        if isinstance(found, list):
-            raise InvalidInputError(found)
-        return found
-
-    def _conditioned(self, history: History, specimen: Specimen) -> Context | list[FieldError]:
-        try:
-            context = self._plain.with_tests(history, specimen)
-        except InvalidInputError as refusal:
-            return [unusable(refusal, history)]
-        _ = context.warnings  # worked out now, and not by the first caller, who may be an event loop
-        return context
