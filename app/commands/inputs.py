@@ -68,7 +68,7 @@ def _question(details: Mapping[str, Any]) -> Iterator[str]:
 
 def how_to_read(*, plant_tests: bool = False) -> dict[str, Any]:
     """The `columns` and `sheet` of the command's table of mixes, or of its plant tests."""
-    from mixstrength.tables.answers import for_two_tables, parse_columns
+    from mixstrength.tables.words.given_columns import for_two_tables, parse_columns
 
     context = click.get_current_context()
     columns, own_columns = (

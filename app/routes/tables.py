@@ -64,8 +64,8 @@ def answer_table(model: Model, metrics: ModelMetrics, request: Request, body: by
     own = _columns(given, "plant_tests_column"), options.pop("plant_tests_sheet", None)
     tests, plant_notes = files.get("plant_tests"), []
     if tests is not None and not looks_like_json(tests):
-        from mixstrength.tables.answers import for_two_tables
         from mixstrength.tables.files.formats import is_workbook
+        from mixstrength.tables.words.given_columns import for_two_tables
 
         how, for_tests = for_two_tables(how["columns"], how["sheet"], *own, is_workbook=is_workbook(files["file"]))
         try:

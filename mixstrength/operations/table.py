@@ -13,14 +13,14 @@ from mixstrength.errors import InvalidInputError
 from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.operations.predict import Predictions
 from mixstrength.strength.ranges import Rule
-from mixstrength.tables.answers import for_two_tables
+from mixstrength.tables.answered.frames import Frame, frame_source, is_frame, with_results
+from mixstrength.tables.answered.results import ASSUMED, RESULT_COLUMNS, PredictedFile, written
 from mixstrength.tables.files.formats import media_type_and_suffix
 from mixstrength.tables.files.grid import NO_LIMITS, Coded, Format, Limits, Values
-from mixstrength.tables.frames import Frame, frame_source, is_frame, with_results
-from mixstrength.tables.mixtable import mix_tables_of
+from mixstrength.tables.meaning.mix_table import mix_tables_of
 from mixstrength.tables.reading import Columns, addition_of, read_plant_tests
-from mixstrength.tables.results import ASSUMED, RESULT_COLUMNS, PredictedFile, written
-from mixstrength.tables.source import Source, read_source
+from mixstrength.tables.structure.source import Source, read_source
+from mixstrength.tables.words.given_columns import for_two_tables
 
 _SHOWN_ERRORS = 5
 _OF_THE_PLANT = {

@@ -1,14 +1,14 @@
 """Read tables of mixes as engineers save them, and write them back with results.
 
-`files` turns bytes into grids; `headers`, `blocks` and `source` turn grids into plain tables; `layout`, `amounts`,
-`conditions` and `doubts` say what their columns mean; `account` keeps the fate of every cell.
+The rooms are the steps: `files` turns bytes into grids, `structure` finds the tables in them, `meaning` reads those as
+mixes and tests, and `answered` gives them back. All read text by `words`. `account` keeps the fate of each cell.
 """
 
 from mixstrength.tables.account import LeftOut
-from mixstrength.tables.answers import parse_columns
+from mixstrength.tables.answered.results import RESULT_COLUMNS, PredictedFile
 from mixstrength.tables.files.grid import Format, Limits, TableTooLargeError
 from mixstrength.tables.reading import PlantTests, Results, read_mix, read_mixes, read_plant_tests, read_results
-from mixstrength.tables.results import RESULT_COLUMNS, PredictedFile
+from mixstrength.tables.words.given_columns import parse_columns
 
 __all__ = [
     "RESULT_COLUMNS",

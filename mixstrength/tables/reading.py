@@ -18,12 +18,12 @@ from mixstrength.errors import FieldError, InvalidInputError
 from mixstrength.schemas.history import History
 from mixstrength.schemas.limits import MAX_PLANT_TESTS
 from mixstrength.tables.account import Account, LeftOut
+from mixstrength.tables.answered.frames import frame_source
 from mixstrength.tables.files.grid import NO_LIMITS, Cells, Limits, refusal
-from mixstrength.tables.frames import frame_source
-from mixstrength.tables.measured import Tests, check_count, read_tests
-from mixstrength.tables.mixtable import layouts_of, mix_tables_of
-from mixstrength.tables.source import Source, read_source
-from mixstrength.tables.vocabulary import Kind
+from mixstrength.tables.meaning.mix_table import layouts_of, mix_tables_of
+from mixstrength.tables.meaning.strengths import Tests, check_count, read_tests
+from mixstrength.tables.structure.source import Source, read_source
+from mixstrength.tables.words.vocabulary import Kind
 
 Columns = Mapping[str, str] | None
 

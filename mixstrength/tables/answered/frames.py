@@ -11,10 +11,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mixstrength.errors import InvalidInputError
-from mixstrength.tables.answers import Answers
+from mixstrength.tables.answered.results import ADDED_COLUMNS, Added, kept_columns
 from mixstrength.tables.files.grid import NO_LIMITS, Cells, Coded, Values, objects, texts_of
-from mixstrength.tables.results import ADDED_COLUMNS, Added, kept_columns
-from mixstrength.tables.source import Source, typed_source
+from mixstrength.tables.structure.source import Source, typed_source
+from mixstrength.tables.words.given_columns import Answers
 
 Frame = TypeVar("Frame")
 

@@ -18,9 +18,9 @@ from mixstrength.concrete.fields import (
 )
 from mixstrength.concrete.materials import ADDITIONS, MATERIALS, SUPERPLASTICIZER
 from mixstrength.errors import InvalidInputError
-from mixstrength.tables import units
 from mixstrength.tables.files.grid import column_letters, refusal
-from mixstrength.tables.vocabulary import Kind, Meaning, What, meaning_of, name_of
+from mixstrength.tables.words import units
+from mixstrength.tables.words.vocabulary import Kind, Meaning, What, meaning_of, name_of
 
 IGNORE, OTHER, STRENGTH, THE_REST = "ignore", "other_material", "strength_mpa", "*"
 DATE_ORDERS = ("dmy", "mdy")

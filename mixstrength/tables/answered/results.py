@@ -7,8 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from mixstrength.concrete.fields import AGE, TEMPERATURE
-from mixstrength.tables.blocks import Block
-from mixstrength.tables.cells import read_numbers
 from mixstrength.tables.files.formats import ZIP
 from mixstrength.tables.files.grid import (
     Cells,
@@ -22,8 +20,10 @@ from mixstrength.tables.files.grid import (
     refusal,
     stacked,
 )
-from mixstrength.tables.source import Source, Table
-from mixstrength.tables.vocabulary import MEASURES
+from mixstrength.tables.structure.blocks import Block
+from mixstrength.tables.structure.source import Source, Table
+from mixstrength.tables.words.cells import read_numbers
+from mixstrength.tables.words.vocabulary import MEASURES
 
 RESULT_COLUMNS = ("predicted_strength_mpa", "lower_mpa", "upper_mpa", "warnings", "error")
 ASSUMED = {name: f"assumed_{name}" for name in (AGE, TEMPERATURE)}

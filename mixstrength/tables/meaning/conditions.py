@@ -18,14 +18,14 @@ from mixstrength.concrete.fields import (
     TEMPERATURE,
 )
 from mixstrength.concrete.materials import CEMENT
-from mixstrength.tables import units
-from mixstrength.tables.amounts import Fields, Quantity
-from mixstrength.tables.answers import DATE_ORDERS, OTHER
-from mixstrength.tables.cells import Dates, distinct, filled, matching, read_dates
-from mixstrength.tables.layout import Layout
-from mixstrength.tables.problems import escaped
-from mixstrength.tables.source import Column
-from mixstrength.tables.vocabulary import Kind, name_of
+from mixstrength.tables.meaning.amounts import Fields, Quantity
+from mixstrength.tables.meaning.layout import Layout
+from mixstrength.tables.meaning.row_faults import escaped
+from mixstrength.tables.structure.source import Column
+from mixstrength.tables.words import units
+from mixstrength.tables.words.cells import Dates, distinct, filled, matching, read_dates
+from mixstrength.tables.words.given_columns import DATE_ORDERS, OTHER
+from mixstrength.tables.words.vocabulary import Kind, name_of
 
 TEST_AGES_DAYS = (1, 2, 3, 4, 5, 7, 14, 21, 28, 56, 60, 90, 91, 120, 180, 360, 365)
 _NO = r"^\s*(?:no?|none|n/?a|nan|false|non.?a\w*|nae)\s*$"

@@ -8,12 +8,12 @@ import numpy as np
 
 from mixstrength.errors import FieldError, InvalidInputError
 from mixstrength.tables.account import listed
-from mixstrength.tables.answers import IGNORE, KIND_OF, OTHER, label_of
-from mixstrength.tables.cells import filled
 from mixstrength.tables.files.grid import texts_of
-from mixstrength.tables.headers import HEAD_ROWS
-from mixstrength.tables.source import Column, Source, Table
-from mixstrength.tables.vocabulary import Kind
+from mixstrength.tables.structure.headers import HEAD_ROWS
+from mixstrength.tables.structure.source import Column, Source, Table
+from mixstrength.tables.words.cells import filled
+from mixstrength.tables.words.given_columns import IGNORE, KIND_OF, OTHER, label_of
+from mixstrength.tables.words.vocabulary import Kind
 
 _MOST_WORDED, _FIRST_VALUES, _FIRST_ROWS, _MOST_SHOWN_COLUMNS, _MOST_CHARACTERS = 6, 5, 10, 200, 60
 

@@ -22,16 +22,16 @@ from mixstrength.concrete.materials import (
 )
 from mixstrength.concrete.specimens import Specimen
 from mixstrength.schemas.limits import MAX_ID_CHARACTERS
-from mixstrength.tables import units
 from mixstrength.tables.account import listed
-from mixstrength.tables.answers import IGNORE
-from mixstrength.tables.cells import NOT_A_NUMBER, Numbers, decimal_mark, filled, matching, read_numbers
 from mixstrength.tables.files.grid import Cells, blank, objects, texts_of
-from mixstrength.tables.problems import Problems, escaped
-from mixstrength.tables.questions import Question, asking
-from mixstrength.tables.source import Column, Source, Table
-from mixstrength.tables.unit_columns import join_unit_columns
-from mixstrength.tables.vocabulary import MEASURES, SHAPES, Kind, What
+from mixstrength.tables.meaning.refusals import Question, asking
+from mixstrength.tables.meaning.row_faults import Problems, escaped
+from mixstrength.tables.meaning.unit_columns import join_unit_columns
+from mixstrength.tables.structure.source import Column, Source, Table
+from mixstrength.tables.words import units
+from mixstrength.tables.words.cells import NOT_A_NUMBER, Numbers, decimal_mark, filled, matching, read_numbers
+from mixstrength.tables.words.given_columns import IGNORE
+from mixstrength.tables.words.vocabulary import MEASURES, SHAPES, Kind, What
 
 _BULK = (10.0, 7000.0)
 _PLAUSIBLE: dict[What, tuple[float, float]] = {  # in any of a quantity's units; the rest stay below a thousand

@@ -9,10 +9,8 @@ import numpy as np
 from mixstrength.concrete.arrays import Bools, Floats, Ints
 from mixstrength.concrete.materials import COARSE_AGGREGATE, FINE_AGGREGATE, WATER
 from mixstrength.tables.account import LeftOut
-from mixstrength.tables.answers import Answers
-from mixstrength.tables.cells import is_number, matching, read_numbers
 from mixstrength.tables.files.grid import MOST_COLUMNS, Cells, Grid, Span, chunks, objects, refusal, text_of, texts_of
-from mixstrength.tables.headers import (
+from mixstrength.tables.structure.headers import (
     HEAD_ROWS,
     LEAST_KNOWN,
     MOST_ROWS_ABOVE,
@@ -26,8 +24,10 @@ from mixstrength.tables.headers import (
     known,
     names_with_units,
 )
-from mixstrength.tables.units import unit_named
-from mixstrength.tables.vocabulary import MEASURES, PROPORTIONS, Kind, What
+from mixstrength.tables.words.cells import is_number, matching, read_numbers
+from mixstrength.tables.words.given_columns import Answers
+from mixstrength.tables.words.units import unit_named
+from mixstrength.tables.words.vocabulary import MEASURES, PROPORTIONS, Kind, What
 
 _MOST_BLOCKS, _MOST_SUMMARIES = 2_000, 100
 _LABEL_COLUMNS = 4  # how far in a transposed table's names are looked for

@@ -15,9 +15,9 @@ from mixstrength.concrete.fields import (
     STANDARD_TEMPERATURE_C,
     TEMPERATURE,
 )
-from mixstrength.tables import units
-from mixstrength.tables.answers import OTHER
-from mixstrength.tables.vocabulary import Kind
+from mixstrength.tables.words import units
+from mixstrength.tables.words.given_columns import OTHER
+from mixstrength.tables.words.vocabulary import Kind
 
 # The words, the cell that they make, and whether that is the default anyway.
 _Statements = Iterator[tuple[str, str, bool]]

@@ -19,7 +19,7 @@ from mixstrength.concrete.materials import (
     Material,
 )
 from mixstrength.concrete.specimens import Specimen
-from mixstrength.tables import units
+from mixstrength.tables.words import units
 
 
 class Kind(StrEnum):

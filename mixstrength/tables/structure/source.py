@@ -11,12 +11,12 @@ import numpy as np
 from mixstrength.concrete.arrays import Bools, Ints
 from mixstrength.errors import InvalidInputError
 from mixstrength.tables.account import Account, LeftOut, listed, quoted
-from mixstrength.tables.answers import Answers
-from mixstrength.tables.blocks import Block, blocks_in
 from mixstrength.tables.files.formats import ARROW_FILE, ARROW_STREAM, read_grids
 from mixstrength.tables.files.grid import Cells, Dialect, Grid, Limits, stacked
-from mixstrength.tables.headers import HEAD_ROWS, Heading, known
-from mixstrength.tables.vocabulary import PROPORTIONS, Kind, Meaning, meaning_of
+from mixstrength.tables.structure.blocks import Block, blocks_in
+from mixstrength.tables.structure.headers import HEAD_ROWS, Heading, known
+from mixstrength.tables.words.given_columns import Answers
+from mixstrength.tables.words.vocabulary import PROPORTIONS, Kind, Meaning, meaning_of
 
 _LEAST_PROPORTIONS = 3  # fewer, on another sheet, are a list of prices or the like
 

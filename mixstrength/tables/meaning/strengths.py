@@ -12,17 +12,17 @@ from mixstrength.concrete.fields import AGE, INPUT_NAMED, TEMPERATURE, Form
 from mixstrength.concrete.mixes import Mixes, distinct
 from mixstrength.concrete.specimens import POSSIBLE_STRENGTH_MPA, Specimen
 from mixstrength.concrete.validation import Checked, check_mixes
-from mixstrength.tables import cells, units
 from mixstrength.tables.account import LeftOut, listed
-from mixstrength.tables.answers import IGNORE, STRENGTH
-from mixstrength.tables.conditions import casting_column, readings
 from mixstrength.tables.files.grid import Cells, blank, objects, texts_of, too_large
-from mixstrength.tables.layout import Layout
-from mixstrength.tables.mixtable import MixTable
-from mixstrength.tables.problems import escaped
-from mixstrength.tables.source import Column
-from mixstrength.tables.titles import title_of
-from mixstrength.tables.vocabulary import AVERAGES, OTHER_TEST, SHAPES, Kind
+from mixstrength.tables.meaning.conditions import casting_column, readings
+from mixstrength.tables.meaning.layout import Layout
+from mixstrength.tables.meaning.mix_table import MixTable
+from mixstrength.tables.meaning.row_faults import escaped
+from mixstrength.tables.meaning.titles import title_of
+from mixstrength.tables.structure.source import Column
+from mixstrength.tables.words import cells, units
+from mixstrength.tables.words.given_columns import IGNORE, STRENGTH
+from mixstrength.tables.words.vocabulary import AVERAGES, OTHER_TEST, SHAPES, Kind
 
 _SURELY_MPA, _SURELY_PSI = 150.0, 1000.0  # between them lie kgf/cm²
 _STRAY = 0.15  # from the middle of its batch. EN 206 lets a whole set range over that much

@@ -5,14 +5,14 @@ import numpy as np
 from mixstrength.concrete.arrays import Floats
 from mixstrength.concrete.fields import AGE, AIR, INPUT_NAMED, TEMPERATURE
 from mixstrength.concrete.materials import ADDITIONS, CEMENT, MATERIALS, SUPERPLASTICIZER, WATER, Material
-from mixstrength.tables import units
-from mixstrength.tables.amounts import Fields
-from mixstrength.tables.answers import OTHER, STRENGTH, field_of
-from mixstrength.tables.cells import SAMPLE_ROWS, filled, matching, median, read_dates
-from mixstrength.tables.conditions import in_use, look_like_ages
-from mixstrength.tables.layout import Layout
-from mixstrength.tables.source import Column
-from mixstrength.tables.vocabulary import Kind, What, name_of
+from mixstrength.tables.meaning.amounts import Fields
+from mixstrength.tables.meaning.conditions import in_use, look_like_ages
+from mixstrength.tables.meaning.layout import Layout
+from mixstrength.tables.structure.source import Column
+from mixstrength.tables.words import units
+from mixstrength.tables.words.cells import SAMPLE_ROWS, filled, matching, median, read_dates
+from mixstrength.tables.words.given_columns import OTHER, STRENGTH, field_of
+from mixstrength.tables.words.vocabulary import Kind, What, name_of
 
 _OTHER_CURING = r"steam|\bheat|\bhot\b|\bcold\b|autoclav|accelerat"
 _SAYS_SOMETHING = rf"[1-9]|{_OTHER_CURING}|\b(?:field|site|outdoors?)\b|^y(?:es)?$"

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mixstrength.tables.answers import Answers
-from mixstrength.tables.cells import is_number
 from mixstrength.tables.files.grid import MOST_COLUMNS, Cells, Span, texts_of
-from mixstrength.tables.units import plain, split_unit, unit_named
-from mixstrength.tables.vocabulary import MEASURES, PROPORTIONS, Kind, Meaning, What
+from mixstrength.tables.words.cells import is_number
+from mixstrength.tables.words.given_columns import Answers
+from mixstrength.tables.words.units import plain, split_unit, unit_named
+from mixstrength.tables.words.vocabulary import MEASURES, PROPORTIONS, Kind, Meaning, What
 
 HEAD_ROWS = 60  # how far down a header is looked for
 LEAST_KNOWN = 2

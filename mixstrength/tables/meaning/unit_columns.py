@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Mapping
 
 from mixstrength.concrete.materials import MATERIALS, SUPERPLASTICIZER
-from mixstrength.tables import units
-from mixstrength.tables.cells import distinct, filled
 from mixstrength.tables.files.grid import objects, texts_of
-from mixstrength.tables.source import Column, Table
-from mixstrength.tables.vocabulary import Kind, What
+from mixstrength.tables.structure.source import Column, Table
+from mixstrength.tables.words import units
+from mixstrength.tables.words.cells import distinct, filled
+from mixstrength.tables.words.vocabulary import Kind, What
 
 _SAYS_SO = r"(?i)^$|\bunits?\b|scale|uom|einheit|unidad|unité"
 _FIRST_ROWS = 50

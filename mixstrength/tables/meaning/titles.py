@@ -7,13 +7,13 @@ import numpy as np
 
 from mixstrength.cancellation import checkpoint
 from mixstrength.concrete.materials import CEMENT
-from mixstrength.tables import units
-from mixstrength.tables.cells import distinct
 from mixstrength.tables.files.grid import Cells, blank, chunks, texts_of
-from mixstrength.tables.layout import Layout
-from mixstrength.tables.source import Column, Table
-from mixstrength.tables.statements import MAY_STATE, STATED, Stated
-from mixstrength.tables.vocabulary import PROPORTIONS, Kind
+from mixstrength.tables.meaning.layout import Layout
+from mixstrength.tables.meaning.statements import MAY_STATE, STATED, Stated
+from mixstrength.tables.structure.source import Column, Table
+from mixstrength.tables.words import units
+from mixstrength.tables.words.cells import distinct
+from mixstrength.tables.words.vocabulary import PROPORTIONS, Kind
 
 _LONGEST = 500
 _DESCRIBES_THE_MIX = r"(?i)note|remark|comment|type|class|grade|name|brand|categor|specifi|design"

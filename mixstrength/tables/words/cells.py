@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
 from mixstrength.tables.files.grid import Cells, Unsaved, chunks, objects, text_of, texts_of
-from mixstrength.tables.units import unit_named
+from mixstrength.tables.words.units import unit_named
 
 Dates = NDArray[np.datetime64]
 SAMPLE_ROWS = 2000  # enough to tell what a column holds

@@ -32,14 +32,14 @@ from mixstrength.concrete.materials import (
     Material,
 )
 from mixstrength.concrete.validation import Checked, UncheckedMixes, check_mixes
-from mixstrength.tables.amounts import CEMENT_SHARE, Amounts, Fields
-from mixstrength.tables.conditions import read_air, read_cement, read_curing, refuse_other_materials
-from mixstrength.tables.doubts import doubt_unread
-from mixstrength.tables.layout import Layout
-from mixstrength.tables.problems import escaped
-from mixstrength.tables.questions import no_header
-from mixstrength.tables.source import Source
-from mixstrength.tables.titles import add_stated_columns, title_of
+from mixstrength.tables.meaning.amounts import CEMENT_SHARE, Amounts, Fields
+from mixstrength.tables.meaning.conditions import read_air, read_cement, read_curing, refuse_other_materials
+from mixstrength.tables.meaning.layout import Layout
+from mixstrength.tables.meaning.refusals import no_header
+from mixstrength.tables.meaning.row_faults import escaped
+from mixstrength.tables.meaning.titles import add_stated_columns, title_of
+from mixstrength.tables.meaning.unread_columns import doubt_unread
+from mixstrength.tables.structure.source import Source
 
 _CEMENT, _WATER = CEMENT.mass_field, WATER.mass_field
 _DOSE_KG, _DOSE_PERCENT = SUPERPLASTICIZER.mass_field, SUPERPLASTICIZER.percent_field

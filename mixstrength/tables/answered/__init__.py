@@ -1,0 +1,1 @@
+"""The table that goes back, with its results."""
