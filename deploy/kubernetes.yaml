@@ -22,7 +22,7 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: mixstrength
-          image: registry.example.com/mixstrength:0.2.0
+          image: registry.example.com/mixstrength:0.3.0
           ports:
             - { name: http, containerPort: 8000 }
           env:
