@@ -1,0 +1,116 @@
+"""What `monitor` returns. Strengths are in MPa on the request's specimen, dates are ISO, and a series is columns."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from mixstrength.concrete.specimens import Specimen
+from mixstrength.errors import optional
+from mixstrength.schemas.base import Result
+from mixstrength.schemas.calibration import Shift, Suspect
+from mixstrength.schemas.designs import Finding, Requirement
+from mixstrength.schemas.results import Interval, ModelTag
+
+Label = str | int | None
+Alarm = Literal["may_fail", "low_early_result"]
+
+
+class Forecast(Result):
+    """A batch that has an early result, and awaits its specified age."""
+
+    batch: Label = Field(description="Its ticket, or else its test's id, or else its line in the table.")
+    mix_code: str
+    cast_on: str | None
+    early_age_days: float = Field(description="Of its latest result.")
+    early_strength_mpa: float
+    early_expected_mpa: float = Field(description="What other batches of its code give at that age.")
+    age_days: float = Field(description="The specified age, which the forecast is for.")
+    strength_mpa: float
+    interval: Interval
+    limit_mpa: float | None = Field(description="The least that one result may be; null with no specification.")
+    probability_of_failing: float | None = Field(description="That its result will be under `limit_mpa`.")
+    alarm: bool
+    reasons: list[Alarm] = Field(description="For the alarm.")
+
+
+class Breach(Result):
+    """A result that breaks a rule, or consecutive results whose mean does."""
+
+    batches: list[Label]
+    cast_on: str | None = Field(description="Of the last of them.")
+    value_mpa: float
+
+
+class ConformityRule(Result):
+    code: Literal["each_result", "mean_of_three", "mean_of_period"]
+    rule: str
+    edition: str
+    passed: bool | None = Field(description="Null with too few results.")
+    message: str = Field(description="In the unit of the specification.")
+    limit_mpa: float
+    value_mpa: float | None = Field(description="The lowest result, or the lowest mean, in the period.")
+    standard_deviation_mpa: float | None = optional("The σ in EN 206's limit for continuous production.")
+    count: int = Field(description="The results in the period.")
+    first_cast_on: str | None
+    last_cast_on: str | None
+    breach_count: int
+    breaches: list[Breach] = Field(description="Newest first, and at most 100. `results` holds every result.")
+
+
+class ResultSeries(Result):
+    """A code's results at its specified age, oldest first. Each is the mean of a batch's specimens."""
+
+    batch: list[Label]
+    cast_on: list[str | None]
+    strength_mpa: list[float]
+    running_mean_mpa: list[float | None] = Field(description="Of the 3, or the 15, results that end here.")
+
+
+class MixConformity(Result):
+    """One mix code. Suspect results count."""
+
+    mix_code: str
+    age_days: float = Field(description="The specified age.")
+    count: int
+    mean_mpa: float | None
+    standard_deviation_mpa: float | None
+    conforms: bool | None = Field(description="Null with too few results, or with no specification.")
+    rules: list[ConformityRule] = Field(description="For each result, then for the mean.")
+    requirement: Requirement | None
+    required_mean_mpa: float | None
+    binder_kg_m3: float | None = Field(description="Of its design, or else of its latest batches.")
+    spare_binder_kg_m3: float | None = Field(description="What can come out; negative where more is needed.")
+    spare_binder_note: str = Field(description="What sets that figure, or why there is none.")
+    results: ResultSeries
+
+
+class LevelSeries(Result):
+    """The plant's level on each day of casting, over all its codes. It is empty without dates."""
+
+    cast_on: list[str]
+    level_percent: list[float] = Field(description="Above or below the plant's average over the record.")
+
+
+class CusumSeries(Result):
+    """The CUSUM of the plant's results, in standard deviations. It is empty without dates."""
+
+    cast_on: list[str]
+    falling: list[float] = Field(description="L = max(0, L + target − result − slope). It grows as strength falls.")
+    rising: list[float] = Field(description="The same, upward.")
+    decision_interval: float = Field(description="A sum that passes it signals a step.")
+
+
+class Monitoring(Result):
+    specimen: Specimen
+    batch_count: int
+    first_cast_on: str | None
+    last_cast_on: str | None
+    forecasts: list[Forecast] = Field(description="Alarms first, and the riskiest first.")
+    mixes: list[MixConformity] = Field(description="Those that do not conform come first.")
+    shifts: list[Shift] = Field(description="Oldest first.")
+    suspects: list[Suspect]
+    level: LevelSeries
+    cusum: CusumSeries
+    findings: list[Finding] = Field(description="What is missing or was left out. `names` holds the mix codes.")
+    note: str
+    model: ModelTag
