@@ -5,6 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+OTHER_VERSION = "other_version"  # the code of a `model_version` that is not the model's, which HTTP answers with 409
+
 
 def optional(description: str | None = None) -> Any:
     """A member of an answer that is left out, not null, where it does not apply."""

@@ -39,7 +39,7 @@ _Frame = TypeVar("_Frame")
 _PACKAGE = Path(__file__).parent
 # A wheel carries the models inside the package; a checkout has them beside it.
 _SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent / "models"
-_SHARED_OPTIONS = ("specimen", "recipe", "plant", "explain")
+_SHARED_OPTIONS = ("specimen", "recipe", "plant", "explain", "model_version")
 
 
 class Model:
@@ -182,7 +182,8 @@ class Model:
             except InvalidInputError as error:
                 results[position] = error
             else:
-                key = position if "plant_tests" in request else tuple(map(request.get, _SHARED_OPTIONS))
+                is_alone = "plant_tests" in request or "mix_designs" in request
+                key = position if is_alone else tuple(map(request.get, _SHARED_OPTIONS))
                 batches[key][position] = request
         for batch in batches.values():
             requests = list(batch.values())

@@ -17,7 +17,7 @@ from mixstrength.cancellation import checkpoint
 from mixstrength.errors import InvalidInputError
 from mixstrength.schemas.limits import MAX_BATCH_ROWS
 
-_LISTS = ("mixes", "plant_tests")
+_LISTS = ("mixes", "plant_tests", "mix_designs", "log", "specifications")
 # 32 MB of `{},` would become ten million objects.
 _MOST_VALUES, _MOST_CONTAINERS = 23 * MAX_BATCH_ROWS, 4 * MAX_BATCH_ROWS
 _MOST_OTHER_VALUES = 2000  # outside those lists, where each may cost an error of its own

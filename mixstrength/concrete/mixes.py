@@ -26,6 +26,7 @@ from mixstrength.concrete.fields import (
     Form,
     form_fields,
 )
+from mixstrength.concrete.labels import NO_LABELS, Labels
 from mixstrength.concrete.materials import (
     ADDITIONS,
     BINDERS,
@@ -58,6 +59,7 @@ class Mixes:
     """
 
     values: Floats
+    labels: Labels = NO_LABELS
 
     @classmethod
     def of(cls, **columns: ArrayLike) -> "Mixes":
@@ -71,7 +73,7 @@ class Mixes:
         return cls.completed(values)
 
     @classmethod
-    def completed(cls, values: Floats) -> "Mixes":
+    def completed(cls, values: Floats, labels: Labels = NO_LABELS) -> "Mixes":
         """Work out, in place, the rows of `values` that follow from its `GIVEN_ROWS`."""
         binder = np.add.reduce(values[: len(BINDERS)], out=values[ROW[BINDER]])
         np.divide(values[ROW[WATER.mass_field]], binder, out=values[ROW[WATER_BINDER]])
@@ -81,11 +83,12 @@ class Mixes:
         np.divide(fine, fine + coarse, out=values[ROW[SAND_SHARE]])
         np.add(_M3_PER_KG @ values[: len(MATERIALS)], values[ROW[AIR]] / 100, out=values[ROW[VOLUME]])
         _ALL_HELD_PERCENT.take(values[ROW[CEMENT_TYPE]].astype(np.intp), out=values[ROW[HELD]], mode="clip")
-        return cls(values)
+        return cls(values, labels)
 
     @classmethod
     def joined(cls, parts: Sequence["Mixes"]) -> "Mixes":
-        return cls(np.hstack([part.values for part in parts]))
+        labels = Labels.joined([part.labels for part in parts], list(map(len, parts)))
+        return cls(np.hstack([part.values for part in parts]), labels)
 
     def __len__(self) -> int:
         return int(self.values.shape[1])
@@ -116,14 +119,21 @@ class Mixes:
 
     def take(self, rows: Ints | Bools | slice) -> "Mixes":
         # numpy's `take` copies the whole of an array that is not contiguous, each time that it is called.
-        return Mixes(np.ascontiguousarray(self.values[:, rows]))
+        return Mixes(np.ascontiguousarray(self.values[:, rows]), self.labels.take(rows))
 
     def repeat(self, times: int) -> "Mixes":
-        return Mixes(np.repeat(self.values, times, axis=1))
+        return Mixes(np.repeat(self.values, times, axis=1), self.labels.repeat(times))
 
     def replace(self, **columns: ArrayLike) -> "Mixes":
-        """A copy with other masses, curing, air or cement."""
-        return Mixes.of(**dict(zip(FIELDS[GIVEN_ROWS], self.values, strict=False)) | columns)
+        """A copy with other masses, curing, air or cement. Another age or curing keeps the batch and the design."""
+        changed = Mixes.of(**dict(zip(FIELDS[GIVEN_ROWS], self.values, strict=False)) | columns)
+        if not self.labels:
+            return changed
+        labels = self.labels if columns.keys() <= {AGE, TEMPERATURE} else Labels(cast_on=self.labels.cast_on)
+        return changed.labelled(labels.repeat(len(changed) // max(len(self), 1)))
+
+    def labelled(self, labels: Labels) -> "Mixes":
+        return Mixes(self.values, labels)
 
     def reproportion(self, binder_kg_m3: Floats, addition_percents: Floats, volume_m3: float) -> "Mixes":
         """Other binders with the same water, air, sand share and dosage by binder. The aggregates fill `volume_m3`."""

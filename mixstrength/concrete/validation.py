@@ -24,6 +24,7 @@ from mixstrength.concrete.fields import (
     Form,
     Input,
 )
+from mixstrength.concrete.labels import NO_LABELS, Labels
 from mixstrength.concrete.materials import (
     ADDITIONS,
     BINDERS,
@@ -108,11 +109,12 @@ class UncheckedMixes:
     values: Floats
     ids: Sequence[str | int | None] | None = None
     faults: Sequence[Fault] = ()
+    labels: Labels = NO_LABELS
 
     @classmethod
     def of(cls, mixes: Mixes, form: Form) -> "UncheckedMixes":
         """What a user would have sent for these mixes."""
-        return cls(np.where(_OTHER_FORM[form], np.nan, mixes.values[: len(FIELDS)]))
+        return cls(np.where(_OTHER_FORM[form], np.nan, mixes.values[: len(FIELDS)]), labels=mixes.labels)
 
     def __len__(self) -> int:
         return int(self.values.shape[1])
@@ -164,7 +166,7 @@ class Checker:
         with np.errstate(all="ignore"):  # faulty rows are worked out too, then dropped
             if ratio_count:
                 _weigh(values, in_ratios)
-            mixes = Mixes.completed(values)
+            mixes = Mixes.completed(values, given.labels)
             sets = _CEMENT_TO_SPARE @ values[: len(BINDERS)] >= -_ROUNDING
         within = self._within(mixes)
         good = np.logical_and.reduce(np.concatenate([sound, within])) & named & sets

@@ -9,8 +9,10 @@ import numpy as np
 
 from mixstrength.concrete.arrays import Floats, Ints
 from mixstrength.concrete.fields import TEMPERATURE
+from mixstrength.concrete.mix_designs import NO_DESIGNS, MixDesigns
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.concrete.specimens import Specimen
+from mixstrength.concrete.validation import Checked, UncheckedMixes
 from mixstrength.errors import InvalidInputError
 from mixstrength.schemas.history import History
 from mixstrength.schemas.records import unchecked_of
@@ -32,13 +34,18 @@ class ConditionedModel:
     specimen: Specimen = "cylinder"
     history: History | None = None
     explain: bool = False
+    mix_designs: MixDesigns = NO_DESIGNS
 
     def estimate(self, mixes: Mixes) -> Estimates:
         return self.predictor.estimate(mixes, self.specimen)
 
+    def check(self, unchecked: UncheckedMixes) -> Checked:
+        """Sort mixes into those that this model can answer, with any design's weights, and faults."""
+        return self.mix_designs.check(unchecked, self.predictor.check)
+
     def mixes(self, parsed: Sequence[Request], path: str) -> Mixes:
         """Parsed mixes that must all be possible. `path` leads each error's field, with `{}` for the row."""
-        return self.predictor.check(unchecked_of(parsed)).all_or_raise(path)
+        return self.check(unchecked_of(parsed)).all_or_raise(path)
 
     def with_tests(self, history: History, specimen: Specimen | None) -> "ConditionedModel":
         specimen = history.specimen_given(specimen)

@@ -28,7 +28,7 @@ class Predictions(Sequence[Prediction | RefusedRow]):
 
     def __init__(self, model: ConditionedModel, given: UncheckedMixes) -> None:
         self.model, self.ids = model, given.ids
-        self.checked = model.predictor.check(given)
+        self.checked = model.check(given)
         self.estimates = model.estimate(self.checked.mixes)
 
     def __len__(self) -> int:

@@ -3,14 +3,18 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from threading import Lock
-from typing import Any, get_args
+from typing import Any
 
 from mixstrength.cancellation import about_to_wait, cancelled_by
+from mixstrength.concrete.mix_designs import NO_DESIGNS, MixDesigns
 from mixstrength.concrete.specimens import Specimen
-from mixstrength.errors import FieldError, InvalidInputError
+from mixstrength.concrete.validation import Checker
+from mixstrength.errors import OTHER_VERSION, FieldError, InvalidInputError
 from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.operations.plants import unusable
 from mixstrength.schemas.history import History
+from mixstrength.schemas.limits import MAX_MIX_DESIGNS
+from mixstrength.schemas.records import Records, listed
 from mixstrength.schemas.requests import Request
 from mixstrength.strength.predictor import Predictor
 
@@ -23,21 +27,26 @@ class Resolver:
 
     def __init__(self, predictor: Predictor, tag: Mapping[str, Any], plants: NamedPlants | None) -> None:
         self._plain, self._plants = ConditionedModel(predictor, predictor, tag), plants
-        self._named: dict[tuple[str, Specimen], tuple[History, ConditionedModel | list[FieldError]]] = {}
+        self._named: dict[tuple[str, Specimen, bool], tuple[History, ConditionedModel | list[FieldError]]] = {}
         self._conditioning = Lock()  # one plant at a time bounds memory, and none is done twice
 
-    def of(self, request: Request) -> ConditionedModel:
-        model, specimen = self._plain, request.get("specimen")
+    def of(self, request: Request, *, needs_weights: bool = True) -> ConditionedModel:
+        """Without `needs_weights`, results that are known only by their code count too."""
+        model, specimen, check = self._plain, request.get("specimen"), self._plain.predictor.check
+        if request.get("model_version", model.tag["version"]) != model.tag["version"]:
+            message = f"is {request['model_version']}, but the model here is {model.tag['version']}"
+            raise InvalidInputError.at("model_version", message, OTHER_VERSION)
+        designs = mix_designs_of(request["mix_designs"], check) if "mix_designs" in request else NO_DESIGNS
         if "plant" in request:
             if request.get("plant_tests"):
                 raise InvalidInputError.at("plant", "give either plant or plant_tests, not both", "conflict")
-            model = self._of_plant(request["plant"], specimen)
+            model = self._of_plant(request["plant"], specimen, designs, needs_weights)
+        elif isinstance(tests := request.get("plant_tests"), History):
+            model = self._tested(tests.with_designs(designs, check), specimen, needs_weights)
         elif "plant_tests" in request:
-            tests = request["plant_tests"]
-            history = tests if isinstance(tests, History) else History.of(tests, model.predictor.check)
-            model = model.with_tests(history, specimen)
-        elif specimen:
-            model = replace(model, specimen=specimen)
+            model = self._tested(History.of(tests, check, designs), specimen, needs_weights)
+        elif specimen or designs:
+            model = replace(model, specimen=specimen or model.specimen, mix_designs=designs)
         if not request.get("explain"):
             return model
         if not model.predictor.parameters.curve.law:
@@ -45,32 +54,55 @@ class Resolver:
             raise InvalidInputError.at("explain", message, "not_in_model")
         return replace(model, explain=True)
 
-    def _of_plant(self, name: str, specimen: Specimen | None) -> ConditionedModel:
+    def _tested(self, history: History, specimen: Specimen | None, needs_weights: bool) -> ConditionedModel:
+        model = replace(self._plain, mix_designs=history.mix_designs)
+        return model.with_tests(history.only_weighed() if needs_weights else history, specimen)
+
+    def _of_plant(
+        self, name: str, specimen: Specimen | None, designs: MixDesigns, needs_weights: bool
+    ) -> ConditionedModel:
         if not self._plants:
             raise InvalidInputError.at("plant", "no named plants are served here: send plant_tests", "unknown_plant")
         try:
             history = self._plants(name)
         except InvalidInputError:
-            for kind in get_args(Specimen):
-                self._named.pop((name, kind), None)
+            self._named = {key: kept for key, kept in self._named.copy().items() if key[0] != name}
             raise
-        key = name, history.specimen_given(specimen)
-        seen, found = self._named.get(key, (None, self._plain))
+        specimen = history.specimen_given(specimen)
+        if designs:  # they are one caller's, so nothing is kept
+            about_to_wait()
+            model = self._of_table(history, specimen, designs, needs_weights)
+        else:
+            model = self._kept((name, specimen, needs_weights or not history.codes_without_design), history)
+        if isinstance(model, list):
+            raise InvalidInputError(model)
+        return model
+
+    def _kept(self, key: tuple[str, Specimen, bool], history: History) -> ConditionedModel | list[FieldError]:
+        seen, model = self._named.get(key, (None, self._plain))
         if seen is not history:
             about_to_wait()
             with self._conditioning, cancelled_by(None):
-                seen, found = self._named.get(key, (None, self._plain))
+                seen, model = self._named.get(key, (None, self._plain))
                 if seen is not history:
-                    found = self._conditioned(history, key[1])
-                    self._named[key] = history, found
-        if isinstance(found, list):
-            raise InvalidInputError(found)
-        return found
+                    model = self._of_table(history, key[1], NO_DESIGNS, key[2])
+                    self._named[key] = history, model
+        return model
 
-    def _conditioned(self, history: History, specimen: Specimen) -> ConditionedModel | list[FieldError]:
+    def _of_table(
+        self, history: History, specimen: Specimen, designs: MixDesigns, needs_weights: bool
+    ) -> ConditionedModel | list[FieldError]:
         try:
-            model = self._plain.with_tests(history, specimen)
+            model = self._tested(history.with_designs(designs, self._plain.predictor.check), specimen, needs_weights)
         except InvalidInputError as refusal:
             return [unusable(refusal, history)]
         _ = model.warnings  # worked out now, and not by the first caller, who may be an event loop
         return model
+
+
+def mix_designs_of(designs: object, check: Checker) -> MixDesigns:
+    """A request's `mix_designs`, all of which must be possible."""
+    if isinstance(designs, MixDesigns):
+        return designs
+    records = Records(listed(designs, "mix_designs", MAX_MIX_DESIGNS), "mix")
+    return MixDesigns.of(check(records.unchecked()).all_or_raise("mix_designs.{}"))

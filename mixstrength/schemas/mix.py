@@ -8,9 +8,16 @@ from typing_extensions import TypedDict
 
 
 class Mix(TypedDict, total=False):
-    """Batch weights for 1 m³, or ratios, never some of each. Name at least one addition: 0 for plain concrete."""
+    """Batch weights for 1 m³, or ratios, never some of each. Name at least one addition: 0 for plain concrete.
+
+    With `mix_designs`, a `mix_code` may stand in for the weights.
+    """
 
     id: str | int
+    batch: str | int
+    mix_code: str | int
+    cast_on: str | date
+
     cement_kg_m3: float
     ggbfs_kg_m3: float
     rha_kg_m3: float
@@ -29,9 +36,9 @@ class Mix(TypedDict, total=False):
     limestone_percent: float
     superplasticizer_percent: float
 
-    water_kg_m3: Required[float]
-    fine_aggregate_kg_m3: Required[float]
-    coarse_aggregate_kg_m3: Required[float]
+    water_kg_m3: float
+    fine_aggregate_kg_m3: float
+    coarse_aggregate_kg_m3: float
     air_percent: float
     cement_type: str
     cement_strength_class: float
@@ -43,7 +50,6 @@ class PlantTest(Mix, total=False):
     """A mix with its measured strength."""
 
     strength_mpa: Required[float]
-    cast_on: str | date
 
 
 AnyMix = Mix | Mapping[str, Any]

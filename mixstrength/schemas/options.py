@@ -34,6 +34,10 @@ class PlantOptions(TypedDict, total=False):
     plant: Annotated[
         str, Field(strict=True, max_length=200, description="A table that the server holds, in place of plant_tests.")
     ]
+    mix_designs: Any  # mixes with their `mix_code`, or what was read from a table of them
+    model_version: Annotated[
+        str, Field(strict=True, max_length=200, description="A pin: any other model refuses the request, with 409.")
+    ]
     recipe: Annotated[Recipe, Field(description="The model's own by default.")]
 
 

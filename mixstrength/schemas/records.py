@@ -11,6 +11,7 @@ import numpy as np
 from mixstrength.concrete.arrays import Floats
 from mixstrength.concrete.faults import Fault
 from mixstrength.concrete.fields import CEMENT_TYPE, FIELDS
+from mixstrength.concrete.labels import BATCH, CAST_ON, LABEL_FIELDS, MIX_CODE, NO_LABELS, Labels
 from mixstrength.concrete.mixes import ROW
 from mixstrength.concrete.validation import UncheckedMixes
 from mixstrength.errors import FieldError, InvalidInputError
@@ -19,6 +20,7 @@ from mixstrength.schemas.requests import Request, is_label, parse_field, request
 
 _ABSENT = float("nan")  # known by its identity from a NaN that was sent
 _UNQUOTED = object()
+_LABELS = frozenset(LABEL_FIELDS)
 _PART_ROWS = 4096
 _MOST_HINTS = 20  # each costs as much as a hundred good rows
 _MOST_SLIPS = 100  # different unknown names, or refused values of one field
@@ -28,7 +30,10 @@ _MOST_UNKNOWN_IN_A_ROW = 3
 def unchecked_of(parsed: Sequence[Request]) -> UncheckedMixes:
     """A few mixes that `parse` has passed."""
     values = np.array([[mix.get(field, nan) for field in FIELDS] for mix in parsed], dtype=float)
-    return UncheckedMixes(values.reshape(-1, len(FIELDS)).T.copy(), [mix.get("id") for mix in parsed])
+    labels = NO_LABELS
+    if not all(map(_LABELS.isdisjoint, parsed)):
+        labels = Labels.of(*([mix.get(name) for mix in parsed] for name in LABEL_FIELDS))
+    return UncheckedMixes(values.reshape(-1, len(FIELDS)).T.copy(), [mix.get("id") for mix in parsed], (), labels)
 
 
 def listed(rows: object, field: str, most: int) -> list[Any]:
@@ -65,7 +70,7 @@ class Records:
         for name in FIELDS:
             if name in self._names:
                 values[ROW[name]] = cast(Any, self.others(name) if name == CEMENT_TYPE else self.numbers(name))
-        return UncheckedMixes(values, self.others("id"), self.faults)
+        return UncheckedMixes(values, self.others("id"), self.faults, Labels.of(*map(self.others, LABEL_FIELDS)))
 
     def numbers(self, name: str) -> Floats:
         """NaN where a row leaves the field out, or is refused for it."""
@@ -99,11 +104,11 @@ class Records:
         message = f"was not read, since over {_MOST_SLIPS} different values before it were refused"
         slips, unread = 0, FieldError(field=name, code="too_many_faults", message=message)
         for at, cell in enumerate(found):
-            if (name == "id" and is_label(cell)) or (cell is None and name not in self._rows[at]):
+            if (name in ("id", BATCH, MIX_CODE) and is_label(cell)) or (cell is None and name not in self._rows[at]):
                 continue
             # Each text is parsed once, and anything else is refused once for its type.
             kind = type(cell)
-            key = cell if kind is str and name != "id" else kind
+            key = cell if kind is str and name in (CEMENT_TYPE, CAST_ON) else kind
             if (value := parsed.get(key)) is None:
                 value = unread if slips > _MOST_SLIPS and key is cell else parse_field(self._shape, name, cell)
                 if type(value) is FieldError or key is cell:

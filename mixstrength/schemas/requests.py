@@ -18,11 +18,18 @@ from typing_extensions import TypedDict
 
 from mixstrength.concrete.cements import STRENGTH_CLASSES, cement_number
 from mixstrength.concrete.fields import AGE, AIR, CEMENT_CLASS, CEMENT_TYPE, INPUTS, TEMPERATURE, WATER_BINDER, Input
+from mixstrength.concrete.labels import BATCH, CAST_ON, MIX_CODE
 from mixstrength.concrete.materials import ADDITIONS
 from mixstrength.concrete.specimens import POSSIBLE_STRENGTH_MPA
 from mixstrength.errors import FieldError, InvalidInputError
 from mixstrength.schemas.base import Number, closed
-from mixstrength.schemas.limits import MAX_BATCH_ROWS, MAX_ID_CHARACTERS, MAX_PLAN_MIXES, MAX_PLANT_TESTS
+from mixstrength.schemas.limits import (
+    MAX_BATCH_ROWS,
+    MAX_ID_CHARACTERS,
+    MAX_MIX_DESIGNS,
+    MAX_PLAN_MIXES,
+    MAX_PLANT_TESTS,
+)
 from mixstrength.schemas.misspellings import unknown_field
 from mixstrength.schemas.options import PlanOptions, PlantOptions, PredictOptions, SweepOptions
 from mixstrength.schemas.specifications import CheckOptions, DesignOptions
@@ -117,15 +124,17 @@ def _field_adapter(shape: Shape, name: str) -> TypeAdapter[object]:
 
 def _fields(shape: Shape) -> dict[str, Any]:
     of_mix = {spec.name: _number(spec) for spec in INPUTS} | {CEMENT_TYPE: _CEMENT, "id": _ID}
+    of_mix |= dict.fromkeys((BATCH, MIX_CODE), _ID) | {CAST_ON: _DAY}
     if shape == "mix":
         return of_mix
     if shape == "plant_test":
         least, most = POSSIBLE_STRENGTH_MPA
         strength = Annotated[Number, Field(ge=least, le=most, description="The measured strength, MPa.")]
-        return of_mix | {"strength_mpa": Required[strength], "cast_on": _DAY}
+        return of_mix | {"strength_mpa": Required[strength]}
 
     mix = request_type("mix")
     tests = _rows(request_type("plant_test"), MAX_PLANT_TESTS, "The user's own results, which correct the prediction.")
+    designs = _rows(mix, MAX_MIX_DESIGNS, "Mixes with their `mix_code`, which a test or a mix may then give alone.")
     # A bad row does not fail a batch, so its schema admits anything.
     any_rows = _rows(Any, MAX_BATCH_ROWS, "Mixes, as /predict takes.")
     own: dict[str, tuple[type, dict[str, Any]]] = {
@@ -139,7 +148,7 @@ def _fields(shape: Shape) -> dict[str, Any]:
         "design": (DesignOptions, {"reference_mix": Required[mix]}),
     }
     options, fields = own[shape]
-    return fields | get_type_hints(options, include_extras=True) | {"plant_tests": tests}
+    return fields | get_type_hints(options, include_extras=True) | {"plant_tests": tests, "mix_designs": designs}
 
 
 def _rows(row: Any, most: int, description: str) -> Any:
@@ -159,7 +168,7 @@ def _number(spec: Input) -> Any:
     if spec.default is not None:
         description += f" {spec.default:g} by default."
     number = Annotated[Number, Field(title=spec.label, description=description, json_schema_extra=schema)]
-    return Required[number] if spec.form is None and spec.required else NotRequired[number]
+    return NotRequired[number]
 
 
 def _field_error(shape: Shape, detail: Mapping[str, Any]) -> FieldError:

@@ -10,6 +10,7 @@ import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats
 from mixstrength.concrete.fields import AGE, Form
+from mixstrength.concrete.labels import Labels
 from mixstrength.concrete.materials import GGBFS, RHA, Material
 from mixstrength.concrete.mixes import Mixes, distinct
 from mixstrength.concrete.specimens import Specimen
@@ -177,10 +178,9 @@ def _results(source: Source, family: str, most_tests: float, *, with_studies: bo
     if len(account.sheets) > 1:  # a line alone would not say where a result stands
         ids = np.where(ids == "", places, ids)
     history = History(
-        mixes.take(kept),
+        mixes.take(kept).labelled(Labels.of(cast_on=cast_on)),
         strength_mpa,
         [label or None for label in ids.tolist()] if (ids != "").any() else None,
-        None if np.isnat(cast_on).all() else cast_on,
         lines.tolist(),
         next(iter(specimens), None),
         left_out=[f"line {each.line}, {each.described}"[:300] for each in lost],

@@ -24,7 +24,7 @@ def refusal_of(model, mix):
 
 
 def test_the_typed_mix_has_every_field(ggbfs):
-    assert set(get_type_hints(mixstrength.Mix)) == {*FIELDS, "id"}
+    assert set(get_type_hints(mixstrength.Mix)) == {*FIELDS, "id", "batch", "mix_code", "cast_on"}
     assert ggbfs.predict(mixstrength.Mix(**BASE, cement_kg_m3=380, ggbfs_kg_m3=0, id=12)).id == 12
 
 
