@@ -16,9 +16,10 @@ if TYPE_CHECKING:
     )
     from mixstrength.model import Model, load
     from mixstrength.operations.predict import Predictions
-    from mixstrength.schemas.calibration import Calibration, Plan
+    from mixstrength.schemas.calibration import Calibration
     from mixstrength.schemas.designs import Check, Design
     from mixstrength.schemas.mix import Mix, PlantTest
+    from mixstrength.schemas.plans import Plan
     from mixstrength.schemas.plants import NamedPlant
     from mixstrength.schemas.results import ModelInfo, Prediction, RefusedRow, Sweep
 
@@ -46,7 +47,10 @@ __all__ = [
     "Sweep",
     "load",
 ]
-_LIGHT_MODULES = ("errors", *(f"schemas.{name}" for name in ("mix", "results", "calibration", "designs", "plants")))
+_LIGHT_MODULES = (
+    "errors",
+    *(f"schemas.{name}" for name in ("mix", "results", "calibration", "plans", "designs", "plants")),
+)
 
 
 def __getattr__(name: str) -> object:

@@ -23,11 +23,12 @@ from mixstrength.errors import (
     ServiceTimeoutError,
     ServiceUnavailableError,
 )
-from mixstrength.schemas.calibration import Calibration, Plan
+from mixstrength.schemas.calibration import Calibration
 from mixstrength.schemas.designs import Check, Design
 from mixstrength.schemas.limits import MAX_BATCH_ROWS
 from mixstrength.schemas.mix import AnyMix as Mix
-from mixstrength.schemas.options import PlanOptions, PlantOptions, PredictOptions, Recipe, SweepOptions, family_name
+from mixstrength.schemas.options import PlantOptions, PredictOptions, Recipe, SweepOptions, family_name
+from mixstrength.schemas.plans import Plan, PlanOptions
 from mixstrength.schemas.plants import NamedPlant, NamedPlants, PlantTable
 from mixstrength.schemas.results import Batch, ModelInfo, Prediction, RefusedRow, Sweep
 from mixstrength.schemas.specifications import CheckOptions, DesignOptions

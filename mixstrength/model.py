@@ -17,11 +17,12 @@ from mixstrength.operations.plants import PlantFolder
 from mixstrength.operations.predict import Answer, Predictions
 from mixstrength.operations.resolving import NamedPlants, Resolver
 from mixstrength.schemas.base import Result
-from mixstrength.schemas.calibration import Calibration, Plan
+from mixstrength.schemas.calibration import Calibration
 from mixstrength.schemas.designs import Check, Design
 from mixstrength.schemas.limits import MAX_BATCH_ROWS
 from mixstrength.schemas.mix import AnyMix
-from mixstrength.schemas.options import PlanOptions, PlantOptions, PredictOptions, Recipe, SweepOptions, family_name
+from mixstrength.schemas.options import PlantOptions, PredictOptions, Recipe, SweepOptions, family_name
+from mixstrength.schemas.plans import Plan, PlanOptions
 from mixstrength.schemas.plants import NamedPlant
 from mixstrength.schemas.records import Records, listed, unchecked_of
 from mixstrength.schemas.requests import Analysis, Request, parse

@@ -13,9 +13,10 @@ from starlette.types import Message, Receive, Scope, Send
 
 from mixstrength.cancellation import WouldWaitError
 from mixstrength.model import Model
-from mixstrength.schemas.calibration import Calibration, Plan
+from mixstrength.schemas.calibration import Calibration
 from mixstrength.schemas.designs import Check, Design
 from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_BODY_BYTES
+from mixstrength.schemas.plans import Plan
 from mixstrength.schemas.plants import PlantTable
 from mixstrength.schemas.requests import Analysis
 from mixstrength.schemas.results import Batch, Prediction, Sweep

@@ -13,8 +13,8 @@ from mixstrength.errors import InvalidInputError
 from mixstrength.operations.assessment import assessed, form_of
 from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.operations.neighbourhood import ADDITION_STEP_POINTS, BINDER_STEP, REPLACEMENT_STEP_POINTS, made_from
-from mixstrength.schemas.calibration import Plan
 from mixstrength.schemas.limits import MAX_PLAN_MIXES
+from mixstrength.schemas.plans import Plan
 from mixstrength.schemas.records import Records, listed
 from mixstrength.schemas.requests import Request
 

@@ -1,11 +1,11 @@
-"""What `calibrate` and `plan` return."""
+"""What `calibrate` returns."""
 
 from pydantic import Field
 
 from mixstrength.concrete.specimens import Specimen
 from mixstrength.errors import optional
 from mixstrength.schemas.base import Result
-from mixstrength.schemas.results import AssessedMix, MixWarning, ModelTag
+from mixstrength.schemas.results import MixWarning, ModelTag
 
 
 class TestReview(Result):
@@ -73,15 +73,4 @@ class Calibration(Result):
     shifts: list[Shift] = Field(description="Oldest first. Predictions are at the level since the last.")
     mixes: list[MixReview]
     tests: list[TestReview]
-    model: ModelTag
-
-
-class PlannedMix(AssessedMix):
-    doubt_after_percent: float = Field(description="`doubt_percent` once this mix and those before it are tested.")
-
-
-class Plan(Result):
-    mixes: list[PlannedMix] = Field(description="Best first.")
-    positions: list[int] | None = Field(description="In the request's `mixes`, from 0; null with a `reference_mix`.")
-    doubt_percent: float = Field(description="The standard deviation of a mix's mean now, over all the candidates.")
     model: ModelTag

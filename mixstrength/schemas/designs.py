@@ -7,7 +7,7 @@ from pydantic import Field
 from mixstrength.concrete.specimens import Specimen
 from mixstrength.errors import optional
 from mixstrength.schemas.base import Result
-from mixstrength.schemas.calibration import PlannedMix
+from mixstrength.schemas.plans import PlannedMix
 from mixstrength.schemas.results import AssessedMix, Prediction
 
 Verdict = Literal["likely", "uncertain", "unlikely"]

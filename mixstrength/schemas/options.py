@@ -55,7 +55,3 @@ class SweepOptions(CarbonOptions, total=False):
         Field(min_length=1, max_length=MAX_SWEEP_POINTS, description="By default, 41 across the model's range."),
     ]
     target_mpa: Annotated[Megapascals, Field(description="Also find the age at which the mix reaches this.")]
-
-
-class PlanOptions(CarbonOptions, total=False):
-    count: Annotated[int, Field(strict=True, ge=1, le=50, description="Mixes to propose; 5 by default.")]

@@ -31,7 +31,8 @@ from mixstrength.schemas.limits import (
     MAX_PLANT_TESTS,
 )
 from mixstrength.schemas.misspellings import unknown_field
-from mixstrength.schemas.options import PlanOptions, PlantOptions, PredictOptions, SweepOptions
+from mixstrength.schemas.options import PlantOptions, PredictOptions, SweepOptions
+from mixstrength.schemas.plans import PlanOptions
 from mixstrength.schemas.specifications import CheckOptions, DesignOptions
 
 Analysis = Literal["calibrate", "plan", "sweep", "check", "design"]

@@ -16,8 +16,8 @@ from mixstrength.operations.design.search import Search
 from mixstrength.operations.judgement import NOTE, Judgement
 from mixstrength.operations.neighbourhood import BINDER_STEP, REPLACEMENT_STEP_POINTS
 from mixstrength.operations.plan import around, plan_among
-from mixstrength.schemas.calibration import PlannedMix
 from mixstrength.schemas.designs import Design, Finding, Step
+from mixstrength.schemas.plans import PlannedMix
 from mixstrength.schemas.requests import Request
 from mixstrength.schemas.wording import amount, listing
 
