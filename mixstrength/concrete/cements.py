@@ -1,12 +1,17 @@
-"""Cements as they are sold, by EN 197-1 and ASTM C150 and C595, and the additions that each already holds."""
+"""Cements as they are sold: what each already holds, and whether it gains strength rapidly or slowly."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from functools import lru_cache
-from itertools import permutations
+from itertools import permutations, product
+from math import nan
+from typing import NamedTuple
 
 from mixstrength.concrete.materials import FLY_ASH, GGBFS, LIMESTONE, SILICA_FUME, Material
+
+Span = tuple[float, float]  # the least and the most, in % of the cement's mass
 
 STRENGTH_CLASSES = (32.5, 42.5, 52.5)
 # Those that a form offers. Any other in the catalogue below may be typed.
@@ -14,72 +19,174 @@ COMMON_CEMENTS = (
     *("Portland", "CEM I", "CEM II/A-LL", "CEM II/B-LL", "CEM II/A-S", "CEM II/B-S", "CEM II/A-V", "CEM II/B-V"),
     *("CEM II/A-D", "CEM II/B-M (S-LL)", "CEM II/B-M (V-LL)", "CEM II/C-M (S-LL)", "CEM III/A", "CEM III/B"),
     *("CEM III/C", "Type I", "Type II", "Type I/II", "Type III", "Type V", "Type IL", "Type IS(40)", "Type IP(25)"),
+    *("PPC", "PSC"),
 )
 
-_CONSTITUENTS = {"S": GGBFS, "V": FLY_ASH, "W": FLY_ASH, "L": LIMESTONE, "LL": LIMESTONE}
-_NOT_COVERED = {"P": "natural pozzolan", "Q": "calcined natural pozzolan", "T": "burnt shale", "F": "recycled fines"}
-_CLASS = re.compile(r"(?<![\d(])([345]2)[.,]5(?:[NRL](?![A-GI-Z]))?")
-# Low heat, sulfate resistance and low alkali change neither what a cement holds nor its class.
-_QUALITIES = re.compile(r"(?:[-/(,]*(?:LH|SR\d?|NA|HS|MS|MH)\)?)+$")
+
+class Pace(IntEnum):
+    """How soon a cement gains its strength, against others of its class."""
+
+    SLOW = -1
+    NORMAL = 0
+    RAPID = 1
 
 
 @dataclass(frozen=True)
 class Cement:
-    """`held_percent` is the least and most of each addition that its standard allows, by mass of the cement."""
+    """`held_percent` is what its standard allows of each addition, and `total_percent` of them all together."""
 
     name: str
-    held_percent: Mapping[Material, tuple[float, float]] = field(default_factory=dict)
+    held_percent: Mapping[Material, Span] = field(default_factory=dict)
+    total_percent: Span = (0, 0)
+    pace: Pace = Pace.NORMAL
+    letter: str = ""  # the R or L after its class, where that is what gives its pace
 
     def typical_percent(self, material: Material) -> float:
-        return sum(self.held_percent.get(material, (0, 0))) / 2
+        """The middle of the total's span, shared out as the middles of the constituents' spans are."""
+        if material not in self.held_percent:
+            return 0.0
+        share = sum(self.held_percent[material]) / sum(least + most for least, most in self.held_percent.values())
+        return share * sum(self.total_percent) / 2
+
+    def most_percent(self, materials: Collection[Material]) -> float:
+        """The most that it may hold of these additions together."""
+        of_these = sum(most for each, (_, most) in self.held_percent.items() if each in materials)
+        of_others = sum(least for each, (least, _) in self.held_percent.items() if each not in materials)
+        return min(of_these, self.total_percent[1] - of_others)
+
+    def sold_as(self, strength_class: float) -> str:
+        """A name that `cement_named` reads as this cement."""
+        return f"{self.name} {strength_class:g} {self.letter}" if self.letter else self.name
 
 
-def _catalogue() -> Iterator[Cement]:
-    yield from map(Cement, ("Portland", "CEM I", *(f"Type {kind}" for kind in ("I", "II", "I/II", "III", "II/V", "V"))))
-    for grade, (least, most) in {"A": (6, 20), "B": (21, 35), "C": (36, 50)}.items():
-        for letter, material in _CONSTITUENTS.items() if grade != "C" else ():
-            yield Cement(f"CEM II/{grade}-{letter}", {material: (least, most)})
-        for (first, one), (second, other) in permutations(_CONSTITUENTS.items(), 2):
-            if one is not other:  # the standard leaves the split open, so it is taken as even
-                yield Cement(f"CEM II/{grade}-M ({first}-{second})", dict.fromkeys((one, other), (least / 2, most / 2)))
-    yield Cement("CEM II/A-D", {SILICA_FUME: (6, 10)})
-    for grade, span in {"A": (36, 65), "B": (66, 80), "C": (81, 95)}.items():
-        yield Cement(f"CEM III/{grade}", {GGBFS: span})
-    yield Cement("CEM IV/A (V)", {FLY_ASH: (11, 35)})
-    yield Cement("CEM IV/B (V)", {FLY_ASH: (36, 55)})
-    yield Cement("CEM V/A (S-V)", {GGBFS: (18, 30), FLY_ASH: (18, 30)})
-    yield Cement("CEM V/B (S-V)", {GGBFS: (31, 49), FLY_ASH: (31, 49)})
-    yield Cement("Type IL", {LIMESTONE: (5, 15)})
-    for kind, material, most in (("IL", LIMESTONE, 15), ("IS", GGBFS, 95), ("IP", FLY_ASH, 40)):
-        yield from (Cement(f"Type {kind}({share})", {material: (share, share)}) for share in range(5, most + 1))
+class NamedCement(NamedTuple):
+    """What a name such as `CEM II/A-LL 42.5 R` says."""
+
+    number: int  # its place in `CEMENTS`
+    strength_class: float  # NaN where the name has none
 
 
-def _key(name: str) -> str:
-    apart = re.sub(r"I[/-](?=II)", "IOR", name.upper())  # Type I/II is not Type III
-    return re.sub(r"[\W_]+|ASTM|C150|C595|TYPE|CEMENT", "", apart)
+_EN_CONSTITUENTS = {"S": GGBFS, "V": FLY_ASH, "W": FLY_ASH, "L": LIMESTONE, "LL": LIMESTONE, "D": SILICA_FUME}
+_LEAST_MAIN_PERCENT, _MOST_SILICA_FUME_PERCENT = 6, 10
+_ASTM_CONSTITUENTS = {"S": (GGBFS, 95), "P": (FLY_ASH, 40), "L": (LIMESTONE, 15)}  # each with its most
+_MOST_IN_TERNARY_PERCENT = 70
+_LETTERS = {"": Pace.NORMAL, "R": Pace.RAPID, "L": Pace.SLOW}
+
+
+def _binary(name: str, addition: Material, span: Span) -> Cement:
+    return Cement(name, {addition: span}, span)
+
+
+def _composites(grade: str, total: Span) -> Iterator[Cement]:
+    """CEM II with two or three additions. Each may be the whole total, less the least that the others can be."""
+    for letters in (*permutations(_EN_CONSTITUENTS, 2), *permutations(_EN_CONSTITUENTS, 3)):
+        additions = [_EN_CONSTITUENTS[letter] for letter in letters]
+        if len(set(additions)) < len(additions) or (grade == "C" and len(additions) > 2):
+            continue
+        held = dict.fromkeys(additions, (_LEAST_MAIN_PERCENT, total[1] - _LEAST_MAIN_PERCENT * (len(letters) - 1)))
+        if grade == "C":  # EN 197-5 makes the slag the greater part, or else the fly ash
+            major, minor = sorted(additions, key=(GGBFS, FLY_ASH, LIMESTONE, SILICA_FUME).index)
+            held = {major: (16, 44), minor: (6, 20)}
+        if SILICA_FUME in held:
+            held[SILICA_FUME] = (_LEAST_MAIN_PERCENT, min(held[SILICA_FUME][1], _MOST_SILICA_FUME_PERCENT))
+        yield Cement(f"CEM II/{grade}-M ({'-'.join(letters)})", held, total)
+
+
+def _sold_by_class() -> Iterator[Cement]:
+    """EN 197-1 and EN 197-5, China's GB 175, and India's blends."""
+    yield from map(Cement, ("Portland", "CEM I"))
+    for (grade, span), letter in product({"A": (6, 20), "B": (21, 35)}.items(), ("S", "V", "W", "L", "LL")):
+        yield _binary(f"CEM II/{grade}-{letter}", _EN_CONSTITUENTS[letter], span)
+    yield _binary("CEM II/A-D", SILICA_FUME, (6, 10))
+    for grade, span in {"A": (12, 20), "B": (21, 35), "C": (36, 50)}.items():
+        yield from _composites(grade, span)
+    slag = {"CEM III/A": (36, 65), "CEM III/B": (66, 80), "CEM III/C": (81, 95)}
+    slag |= {"P.S.A": (20, 50), "P.S.B": (50, 70), "PSC": (25, 70)}
+    yield from (_binary(name, GGBFS, span) for name, span in slag.items())
+    fly_ash = {"CEM IV/A (V)": (11, 35), "CEM IV/B (V)": (36, 55), "P.F": (20, 40), "PPC": (15, 35)}
+    yield from (_binary(name, FLY_ASH, span) for name, span in fly_ash.items())
+    yield Cement("CEM V/A (S-V)", {GGBFS: (18, 30), FLY_ASH: (18, 30)}, (36, 60))
+    yield Cement("CEM V/B (S-V)", {GGBFS: (31, 49), FLY_ASH: (31, 49)}, (62, 80))
+    for letter in ("V", "L", "LL"):
+        yield Cement(f"CEM VI (S-{letter})", {GGBFS: (31, 59), _EN_CONSTITUENTS[letter]: (6, 20)}, (51, 65))
+    yield Cement("P.O", {GGBFS: (0, 20), FLY_ASH: (0, 20)}, (5, 20))
+
+
+def _sold_by_type() -> Iterator[Cement]:
+    """ASTM C150, C595 and C1157."""
+    yield from (Cement(f"Type {kind}") for kind in ("I", "II", "I/II", "II/V", "MS", "MH"))
+    yield from (Cement(f"Type {kind}", pace=Pace.RAPID) for kind in ("III", "HE"))
+    yield from (Cement(f"Type {kind}", pace=Pace.SLOW) for kind in ("IV", "V", "LH", "HS"))
+    binaries = [_binary("Type IL", LIMESTONE, (5, 15))]
+    for letter, (addition, most) in _ASTM_CONSTITUENTS.items():
+        binaries += [_binary(f"Type I{letter}({share})", addition, (share, share)) for share in range(5, most + 1)]
+    yield from binaries
+    yield from (replace(cement, name=f"{cement.name}(HE)", pace=Pace.RAPID) for cement in binaries)
+    for first, second in ("SP", "SL", "PL"):
+        (one, most_of_one), (other, most_of_other) = _ASTM_CONSTITUENTS[first], _ASTM_CONSTITUENTS[second]
+        for a, b in product(range(5, most_of_one + 1), range(5, most_of_other + 1)):
+            if a + b <= _MOST_IN_TERNARY_PERCENT:
+                yield Cement(f"Type IT({first}{a})({second}{b})", {one: (a, a), other: (b, b)}, (a + b, a + b))
 
 
 # A table of mixes holds a cement as its place here. No model file does, so the order may change.
-CEMENTS = tuple(_catalogue())
-_NUMBERS = {_key(cement.name): number for number, cement in enumerate(CEMENTS)}
-_NUMBERS |= {"OPC": 0, "ORDINARYPORTLAND": 0, "GU": 0, "PLC": _NUMBERS["IL"], "GUL": _NUMBERS["IL"]}
+CEMENTS = (
+    *(replace(each, pace=pace, letter=letter) for each in _sold_by_class() for letter, pace in _LETTERS.items()),
+    *_sold_by_type(),
+)
+
+_NOT_COVERED = {"P": "natural pozzolan", "Q": "calcined natural pozzolan", "T": "burnt shale", "F": "recycled fines"}
+_CLASS = re.compile(r"([345]2)[.,]5-?(?:N|([RL]))?")
+_INDIAN_GRADE = re.compile(r"(?:(?<=OPC|PPC|PSC)|(?<=GRADE|EMENT))[-(]?([345])3\)?|([345])3(?=GRADE|OPC)")
+# Beside a type, low heat, sulfate resistance and low alkali change neither what a cement holds nor its class.
+_QUALITIES = re.compile(r"(?:[-/(,]*(?:LH|SR\d?|NA|HS|MS|MH)\)?)+$")
+_FILLERS = re.compile(r"[\W_]+|ASTM|C150|C595|C1157|TYPE|CEMENT|GRADE")
+_OTHER_NAMES = {
+    "PORTLAND": ("OPC", "ORDINARYPORTLAND", "GU", "PI", "PII"),
+    "IL": ("PLC", "GUL", "PORTLANDLIMESTONE"),
+    "ILHE": ("HEL",),
+    "III": ("RHPC", "RAPIDHARDENING", "RAPIDHARDENINGPORTLAND", "HIGHEARLYSTRENGTH"),
+    "V": ("SRPC", "SULFATERESISTINGPORTLAND", "SULPHATERESISTINGPORTLAND"),
+    "PPC": ("PORTLANDPOZZOLANA", "PORTLANDPOZZOLAN"),
+    "PSC": ("PORTLANDSLAG",),
+}
+
+
+def _key(name: str) -> str:
+    return _FILLERS.sub("", name.upper().replace("I/II", "IORII").replace("I-II", "IORII"))  # I/II is not III
+
+
+_NUMBERS = {(_key(cement.name), cement.letter): number for number, cement in enumerate(CEMENTS)}
+_KEYS = {other: key for key, others in _OTHER_NAMES.items() for other in others}
 
 
 @lru_cache(maxsize=1024)
-def cement_number(sold_as: str) -> int:
-    """The number that stands for a name such as `CEM II/A-LL 42.5 R` in a table given to `check_mixes`.
-
-    It is the place in `CEMENTS`, plus their count once for each step up `STRENGTH_CLASSES` if the name has a class.
-    """
+def cement_named(sold_as: str) -> NamedCement:
+    """India's grades 33, 43 and 53 are taken as the classes 32.5, 42.5 and 52.5."""
     name = re.sub(r"\s+", "", sold_as[:100].upper())
-    named_class = _CLASS.search(name)
-    key = _key(_QUALITIES.sub("", _CLASS.sub("", name)))
-    if key in _NUMBERS:
-        step = STRENGTH_CLASSES.index(float(named_class[1]) + 0.5) + 1 if named_class else 0
-        return _NUMBERS[key] + step * len(CEMENTS)
-    letters = re.findall(r"(?<=[-(])[PQTF](?![A-Z])", _CLASS.sub("", name)) if key.startswith("CEM") else []
-    if letters:
-        raise ValueError(f"this cement holds {_NOT_COVERED[letters[0]]}, which is not a material that is covered")
-    if re.fullmatch(r"CEM(?:II[ABC]?M?|III|I?V[AB]?)|I[SP]", key):
-        raise ValueError("does not say what the cement holds: write it as CEM II/B-M (S-LL), CEM III/A or Type IS(40)")
+    name = _INDIAN_GRADE.sub(r"\1\g<2>2.5", name)
+    named_class = _CLASS.search(_QUALITIES.sub("", name))
+    strength_class, letter = (int(named_class[1]) + 0.5, named_class[2] or "") if named_class else (nan, "")
+    name = name.replace(named_class[0], "", 1) if named_class else name
+    # A ternary cement names its greater part first, and the catalogue its slag.
+    name = re.sub(r"(?:\([SPL]\d+\)){2}", lambda both: "".join(sorted(re.findall(r"\w+", both[0]))[::-1]), name)
+    key = _key(_QUALITIES.sub("", name)) or _key(name)
+    key = _KEYS.get(key, key)
+    if (key, letter) in _NUMBERS:
+        return NamedCement(_NUMBERS[key, letter], strength_class)
+    if (key, "") in _NUMBERS:
+        raise ValueError(f"mixes two standards: an ASTM type has no {letter} after a class")
+    if key.startswith("CEM") and (uncovered := re.search(r"(?<=[-(])[PQTF](?![A-Z])", name)):
+        raise ValueError(f"this cement holds {_NOT_COVERED[uncovered[0]]}, which is not a material that is covered")
+    if re.fullmatch(r"CEM(?:II[ABC]?M?|III|I?V[AB]?|VI)|I[SPT]|PS", key):
+        raise ValueError(
+            "does not say what the cement holds: write it as CEM II/B-M (S-LL), CEM III/A, Type IS(40) or "
+            "Type IT(S25)(L10)"
+        )
     raise ValueError("is not a cement that is known: write it as Portland, CEM II/A-LL, CEM III/A or Type IL")
+
+
+def cement_number(sold_as: str) -> int:
+    """The place in `CEMENTS`, plus their count once for each step up `STRENGTH_CLASSES` if the name has a class."""
+    number, strength_class = cement_named(sold_as)
+    return number + len(CEMENTS) * sum(each <= strength_class for each in STRENGTH_CLASSES)

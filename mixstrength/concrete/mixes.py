@@ -164,7 +164,9 @@ class Mixes:
         fields = [field for field in form_fields(form) if field not in {*left_out, CEMENT_TYPE, CEMENT_CLASS}]
         found = [dict(zip(fields, row, strict=True)) for row in self.matrix(fields).round(6).tolist()]
         for row in np.flatnonzero(self.column(CEMENT_TYPE)).tolist():
-            found[row][CEMENT_TYPE] = CEMENTS[int(self.column(CEMENT_TYPE)[row])].name
+            found[row][CEMENT_TYPE] = CEMENTS[int(self.column(CEMENT_TYPE)[row])].sold_as(
+                self.column(CEMENT_CLASS)[row]
+            )
         for row in np.flatnonzero(self.column(CEMENT_CLASS) > 0).tolist():
             found[row][CEMENT_CLASS] = float(self.column(CEMENT_CLASS)[row])
         return found

@@ -6,7 +6,6 @@ from typing import Literal
 
 from mixstrength.concrete import materials
 from mixstrength.concrete.fields import AGE, TEMPERATURE, WATER_BINDER
-from mixstrength.schemas.options import family_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +86,3 @@ RHA = Family(
 )
 
 FAMILIES: Mapping[str, Family] = {family.name: family for family in (GGBFS, RHA)}
-
-
-def family_named(name: str) -> Family:
-    return FAMILIES[family_name(name)]

@@ -126,8 +126,8 @@ class Law(BaseModel, frozen=True):
         """A cement that is newer than the model holds what the catalogue says."""
         held = _CATALOGUE_PERCENTS.copy()
         for row, addition in zip(held, ADDITIONS, strict=True):
-            for name, percent in self.held_percents.get(addition.name, {}).items():
-                row[_CEMENT_NUMBERS[name]] = percent
+            stored = self.held_percents.get(addition.name, {})
+            row[:] = [stored.get(cement.name, percent) for cement, percent in zip(CEMENTS, row, strict=True)]
         return held
 
     @cached_property
@@ -160,5 +160,4 @@ def _any(values: Floats | Bools) -> bool:
 
 _INERT = Reaction(efficiency=0, half_days=1, cement_demand=1)
 _STANDARD_DAYS = np.array([STANDARD_AGE_DAYS])
-_CEMENT_NUMBERS = {cement.name: number for number, cement in enumerate(CEMENTS)}
 _CATALOGUE_PERCENTS = np.array([[cement.typical_percent(addition) for cement in CEMENTS] for addition in ADDITIONS])

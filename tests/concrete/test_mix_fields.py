@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 import mixstrength
 from mixstrength import InvalidInputError, RefusedRow
-from mixstrength.concrete.cements import CEMENTS, COMMON_CEMENTS, cement_number
+from mixstrength.concrete.cements import CEMENTS, COMMON_CEMENTS, cement_named
 from mixstrength.concrete.fields import FIELDS
-from mixstrength.concrete.materials import ADDITIONS
+from mixstrength.concrete.materials import ADDITIONS, FLY_ASH, GGBFS
 from tests.support import mix_of, quick
 
 BASE = {"water_kg_m3": 170, "fine_aggregate_kg_m3": 760, "coarse_aggregate_kg_m3": 1020}
@@ -75,14 +75,27 @@ def test_shares_of_over_a_hundred_percent_are_refused(ggbfs):
 @pytest.mark.parametrize(
     ("sold_as", "name", "strength_class"),
     [
-        ("cem ii/a-ll 42,5 R", "CEM II/A-LL", 42.5),
+        ("cem ii/a-ll 42,5 R", "CEM II/A-LL 42.5 R", 42.5),
         ("CEM III/B 32.5 N-LH/SR", "CEM III/B", 32.5),
         ("CEM II/B-M (S-LL) 52.5N", "CEM II/B-M (S-LL)", 52.5),
-        ("CEM II/A-L 32.5L", "CEM II/A-L", 32.5),
+        ("CEM II/A-L 32.5L", "CEM II/A-L 32.5 L", 32.5),
         ("CEM I 42.5 N-SR 3", "CEM I", 42.5),
         ("ASTM C595 Type IL (12)", "Type IL(12)", None),
         ("Type I/II", "Type I/II", None),
         ("Ordinary Portland cement", None, None),
+        ("ASTM C1157 Type HE", "Type HE", None),
+        ("Type IL(10)(HE)", "Type IL(10)(HE)", None),
+        ("Type IS(43)", "Type IS(43)", None),
+        ("Type IT(L12)(S10)", "Type IT(S10)(L12)", None),
+        ("CEM VI (S-LL) 42,5 N", "CEM VI (S-LL)", 42.5),
+        ("CEM II/B-M (S-V-LL)", "CEM II/B-M (S-V-LL)", None),
+        ("CEM III/B 32.5 L-LH", "CEM III/B 32.5 L", 32.5),
+        ("CEM I-SR 3 52.5R", "CEM I 52.5 R", 52.5),
+        ("OPC 53", None, 52.5),
+        ("43 grade OPC", None, 42.5),
+        ("Portland slag cement", "PSC", None),
+        ("PPC", "PPC", None),
+        ("P·O 42.5", "P.O", 42.5),
     ],
 )
 def test_a_cement_is_known_as_it_is_sold(ggbfs, sold_as, name, strength_class):
@@ -91,7 +104,21 @@ def test_a_cement_is_known_as_it_is_sold(ggbfs, sold_as, name, strength_class):
 
 
 def test_no_cement_is_taken_for_another():
-    assert [cement_number(cement.name) for cement in CEMENTS] == list(range(len(CEMENTS)))
+    assert [cement_named(cement.sold_as(42.5)).number for cement in CEMENTS] == list(range(len(CEMENTS)))
+
+
+@pytest.mark.parametrize(
+    ("name", "additions", "most_percent"),
+    [
+        ("CEM II/C-M (V-LL)", [FLY_ASH], 44),
+        ("CEM II/C-M (S-V)", [GGBFS, FLY_ASH], 50),
+        ("CEM II/B-M (S-V-LL)", [FLY_ASH], 23),
+        ("CEM II/A-M (S-LL)", ADDITIONS, 20),
+        ("CEM I", ADDITIONS, 0),
+    ],
+)
+def test_a_composite_cement_may_hold_more_than_an_even_split(name, additions, most_percent):
+    assert CEMENTS[cement_named(name).number].most_percent(additions) == most_percent
 
 
 def test_every_cement_that_a_form_offers_is_taken(ggbfs):

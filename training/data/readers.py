@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mixstrength.concrete.cements import cement_number
+from mixstrength.concrete.cements import cement_named
 from mixstrength.concrete.fields import AGE, AIR, CEMENT_CLASS, CEMENT_TYPE
 from mixstrength.concrete.specimens import SPECIMEN_FACTOR
 
@@ -140,7 +140,7 @@ def read_ds5(path: Path, ledger: Ledger) -> pd.DataFrame:
     rows["study"] = "ds5 " + rows["reference number"].astype(str)
     rows[STRENGTH] /= SPECIMEN_FACTOR["cube"]
     rows[CEMENT_CLASS] = rows["cemen_strength_class"].astype(str).str.extract(r"([345]2\.5)")[0].astype(float)
-    rows[CEMENT_TYPE] = rows["cement type"].map(cement_number)
+    rows[CEMENT_TYPE] = rows["cement type"].map(lambda name: cement_named(name).number)
     listed = [(rows[f"scm{n} type"].astype(str), rows[f"scm{n} content (kg/m3)"]) for n in (1, 2)]
     for name, pattern in kinds.items():
         rows[name] = sum(kg.where(kind.str.match(pattern, na=False), 0.0) for kind, kg in listed)

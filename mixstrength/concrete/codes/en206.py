@@ -107,7 +107,7 @@ def water_cement_ratio(in_full: Collection[str], mixes: Mixes) -> Floats:
 
 def _most_counted(addition: Material, cement: Cement) -> float:
     _, with_portland, with_blend = _K_VALUES[addition]
-    held_percent = sum(most for _, most in cement.held_percent.values())
+    held_percent = cement.most_percent(ADDITIONS)
     if held_percent > _MOST_HELD_IN_II_A_PERCENT or (addition == SILICA_FUME and addition in cement.held_percent):
         return 0.0
     return with_blend if held_percent else with_portland
