@@ -167,7 +167,7 @@ class Client:
     def predict_file(
         self, family: str, content: bytes, *, output: str | None = None, columns: _Columns = None, **options: Any
     ) -> ServedFile:
-        """A table's file with result columns added. It also takes `sheet`, and `plant_tests` may be a table too."""
+        """A table's file with result columns added. It takes `sheet`, `encoding` and `plant_tests` as a table."""
         parts = [*_given(file=content, format=output, **options).items(), *_column_answers(columns)]
         form = [(name, _as_bytes(value)) for name, value in parts]
         response = self._send("POST", _path("/predict/{}/batch", family), files=form)
@@ -179,10 +179,10 @@ class Client:
         return ServedFile(response.content, headers["Content-Type"], *counts, notes, headers["X-Model-Version"])
 
     def read_plant_tests(
-        self, family: str, table: object, *, columns: _Columns = None, sheet: str | None = None
+        self, family: str, table: object, *, columns: _Columns = None, **how: str | None
     ) -> PlantTable:
-        """The tests in a file's bytes or a DataFrame."""
-        query = [*_given(sheet=sheet).items(), *_column_answers(columns)]
+        """The tests in a file's bytes or a DataFrame. It takes `sheet` and `encoding` too."""
+        query = [*_given(**how).items(), *_column_answers(columns)]
         response = self._send("POST", _path("/plant-tests/{}", family), content=_as_bytes(table), params=query)
         return _parsed(response, PlantTable)
 

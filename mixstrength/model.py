@@ -99,14 +99,15 @@ class Model:
         return predict_frame(self.conditioned, self._tag["family"], frame, columns, **options)
 
     def predict_file(self, content: bytes, **options: Any) -> "PredictedFile":
-        """A table's file with result columns added. It also takes `output`, `columns`, `sheet` and `limits`."""
+        """A table's file with result columns added. It takes `output`, `columns`, `sheet`, `encoding` and `limits`."""
         from mixstrength.operations.table import predict_file
 
-        how = {name: options.pop(name) for name in ("output", "columns", "sheet", "limits") if name in options}
+        own = ("output", "columns", "sheet", "encoding", "limits")
+        how = {name: options.pop(name) for name in own if name in options}
         return predict_file(self.conditioned(options), content, **how)
 
     def read_plant_tests(self, table: Any, **how: Any) -> "PlantTests":
-        """The tests in a file's bytes or a DataFrame. It takes `columns`, `sheet` and `limits`."""
+        """The tests in a file's bytes or a DataFrame. It takes `columns`, `sheet`, `encoding` and `limits`."""
         from mixstrength.tables import read_plant_tests
 
         return read_plant_tests(table, self._tag["family"], **how)
@@ -118,7 +119,7 @@ class Model:
         return read_mixes(table, self._tag["family"], **how)
 
     def read_mix(self, table: Any, **how: Any) -> tuple[dict[str, Any], list[str]]:
-        """The one mix in a file's bytes or a DataFrame, and notes on its reading. It takes `columns` and `sheet`."""
+        """The one mix in a file's bytes or a DataFrame, and notes on its reading. It takes what `read_mixes` does."""
         from mixstrength.tables import read_mix
 
         return read_mix(table, self._tag["family"], **how)

@@ -35,11 +35,13 @@ RECIPE = {"type": "string", "enum": list(get_args(Recipe)), "description": "The 
 _READING = {
     "column": {"type": "array", "items": {"type": "string"}, "description": "HEADER=FIELD, or HEADER=ignore."},
     "sheet": {"type": "string", "description": "The one sheet of a workbook to read."},
+    "encoding": {"type": "string", "description": "The code page of text that is not Unicode, such as cp1251."},
 }
 _TABLE_OPTIONS = {
     **_READING,
     "plant": {"type": "string", "description": "A table that the server holds, in place of plant_tests."},
     "recipe": RECIPE,
+    "model_version": {"type": "string", "description": "Any other model answers 409."},
     "specimen": {"type": "string", "enum": list(get_args(Specimen)), "description": "Cylinder by default."},
     "format": {"type": "string", "enum": sorted(set(FORMATS.values())), "description": "By default, as it was sent."},
 }
@@ -77,7 +79,7 @@ def batch_operation(model: Model) -> dict[str, Any]:
             "file": _FILE | {"description": "The table of mixes."},
             "plant_tests": _FILE | {"description": "A table of the plant's tests, or a JSON list of them."},
             **_TABLE_OPTIONS,
-            **{f"plant_tests_{name}": schema for name, schema in _READING.items()},
+            **{f"plant_tests_{name}": schema for name, schema in _READING.items() if name != "encoding"},
         },
     }
     content = _json_content(model, "batch") | _table_content(model.info.example) | {MULTIPART: {"schema": form}}

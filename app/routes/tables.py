@@ -32,7 +32,7 @@ FORMATS: Mapping[str, "Format"] = {
     "application/vnd.apache.arrow.file": "arrow",
     "application/vnd.apache.arrow.stream": "arrow",
 }
-_OPTIONS = ("specimen", "format", "plant", "recipe", "sheet", "plant_tests_sheet")
+_OPTIONS = ("specimen", "format", "plant", "recipe", "sheet", "plant_tests_sheet", "encoding", "model_version")
 _COLUMNS = ("column", "plant_tests_column")  # these may be repeated
 _MOST_NOTE_BYTES = 3000  # proxies commonly allow 4 kB for all headers
 _MOST_LEFT_OUT, _MOST_PARTS = 1000, 500
@@ -40,11 +40,9 @@ _MOST_LEFT_OUT, _MOST_PARTS = 1000, 500
 
 def plant_tests(model: Model, request: Request, body: bytes) -> Response:
     query = request.query_params.multi_items()
-    options = each_once((each for each in query if each[0] != "column"), known=("sheet", "column"))
+    options = each_once((each for each in query if each[0] != "column"), known=("sheet", "encoding", "column"))
     with _limited() as limits:
-        read = model.read_plant_tests(
-            body, columns=_columns(query, "column"), sheet=options.get("sheet"), limits=limits
-        )
+        read = model.read_plant_tests(body, columns=_columns(query, "column"), limits=limits, **options)
     left_out = sorted(read.left_out, key=lambda each: not each.may_be_result)[:_MOST_LEFT_OUT]
     answer: dict[str, object] = {
         "plant_tests": read.tests,
@@ -62,6 +60,7 @@ def answer_table(model: Model, metrics: ModelMetrics, request: Request, body: by
     output = options.pop("format", None) or _accepted(request.headers.get("accept", ""))
     how: dict[str, Any] = {"columns": _columns(given, "column"), "sheet": options.pop("sheet", None)}
     own = _columns(given, "plant_tests_column"), options.pop("plant_tests_sheet", None)
+    encoding = options.pop("encoding", None)
     tests, plant_notes = files.get("plant_tests"), []
     if tests is not None and not looks_like_json(tests):
         from mixstrength.tables.files.formats import is_workbook
@@ -70,7 +69,7 @@ def answer_table(model: Model, metrics: ModelMetrics, request: Request, body: by
         how, for_tests = for_two_tables(how["columns"], how["sheet"], *own, is_workbook=is_workbook(files["file"]))
         try:
             with _limited() as limits:
-                plant = model.read_plant_tests(tests, limits=limits, **for_tests)
+                plant = model.read_plant_tests(tests, encoding=encoding, limits=limits, **for_tests)
         except InvalidInputError as refusal:
             raise InvalidInputError((each.within("plant_tests") for each in refusal.errors), refusal.details) from None
         options["plant_tests"], plant_notes = plant.history, [f"Plant tests: {note}" for note in plant.notes]
@@ -81,7 +80,7 @@ def answer_table(model: Model, metrics: ModelMetrics, request: Request, body: by
     elif tests is not None:
         options["plant_tests"] = parse_json(tests, "plant_tests")
     with _limited() as limits:
-        table = model.predict_file(files["file"], output=output, limits=limits, **how, **options)
+        table = model.predict_file(files["file"], output=output, encoding=encoding, limits=limits, **how, **options)
     metrics.count_rows(table.row_count, table.refused_count, table.warning_counts)
     headers = {
         "Content-Disposition": f'attachment; filename="predicted{table.suffix}"',

@@ -34,7 +34,6 @@ class _Predicted:
     added: list[dict[str, Values]]  # for each of the source's tables
     errors: list[str]
     warning_counts: dict[str, int]
-    notes: list[str]
     mark: str | None
 
 
@@ -45,13 +44,14 @@ def predict_file(
     output: Format | None = None,
     columns: Columns = None,
     sheet: str | None = None,
+    encoding: str | None = None,
     limits: Limits = NO_LIMITS,
 ) -> PredictedFile:
     if not isinstance(content, bytes):
         raise InvalidInputError.at("content", f"must be a file's bytes, not a {type(content).__name__}", "wrong_type")
     if output not in (None, "csv", "tsv", "xlsx", "arrow"):
         raise InvalidInputError.at("format", "must be csv, tsv, xlsx or arrow", "unknown_choice")
-    source = read_source(content, columns, sheet, limits)
+    source = read_source(content, columns, sheet, limits, encoding=encoding)
     predicted, output = _predict(model, source), output or source.dialect.format
     return PredictedFile(
         written(source, predicted.added, output, predicted.mark),
@@ -59,7 +59,7 @@ def predict_file(
         row_count=sum(map(len, source.tables)),
         refused_count=len(predicted.errors),
         warning_counts=predicted.warning_counts,
-        notes=predicted.notes,
+        notes=source.account.notes(),
         first_errors=predicted.errors[:_SHOWN_ERRORS],
         model_version=model.tag["version"],
     )
@@ -79,8 +79,8 @@ def predict_frame(
         plant = read_plant_tests(options["plant_tests"], family, **for_tests)
         columns, options["plant_tests"] = for_mixes["columns"], plant.history
         plant_notes = [f"Plant tests: {note}" for note in plant.notes]
-    predicted = _predict(model_for(options), frame_source(frame, columns))
-    return with_results(frame, predicted.added[0], [*predicted.notes, *plant_notes])
+    predicted = _predict(model_for(options), source := frame_source(frame, columns))
+    return with_results(frame, predicted.added[0], [*source.account.notes(), *plant_notes])
 
 
 def _predict(model: ConditionedModel, source: Source) -> _Predicted:
@@ -106,7 +106,7 @@ def _predict(model: ConditionedModel, source: Source) -> _Predicted:
         errors += faults
     source.account.remarks.append(f"Strengths are for a {model.specimen}.")
     source.account.remarks += [f"Warning: {warning['message']}." for warning in model.warnings]
-    return _Predicted(added, errors, dict(counts), source.account.notes(), tables[0].layout.mark)
+    return _Predicted(added, errors, dict(counts), tables[0].layout.mark)
 
 
 def _spread(values: Floats, valid: Bools) -> Floats:

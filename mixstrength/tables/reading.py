@@ -95,18 +95,20 @@ def addition_of(family: str) -> Material:
     raise InvalidInputError.at("family", f"must be {GGBFS.name} or {RHA.name}", "unknown_choice")
 
 
-def source_of(table: Any, columns: Columns, sheet: str | None, limits: Limits, *, measured: bool = False) -> Source:
+def source_of(
+    table: Any, columns: Columns, sheet: str | None, encoding: str | None, limits: Limits, *, measured: bool = False
+) -> Source:
     """`table` is a file's bytes, or a DataFrame."""
     if isinstance(table, bytes | bytearray | memoryview):
-        return read_source(bytes(table), columns, sheet, limits, measured=measured)
+        return read_source(bytes(table), columns, sheet, limits, encoding=encoding, measured=measured)
     return frame_source(table, columns)
 
 
 def read_mixes(
-    table: Any, family: str = "ggbfs", *, columns: Columns = None, sheet: str | None = None
+    table: Any, family: str = "ggbfs", *, columns: Columns = None, sheet: str | None = None, encoding: str | None = None
 ) -> tuple[list[dict[str, Any]], list[str], list[str]]:
     """A table's mixes, which must all be possible, as `/predict` takes them; each one's place; and the notes."""
-    source = source_of(table, columns, sheet, NO_LIMITS)
+    source = source_of(table, columns, sheet, encoding, NO_LIMITS)
     mixes, places, errors = [], [], []
     for mix_table in mix_tables_of(source, addition_of(family)):
         layout = mix_table.layout
@@ -129,26 +131,36 @@ def read_mixes(
 
 
 def read_mix(
-    table: Any, family: str = "ggbfs", *, columns: Columns = None, sheet: str | None = None
+    table: Any, family: str = "ggbfs", *, columns: Columns = None, sheet: str | None = None, encoding: str | None = None
 ) -> tuple[dict[str, Any], list[str]]:
     """The one mix in a table, and the notes on how its columns were read."""
-    mixes, _, notes = read_mixes(table, family, columns=columns, sheet=sheet)
+    mixes, _, notes = read_mixes(table, family, columns=columns, sheet=sheet, encoding=encoding)
     if len(mixes) != 1:
         raise refusal(f"must hold one mix, not {len(mixes)}")
     return mixes[0], notes
 
 
-def read_results(table: Any, family: str = "ggbfs", *, columns: Columns = None, sheet: str | None = None) -> Results:
+def read_results(
+    table: Any, family: str = "ggbfs", *, columns: Columns = None, sheet: str | None = None, encoding: str | None = None
+) -> Results:
     """A table of results to train on, with the study that each comes from."""
-    return _results(source_of(table, columns, sheet, NO_LIMITS, measured=True), family, math.inf, with_studies=True)
+    return _results(
+        source_of(table, columns, sheet, encoding, NO_LIMITS, measured=True), family, math.inf, with_studies=True
+    )
 
 
 def read_plant_tests(
-    table: Any, family: str = "ggbfs", *, columns: Columns = None, sheet: str | None = None, limits: Limits = NO_LIMITS
+    table: Any,
+    family: str = "ggbfs",
+    *,
+    columns: Columns = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    limits: Limits = NO_LIMITS,
 ) -> PlantTests:
     """A plant's tests, from a file's bytes or a DataFrame. `history` is ready to be given as `plant_tests`."""
     return _results(
-        source_of(table, columns, sheet, limits, measured=True), family, MAX_PLANT_TESTS, with_studies=False
+        source_of(table, columns, sheet, encoding, limits, measured=True), family, MAX_PLANT_TESTS, with_studies=False
     )
 
 

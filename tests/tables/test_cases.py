@@ -191,4 +191,4 @@ def test_a_register_with_formulas_as_libreoffice_saves_it(slag, suffix):
     ]
     assert (sheet["N4"].value, sheet["N6"].value) == (STRENGTH, slag.predict(A).strength_mpa)
     assert sheet["A12"].value.startswith("Checked by")
-    assert sheet["E5"].value == ("=C5*(1-D5)" if suffix == "xlsx" else 266)
+    assert sheet["E5"].value == (266 if suffix == "csv" else "=C5*(1-D5)")

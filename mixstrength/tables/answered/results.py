@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from mixstrength.concrete.fields import AGE, TEMPERATURE
-from mixstrength.tables.files.formats import ZIP
 from mixstrength.tables.files.grid import (
     Cells,
     Format,
@@ -73,10 +72,26 @@ def written(source: Source, results: Sequence[Added], output: Format, mark: str 
         return write_delimited(
             [each for each in sheets if each[1] or len(sheets) == 1], source.dialect, mark, tabs=output == "tsv"
         )
-    from mixstrength.tables.files.xlsx_writing import new_workbook, with_cells
+    return _workbook(source, sheets)
 
-    strips = {grid.name: added for grid, added in sheets if added}
-    return (source.content.startswith(ZIP) and with_cells(source.content, strips)) or new_workbook(sheets)
+
+def _workbook(source: Source, sheets: Sequence[tuple[Grid, Sequence[Strip]]]) -> bytes:
+    """The user's own .xlsx, or else a new one. What it could not keep joins the notes."""
+    if source.dialect.format == "xlsx" and source.grids[0].stored is None:
+        from mixstrength.tables.files.xlsx_patching import with_cells
+
+        content, had_macros = with_cells(source.content, {grid.name: strips for grid, strips in sheets if strips})
+        source.account.remarks += ["Warning: the macros were left out, since an .xlsx cannot hold them."] * had_macros
+        return content
+    from mixstrength.tables.files.new_workbook import new_workbook
+
+    stored = (cell for grid, _ in sheets if grid.stored is not None for cell in grid.stored.flat if cell != "")
+    if count := sum(cell.formula == "" for cell in stored):
+        source.account.remarks.append(
+            f"Warning: formulas with a defined name, an array or a link came back as their values ({count:,} of them). "
+            "To keep them, save the workbook as .xlsx first."
+        )
+    return new_workbook(sheets)
 
 
 def _sheets(

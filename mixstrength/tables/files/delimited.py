@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
@@ -12,8 +13,8 @@ import chardet
 import numpy as np
 
 from mixstrength.cancellation import checkpoint
+from mixstrength.errors import InvalidInputError
 from mixstrength.tables.files.grid import (
-    Cells,
     Dialect,
     Grid,
     Limits,
@@ -29,22 +30,26 @@ from mixstrength.tables.files.grid import (
 _SEPARATORS = ",;\t|"
 _HEAD_CHARACTERS, _HEAD_ROWS = 100_000, 60
 _CHUNK_CELLS, _UNSHARED_CELLS = 50_000, 1_000_000
-# What Excel and Notepad write.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1256", "cp874", "cp932", "cp949", "gb18030"),
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+# One-byte code pages cannot be told apart by the few accents in a table of numbers, so only one is a candidate.
+_CODE_PAGES = ("cp1252", "cp932", "cp949", "gb18030")
+_MARKUP = re.compile(r"(?i)\s*(?:<\?xml|<!doctype|<html|<meta|<head|<style|<body|<div|<table|mime-version:)")
+# A spreadsheet runs text that begins with a sign. Dashes alone are no formula, nor is a number with or without a unit.
+_FORMULA = re.compile(
+    r"\s*+(?![-+@]++\s*+$|[-+] ?[\d.,]++(?:[eE][-+]?\d++)? ?(?:%|°?[^\W\d]++(?:/[^\W\d]++[23]?)?)?\s*+$)[-+=@]"
 )
-# What a spreadsheet would run as a formula. A signed number, with or without a unit, is none.
-_FORMULA = re.compile(r"\s*(?:=|@.|[-+].*[(!|]|[-+]\s*[^\W\d_])", re.DOTALL)
 
 
-def read_delimited(content: bytes, limits: Limits, score: Callable[[Sequence[str]], int]) -> tuple[Grid, Dialect]:
+def read_delimited(
+    content: bytes, limits: Limits, score: Callable[[Sequence[str]], int], code_page: str | None
+) -> tuple[Grid, Dialect]:
     """`score` says how much a row looks like a header, which settles the separator."""
-    encoding = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content))["encoding"]
-    if encoding is None:
-        raise refusal("is not a CSV, Excel, OpenDocument or Arrow file")
+    encoding = _encoding(content, code_page)
     text = io.TextIOWrapper(io.BytesIO(content), encoding, errors="replace", newline="")
     head = text.read(_HEAD_CHARACTERS)
+    if _MARKUP.match(head):
+        kind = "XML" if "<?xml" in head[:100] and "<html" not in head else "a web page"
+        raise refusal(f"is {kind}, whatever its name says: open it in a spreadsheet and save it as .xlsx")
     separator = _separator(io.StringIO(head, newline="").readlines()[:_HEAD_ROWS], score)
     # One endless row would be split before it is counted.
     limits.check_cells(content.count(separator.encode()) + max(content.count(b"\n"), content.count(b"\r")))
@@ -66,14 +71,27 @@ def read_delimited(content: bytes, limits: Limits, score: Callable[[Sequence[str
             cells = list(map(dict[str, str]().setdefault, cells, cells))
         parts.append(objects(cells, len(cells)).reshape(len(chunk), width))
     newline = "\r\n" if "\r\n" in head else "\n"
-    marked = encoding.lower() not in ("ascii", "utf-8")
-    grid = Grid(
-        stacked(parts),
-        first_lines=np.array(first_lines, np.intp),
-        widths=np.array(widths, np.intp),
-        written=lines if len(lines) == len(widths) else (),
-    )
-    return grid, Dialect("tsv" if separator == "\t" else "csv", separator, newline, marked)
+    grid = Grid(stacked(parts), first_lines=np.array(first_lines, np.intp), widths=np.array(widths, np.intp))
+    return grid, Dialect("tsv" if separator == "\t" else "csv", separator, newline, encoding)
+
+
+def _encoding(content: bytes, code_page: str | None) -> str:
+    """Unicode shows itself, so `code_page` is for text that is not. One option thus serves all of a request's files."""
+    pages = (code_page,) if code_page else _CODE_PAGES
+    try:
+        encoding = chardet.detect(
+            content,
+            max_bytes=len(content),
+            include_encodings=(*_UNICODE, *pages),
+            no_match_encoding=pages[0],
+            compat_names=False,
+        )["encoding"]
+    except (ValueError, TypeError, AttributeError):
+        message = f"{str(code_page)[:40]!r} is not a known code page: give one such as cp1250, cp1251 or big5"
+        raise InvalidInputError.at("encoding", message, "unknown_choice") from None
+    if encoding is None:
+        raise refusal("is not a CSV, Excel, OpenDocument or Arrow file")
+    return encoding
 
 
 def _separator(head: list[str], score: Callable[[Sequence[str]], int]) -> str:
@@ -135,54 +153,25 @@ def write_delimited(
 ) -> bytes:
     """UTF-8 text in which no cell is a formula. Numbers take the decimal `mark`, and sheets follow one another."""
     separator = "\t" if tabs else dialect.separator.replace("\t", ";" if mark == "," else ",")
-    output, known = io.BytesIO(), dict[object, str]()
-    output.write("\ufeff".encode() if dialect.marked else b"")
+
+    @lru_cache(_CHUNK_CELLS, typed=True)
+    def written(cell: object) -> str:
+        text = text_of(cell).replace(".", mark) if isinstance(cell, float) else text_of(cell)
+        text = f"'{text}" if _FORMULA.match(text) else text
+        needs_quotes = separator in text or '"' in text or "\n" in text or "\r" in text
+        return '"' + text.replace('"', '""') + '"' if needs_quotes else text
+
+    output = io.BytesIO()
+    if dialect.encoding not in (None, "ascii", "utf-8"):
+        output.write("\ufeff".encode())  # without which Excel would take it for the code page that it came in
     for grid, strips in sheets:
         cells = overlaid(grid.cells, strips)
         widths = np.zeros(len(cells), np.intp)
         widths[: len(grid.cells)] = grid.cells.shape[1] if grid.widths is None else grid.widths
         for strip in strips:
             widths[strip.rows] = np.maximum(widths[strip.rows], np.max(strip.columns, initial=0) + 1)
-        width = grid.cells.shape[1]
-        only_added = separator == dialect.separator and all(
-            np.min(each.columns, initial=width) >= width for each in strips
-        )
         for rows in chunks(*cells.shape):
-            if len(known) > _CHUNK_CELLS:
-                known.clear()
-            own = _as_they_came(grid, rows, separator) if only_added and len(cells) == len(grid.written) else None
-            columns = [_written(column, separator, mark, known) for column in cells[rows, width if own else 0 :].T]
-            lines = list(map(separator.join, zip(*([own] if own else []), *columns, strict=True)))
-            for row in np.flatnonzero(widths[rows] < cells.shape[1]).tolist():
-                lines[row] = separator.join(_written(cells[rows][row, : widths[rows][row]], separator, mark, known))
+            kept = zip(cells[rows].tolist(), widths[rows].tolist(), strict=True)
+            lines = [separator.join(map(written, row[:width])) for row, width in kept]
             output.write(dialect.newline.join([*lines, ""]).encode(errors="replace"))
     return output.getvalue()
-
-
-def _as_they_came(grid: Grid, rows: slice, separator: str) -> list[str] | None:
-    """These rows' own lines, if all are whole and none could hold a formula or a stray quote."""
-    text = "".join(grid.written[rows])
-    if grid.widths is None or (grid.widths[rows] < grid.cells.shape[1]).any() or any(sign in text for sign in '"=@+'):
-        return None
-    if "-" in text and (re.search(r"-(?![\d-])", text) or any(sign in text for sign in "(!|")):
-        return None
-    return [line.rstrip("\r\n") for line in grid.written[rows]]
-
-
-def _written(column: Cells, separator: str, mark: str, known: dict[object, str]) -> list[str]:
-    """`known` keeps the cells that were written before."""
-    cells = column.tolist()
-    kinds = set(map(type, cells))
-    if kinds == {str} and not re.search(f'["\r\n=@+{re.escape(separator)}-]', "".join(cells)):
-        return cells  # type: ignore[no-any-return]
-
-    def one(cell: object) -> str:
-        text = text_of(cell).replace(".", mark) if isinstance(cell, float) else text_of(cell)
-        text = f"'{text}" if _FORMULA.match(text) else text
-        needs_quotes = separator in text or '"' in text or "\n" in text or "\r" in text
-        return '"' + text.replace('"', '""') + '"' if needs_quotes else text
-
-    if not kinds <= {str, float}:  # True equals 1, and a list has no hash
-        return list(map(one, cells))
-    known.update((cell, one(cell)) for cell in set(cells).difference(known))
-    return list(map(known.__getitem__, cells))

@@ -16,7 +16,7 @@ def is_workbook(content: bytes) -> bool:
 
 
 def read_grids(
-    content: bytes, limits: Limits, sheet: str | None, score: Callable[[Sequence[str]], int]
+    content: bytes, limits: Limits, sheet: str | None, score: Callable[[Sequence[str]], int], encoding: str | None
 ) -> tuple[list[Grid], Dialect]:
     """Every sheet of a workbook, or the one grid of a text file. Where `sheet` is named, others may come empty."""
     if not content or content.isspace():
@@ -24,7 +24,7 @@ def read_grids(
     if not is_workbook(content):
         from mixstrength.tables.files.delimited import read_delimited
 
-        grid, dialect = read_delimited(content, limits, score)
+        grid, dialect = read_delimited(content, limits, score, encoding)
         return [grid], dialect
     try:
         return _sheets(content, limits, sheet), Dialect("xlsx")

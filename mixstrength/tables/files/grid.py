@@ -1,8 +1,8 @@
 """A file's cells where they stood, and the cells that are to be added to them."""
 
 import datetime as dt
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
@@ -65,12 +65,32 @@ class Dialect:
     format: Format
     separator: str = ","
     newline: str = "\n"
-    marked: bool = False  # with a BOM, which Excel needs to read UTF-8
+    encoding: str | None = None  # of text, by Python's name for it
     stream: bool = False  # Arrow's streaming format, not its file format
 
+    @property
+    def encoding_advice(self) -> str:
+        """For a message about headers that are not known."""
+        if self.encoding is None or self.encoding.startswith(("ascii", "utf")):
+            return ""
+        return (
+            f"The file was read as {self.encoding}: if its letters look wrong, save it as UTF-8, "
+            "or give its code page as the option encoding, such as cp1250 or cp1251"
+        )
 
-class Unsaved(str):
-    """A formula whose result the program that wrote it did not work out."""
+
+class Unreadable(str):
+    """A cell that must not be taken for the number that it seems to be."""
+
+    reason: str
+
+
+class Unsaved(Unreadable):
+    reason = "is a formula with no saved result: open the file in a spreadsheet and save it"
+
+
+class StruckOut(Unreadable):
+    reason = "is struck out"
 
 
 @dataclass(frozen=True)
@@ -80,11 +100,10 @@ class Grid:
     cells: Cells
     name: str | None = None
     merges: Sequence[Span] = ()
-    formats: Mapping[tuple[int, int], tuple[object, str]] = field(default_factory=dict)  # value and format, by place
+    stored: Cells | None = None  # in a workbook that must be written anew, each cell as it was `Stored`
     hidden: bool = False
     first_lines: Ints | None = None  # in text, where a cell may run over several lines
     widths: Ints | None = None  # in text, how many cells each row has
-    written: Sequence[str] = ()  # in text with a line for each row, those lines
 
     def lines(self, rows: Ints) -> Ints:
         return rows + 1 if self.first_lines is None else self.first_lines[rows]

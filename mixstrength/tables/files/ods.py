@@ -1,38 +1,50 @@
 """Read an OpenDocument spreadsheet. calamine gives neither its merged cells nor the % or unit that a number shows."""
 
 import datetime as dt
+import math
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from xml.etree.ElementTree import Element, iterparse
 
 from mixstrength.cancellation import checkpoint
-from mixstrength.tables.files.grid import Grid, Limits, Span, Unsaved, blank
-from mixstrength.tables.files.shown import GENERAL, shown
+from mixstrength.tables.files.grid import MOST_COLUMNS, Grid, Limits, Span, Unsaved
+from mixstrength.tables.files.shown import GENERAL, Run, Stored, extent_of, grid_of, marked
 
 _OFFICE, _STYLE, _TABLE, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "style", "table", "text")
 )
-_Run = tuple[int, int, int, int, object, str]  # equal cells: top, left, how many rows and columns, value and format
+_SPACES = {f"{_TEXT}s": " ", f"{_TEXT}tab": "\t", f"{_TEXT}line-break": "\n"}
+# The parts of a formula that Excel has too. Defined names, arrays and links to other files are not among them.
+_FORMULA_PART = re.compile(
+    r"""\[(?:\$?(?P<sheet>\w{1,31}|'[^][:*?/\\']{1,31}'))?\.(?P<first>[$A-Z\d]+)(?::\.(?P<last>[$A-Z\d]+))?\]"""
+    r"""|(?P<newer>COM\.MICROSOFT\.)|(?P<comma>;)|"[^"]*"|(?!ORG\.|LEGACY\.)[A-Z][A-Z\d.]*+\(|\d\.?E|[-+*/^&<>=%().\d\s]"""
+)
+_Styles = Mapping[str | None, Mapping[str, str]]  # each one's properties, by its name
 
 
 def read_ods(archive: zipfile.ZipFile, limits: Limits) -> Iterator[Grid]:
-    hidden_styles: set[str | None] = set()
-    runs: list[_Run] = []
+    styles: dict[str | None, dict[str, str]] = {}
+    column_styles: dict[int, str | None] = {}
+    filled: list[tuple[Span, Stored]] = []
     merges: list[Span] = []
     row = size = width = 0
     with archive.open("content.xml") as file:
         for _, part in iterparse(file):
-            if part.tag == f"{_STYLE}style" and any(each.get(f"{_TABLE}display") == "false" for each in part):
-                hidden_styles.add(part.get(f"{_STYLE}name"))
+            if part.tag == f"{_STYLE}style":
+                styles[part.get(f"{_STYLE}name")] = {key: value for each in part for key, value in each.items()}
+            elif part.tag == f"{_TABLE}table-column":
+                places = range(len(column_styles), MOST_COLUMNS)[: _count(part, "columns-repeated")]
+                column_styles |= dict.fromkeys(places, part.get(f"{_TABLE}default-cell-style-name"))
             elif part.tag == f"{_TABLE}table-row":
                 checkpoint()
                 rows, column = _count(part, "rows-repeated"), 0
                 for cell in part:
-                    columns, (value, code) = _count(cell, "columns-repeated"), _value(cell)
-                    if value != "":
+                    columns = _count(cell, "columns-repeated")
+                    stored = _stored(cell, cell.get(f"{_TABLE}style-name", column_styles.get(column)), styles)
+                    if stored.value != "" or stored.formula:
                         limits.check_cells(row + rows, width := max(width, column + columns))
-                        runs.append((row, column, rows, columns, value, code))
+                        filled.append(((row, column, row + rows - 1, column + columns - 1), stored))
                         down, across = _count(cell, "rows-spanned") - 1, _count(cell, "columns-spanned") - 1
                         starts = range(column, column + columns) if down or across else ()
                         merges += [(row, start, row + down, start + across) for start in starts]
@@ -40,17 +52,10 @@ def read_ods(archive: zipfile.ZipFile, limits: Limits) -> Iterator[Grid]:
                 row += rows
                 part.clear()
             elif part.tag == f"{_TABLE}table":
-                height = runs[-1][0] + runs[-1][2] if runs else 0
-                limits.check_cells(size := size + height * width)
-                cells, formats = blank(height, width), {}
-                for top, left, rows, columns, value, code in runs:
-                    cells[top : top + rows, left : left + columns] = shown(value, code)
-                    for at in range(left, left + columns) if code != GENERAL else ():
-                        formats[top, at] = value, code
-                yield Grid(
-                    cells, part.get(f"{_TABLE}name"), merges, formats, part.get(f"{_TABLE}style-name") in hidden_styles
-                )
-                runs, merges, row, width = [], [], 0, 0
+                limits.check_cells(size := size + math.prod(extent_of(filled)))
+                hidden = styles.get(part.get(f"{_TABLE}style-name"), {}).get(f"{_TABLE}display") == "false"
+                yield grid_of(part.get(f"{_TABLE}name", ""), filled, merges, hidden=hidden)
+                column_styles, filled, merges, row, width = {}, [], [], 0, 0
                 part.clear()
 
 
@@ -58,18 +63,57 @@ def _count(part: Element, what: str) -> int:
     return max(int(part.get(f"{_TABLE}number-{what}", 1)), 1)
 
 
-def _value(cell: Element) -> tuple[object, str]:
+def _stored(cell: Element, style: str | None, styles: _Styles) -> Stored:
+    font, runs = _font(styles.get(style, {}), Run("")), list[Run]()
+    for line in cell.iterfind(f"{_TEXT}p"):
+        runs += [Run("\n" if runs else ""), *_runs(line, styles, font)]
+    text, formula = "".join(run.text for run in runs), cell.get(f"{_TABLE}formula")
+    value, code = _value(cell, text)
+    if formula is not None:
+        value = Unsaved(formula.removeprefix("of:")) if value == "" and not runs else value
+        formula = "" if cell.get(f"{_TABLE}number-matrix-rows-spanned") else _for_excel(formula)
+    return Stored(value, code, font.struck, marked(runs) if value is text else (), formula)
+
+
+def _font(style: Mapping[str, str], around: Run) -> Run:
+    position, line = style.get(f"{_STYLE}text-position"), style.get(f"{_STYLE}text-line-through-style")
+    raised = bool(re.match("super|[1-9]", position)) if position else around.raised
+    return Run("", raised, line != "none" if line else around.struck)
+
+
+def _runs(part: Element, styles: _Styles, around: Run) -> Iterator[Run]:
+    font = _font(styles.get(part.get(f"{_TEXT}style-name"), {}), around)
+    yield font._replace(text=part.text or _SPACES.get(part.tag, "") * min(int(part.get(f"{_TEXT}c", 1)), 20))
+    for inner in part:
+        yield from _runs(inner, styles, font)
+        yield font._replace(text=inner.tail or "")
+
+
+def _value(cell: Element, text: str) -> tuple[object, str]:
     """A cell's value, and an Excel format that shows it with the same meaning."""
-    for space in cell.iter(f"{_TEXT}s"):
-        space.text = " "
-    text = "\n".join("".join(line.itertext()) for line in cell.iterfind(f"{_TEXT}p"))
     kind = cell.get(f"{_OFFICE}value-type")
     if kind in ("float", "currency", "percentage") and not text.startswith(("#", "Err:")):
-        unit = re.search(r"(?<=\d)(?![eE][-+]\d)\s*([^\d\s.,)][^\"]*)$", text)
+        unit = re.search(r"(?<=\d)(?![eE][-+]\d)\s*([^\d\s.,)][^\"]*)$", text[:80])
         code = "0" * len(text) if re.fullmatch(r"0\d+", text) else f'General" {unit[1]}"' if unit else GENERAL
         return float(cell.attrib[f"{_OFFICE}value"]), "0.0#%" if kind == "percentage" else code
     if kind == "date":
         return dt.datetime.fromisoformat(cell.attrib[f"{_OFFICE}date-value"]), GENERAL
-    if kind is None and not text and (formula := cell.get(f"{_TABLE}formula")) and cell.find(f"{_TEXT}p") is None:
-        return Unsaved(formula.removeprefix("of:")), GENERAL
+    if kind == "boolean":
+        return cell.get(f"{_OFFICE}boolean-value") == "true", GENERAL
+    if time := re.fullmatch(r"PT(\d+)H(\d+)M([\d.]+)S", cell.get(f"{_OFFICE}time-value", "")):
+        duration = dt.timedelta(hours=int(time[1]), minutes=int(time[2]), seconds=float(time[3]))
+        return duration if duration.days else (dt.datetime.min + duration).time(), GENERAL
     return text, GENERAL
+
+
+def _for_excel(formula: str) -> str:
+    """`of:=SUM([$Prices.A1:.A3];2)` as `=SUM('Prices'!A1:A3,2)`, or nothing if a part is unknown."""
+    parts, at = [], len("of:")
+    while part := _FORMULA_PART.match(formula, at):
+        if part["first"]:
+            sheet = "'{}'!".format(part["sheet"].strip("'")) if part["sheet"] else ""
+            parts.append(sheet + ":".join(filter(None, part.group("first", "last"))))
+        else:
+            parts.append("_xlfn." if part["newer"] else "," if part["comma"] else part[0])
+        at = part.end()
+    return "".join(parts) if formula.startswith("of:=") and at == len(formula) else ""

@@ -1,37 +1,61 @@
-"""Read a workbook of Excel 97–2003. xlrd gives its number formats, which calamine does not."""
+"""Read a workbook of Excel 97–2003. xlrd gives its number formats and fonts, which calamine does not."""
 
+import datetime as dt
 import io
+import math
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import xlrd
 
-from mixstrength.tables.files.grid import Grid, Limits, blank
-from mixstrength.tables.files.shown import GENERAL, shown
+from mixstrength.cancellation import checkpoint
+from mixstrength.tables.files.grid import Grid, Limits
+from mixstrength.tables.files.shown import GENERAL, Run, Stored, extent_of, grid_of, marked
+from mixstrength.tables.files.xls_formulas import formulas_of
+
+_SUPERSCRIPT = 1
+_LONGEST_DURATION_DAYS = 3660  # no test was made in the calendar's first ten years
 
 
 def read_xls(content: bytes, limits: Limits) -> Iterator[Grid]:
-    book = xlrd.open_workbook(file_contents=content, formatting_info=True, ragged_rows=True, logfile=io.StringIO())
+    book = xlrd.open_workbook(
+        file_contents=content, formatting_info=True, ragged_rows=True, on_demand=True, logfile=io.StringIO()
+    )
     size = 0
     for sheet in book.sheets():
-        filled = [(row, at, cell) for row, cells in enumerate(sheet.get_rows()) for at, cell in enumerate(cells)]
-        filled = [entry for entry in filled if entry[2].value != ""]
-        height, width = (max((entry[axis] + 1 for entry in filled), default=0) for axis in (0, 1))
-        limits.check_cells(size := size + height * width)
-        cells, formats = blank(height, width), {}
-        for row, at, cell in filled:
-            code = book.format_map[book.xf_list[cell.xf_index].format_key].format_str or GENERAL
-            value = _value(cell, book.datemode)
-            cells[row, at] = shown(value, code)
-            if code != GENERAL:
-                formats[row, at] = value, code
+        formulas, filled = formulas_of(book, sheet.number), []
+        for row, cells in enumerate(sheet.get_rows()):
+            checkpoint()
+            filled += [
+                ((row, at, row, at), _stored(book, cell, sheet.rich_text_runlist_map.get((row, at)), formula))
+                for at, cell in enumerate(cells)
+                if (formula := formulas.get((row, at))) or cell.value != ""
+            ]
+        limits.check_cells(size := size + math.prod(extent_of(filled)))
         merges = [(top, left, bottom - 1, right - 1) for top, bottom, left, right in sheet.merged_cells]
-        yield Grid(cells, sheet.name, merges, formats, bool(sheet.visibility))
+        yield grid_of(sheet.name, filled, merges, hidden=bool(sheet.visibility))
 
 
-def _value(cell: Any, date_mode: int) -> object:
+def _stored(book: Any, cell: Any, font_changes: list[tuple[int, int]] | None, formula: str | None) -> Stored:
+    style, runs = book.xf_list[cell.xf_index], []
+    for (start, number), (end, _) in pairwise(
+        [(0, style.font_index), *font_changes, (None, 0)] if font_changes else ()
+    ):
+        font = book.font_list[number]
+        runs.append(Run(cell.value[start:end], font.escapement == _SUPERSCRIPT, bool(font.struck_out)))
+    code = book.format_map[style.format_key].format_str or GENERAL
+    struck = bool(book.font_list[style.font_index].struck_out)
+    return Stored(_value(cell, code, book.datemode), code, struck, marked(runs), formula)
+
+
+def _value(cell: Any, code: str, date_mode: int) -> object:
     if cell.ctype == xlrd.XL_CELL_DATE:
-        return xlrd.xldate_as_datetime(cell.value, date_mode)
+        if cell.value > _LONGEST_DURATION_DAYS:
+            return xlrd.xldate_as_datetime(cell.value, date_mode)
+        duration = dt.timedelta(milliseconds=round(cell.value * 86_400_000))
+        is_time_of_day = 0 <= cell.value < 1 and "[h" not in code.lower()
+        return (dt.datetime.min + duration).time() if is_time_of_day else duration
     if cell.ctype == xlrd.XL_CELL_ERROR:
         return xlrd.error_text_from_code[cell.value]
     return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value

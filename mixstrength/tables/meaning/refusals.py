@@ -117,4 +117,6 @@ def _error(
         "missing": list(missing),
         "rows": rows[:_FIRST_ROWS],
     }
+    if missing and source.dialect.encoding_advice:
+        message += f". {source.dialect.encoding_advice}"
     return InvalidInputError([FieldError(field="table", message=message, code=code)], {"table": details})

@@ -105,7 +105,13 @@ def typed_source(names: Sequence[str], loaders: Sequence[Callable[[], Cells]], c
 
 
 def read_source(
-    content: bytes, columns: Mapping[str, str] | None, sheet: str | None, limits: Limits, *, measured: bool = False
+    content: bytes,
+    columns: Mapping[str, str] | None,
+    sheet: str | None,
+    limits: Limits,
+    *,
+    encoding: str | None = None,
+    measured: bool = False,
 ) -> Source:
     """`measured` passes over a sheet that has no strengths, if another has."""
     answers = Answers(columns)
@@ -120,7 +126,9 @@ def read_source(
         source.dialect, source.typed = Dialect("arrow", stream=stream), arrays
         return source
 
-    grids, dialect = read_grids(content, limits, sheet, lambda row: known([cell.strip() for cell in row], answers))
+    grids, dialect = read_grids(
+        content, limits, sheet, lambda row: known([cell.strip() for cell in row], answers), encoding
+    )
     source = Source([], answers, dialect, content=content, grids=grids)
     chosen = _chosen(grids, sheet)
     # Headers, notes and averages may stand between the rows, but there is a limit to them too.

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
-from mixstrength.tables.files.grid import Cells, Unsaved, chunks, objects, text_of, texts_of
+from mixstrength.tables.files.grid import Cells, Unreadable, chunks, objects, text_of, texts_of
 from mixstrength.tables.words.units import unit_named
 
 Dates = NDArray[np.datetime64]
@@ -125,9 +125,10 @@ def read_numbers(cells: Cells, mark: str | None, plausible: tuple[float, float],
     if kinds & {float, int}:  # a spreadsheet's own numbers have no marks to doubt
         exact = np.fromiter((type(cell) in (float, int) and abs(cell) < 1e300 for cell in cells.tolist()), bool)
         values[exact], codes[exact] = cells[exact], len(texts)
-    if Unsaved in kinds:
-        codes[[type(cell) is Unsaved for cell in cells.tolist()]] = len(texts) + 1
-    says = np.append(says, ["", "!is a formula with no saved result: open the file in a spreadsheet and save it"])
+    says = np.append(says, "")
+    for kind in (kind for kind in kinds if issubclass(kind, Unreadable)):
+        codes[[type(cell) is kind for cell in cells.tolist()]] = len(says)
+        says = np.append(says, f"!{kind.reason}")
     numbers = Numbers(values)
     for said in sorted(set(says.tolist()) - {""}):
         rows = (says == said)[codes]
