@@ -3,10 +3,12 @@
 import csv
 import io
 import json
+import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import openpyxl
 import pytest
@@ -16,6 +18,7 @@ from mixstrength.app.commands.cli import main
 import mixstrength
 from mixstrength.strength.families import FAMILIES, RHA
 from mixstrength.tables import read_plant_tests
+from tests.servers import COMMAND
 
 ROOT = Path(__file__).parents[1]
 MIXES = ROOT / "examples/rha_mixes.csv"
@@ -100,6 +103,47 @@ def test_no_input_is_overwritten_and_no_output_is_half_written(tmp_path):
     run("predict", "rha", mixes, "--column", "Water (kg/m³)=ignore", "-o", tests, status=1)
     assert (mixes.read_bytes(), tests.read_bytes()) == (MIXES.read_bytes(), TESTS.read_bytes())
     assert set(tmp_path.iterdir()) == {mixes, tests, link}
+
+
+def test_no_plants_table_is_overwritten_or_given_a_double(tmp_path):
+    (plants := tmp_path / "plants").mkdir()
+    kept = [Path(shutil.copy(TESTS, path)) for path in (plants / "north.csv", plants / "south.csv", tmp_path / "w.csv")]
+    (plants / "west.csv").symlink_to(tmp_path / "w.csv")
+    for plant, output in (*(("north", path) for path in (*kept, plants / "north.xlsx")), ("west", tmp_path / "w.csv")):
+        refused = run("predict", "rha", MIXES, "--plants", plants, "--plant", plant, "-o", output, status=2)
+        assert "choose another" in refused.stderr
+    assert {path.read_bytes() for path in plants.iterdir()} == {TESTS.read_bytes()}
+
+
+def test_redirected_input_is_not_overwritten_nor_appended_to(tmp_path):
+    mixes = Path(shutil.copy(MIXES, tmp_path))
+    with mixes.open("rb") as source, mixes.open("ab") as its_end:
+        for words, streams in ((["-", "-o", mixes], {"stdin": source}), ([mixes], {"stdout": its_end})):
+            done = subprocess.run([COMMAND, "predict", "rha", *words], stderr=subprocess.PIPE, **streams)
+            assert (done.returncode, b"is also an input" in done.stderr) == (2, True)
+    assert mixes.read_bytes() == MIXES.read_bytes()
+
+
+def test_a_short_write_to_an_unbuffered_output_fails_the_command(tmp_path):
+    (tmp_path / "mixes.csv").write_text(one_row() + one_row().partition("\n")[2] * 100)
+    limited = 'ulimit -f 1 && PYTHONUNBUFFERED=1 "$0" predict rha mixes.csv > out.csv'
+    done = subprocess.run(["bash", "-c", limited, COMMAND], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode != 0
+    assert "File too large" in done.stderr
+    assert "Predicted" not in done.stderr
+
+
+def test_a_star_stays_a_star_on_windows(monkeypatch, capsys):
+    monkeypatch.setattr("click.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    monkeypatch.setattr(sys, "argv", ["mixstrength", "*"])
+    with pytest.raises(SystemExit):
+        main(prog_name="mixstrength")
+    assert "No such command '*'" in capsys.readouterr().err
+
+
+def test_a_model_may_be_pinned(model):
+    assert strengths(run("predict", "rha", MIXES, "--model-version", model.info.version).stdout)
+    assert model.info.version in run("calibrate", "rha", TESTS, "--model-version", "0", status=1).stderr
 
 
 def test_calibrate(model):

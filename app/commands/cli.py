@@ -19,6 +19,10 @@ from .sweep import sweep
 class _Group(click.Group):
     """Reports the library's errors, and the file system's, in one line."""
 
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # On Windows, click would turn `--allow-origin *` into the names of files.
+        return super().main(*arguments, windows_expand_args=False, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -45,4 +49,6 @@ def main() -> None:
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(variable, "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
+        if isinstance(sys.stdout.buffer, io.RawIOBase):  # unbuffered, it would take a short write for a whole one
+            sys.stdout = open(sys.stdout.fileno(), "w", encoding=sys.stdout.encoding, closefd=False)  # noqa: SIM115
         sys.stdout.reconfigure(errors="replace")  # a Windows code page has no ₂ for CO₂

@@ -1,7 +1,5 @@
 """Read what a command is given: its model, its mix and its plant tests."""
 
-import atexit
-import gc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +9,7 @@ import click
 
 import mixstrength
 
+from ..runtime.tuning import tune_for_a_command
 from .options import chosen_model, named_numbers
 
 if TYPE_CHECKING:
@@ -21,17 +20,18 @@ _OPTIONS = ("specimen", "plant", "plant_tests", "recipe")  # a fault in one of t
 
 
 def load(family: str, options: dict[str, Any]) -> "Model":
-    """The model that `model_options` and `--plants` name. They are taken out of `options`."""
+    """The model that `model_options`, `--plants` and `--model-version` name. They are taken out of `options`."""
     plants, source = options.pop("plants"), click.get_current_context().get_parameter_source("plants")
     if options["plant"] and not plants:
         raise click.UsageError("--plant needs --plants, the folder that holds its table")
     if source is click.core.ParameterSource.COMMANDLINE and not options["plant"]:
         raise click.UsageError("--plants needs --plant, the name of one of its tables")
     recipe, models = chosen_model(options.pop("recipe"), options.pop("models"))
-    # What is imported lasts as long as the command. Searching it for garbage would add a fifth to a short run.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-    return mixstrength.load(family, recipe=recipe, models=models, plants=plants)
+    tune_for_a_command()
+    model = mixstrength.load(family, recipe=recipe, models=models, plants=plants)
+    if (version := options.pop("model_version")) is not None:
+        model.conditioned({"model_version": version})  # any other model refuses it, before a table is read
+    return model
 
 
 @contextmanager
@@ -86,9 +86,9 @@ def tell(path: Path, notes: Iterable[str]) -> None:
     click.echo("\n  ".join([f"{click.format_filename(path)}:", *notes]), err=True)
 
 
-def read_plant(model: "Model", path: Path) -> "PlantTests":
+def read_plant(model: "Model", path: Path, **how: Any) -> "PlantTests":
     with reading(path) as content:
-        plant = model.read_plant_tests(content, **how_to_read(plant_tests=True))
+        plant = model.read_plant_tests(content, **how_to_read(plant_tests=True), **how)
     tell(path, [*plant.notes, f"Tests: {len(plant.history):,}."])
     return plant
 
@@ -123,7 +123,7 @@ def read_mix(model: "Model", words: Sequence[str]) -> dict[str, Any]:
             mix, notes = model.read_mix(content, **how_to_read())
             tell(path, notes)
         else:
-            mix = _json_object(content)
+            mix = json_object(content)
     return mix | mix_fields(words[1:])
 
 
@@ -134,7 +134,7 @@ def mix_fields(words: Sequence[str]) -> dict[str, Any]:
     return named_numbers(word for word, pair in zip(words, pairs, strict=True) if pair[0] not in texts) | texts
 
 
-def _json_object(content: bytes) -> dict[str, Any]:
+def json_object(content: bytes) -> dict[str, Any]:
     import jiter
 
     try:

@@ -85,6 +85,7 @@ plant_options = together(
         show_envvar=True,
         help="A folder with a table of results for each plant.",
     ),
+    click.option("--model-version", metavar="VERSION", help="A pin: any other model refuses to answer."),
     specimen_option,
     table_options,
     _table_option("--plant-tests-column", "HEADER=FIELD", "As --column, for the plant tests alone."),

@@ -5,10 +5,9 @@ from typing import Any, Literal
 
 import click
 
-from mixstrength.strength.writing import write_whole
-
 from .inputs import how_to_read, load, reading, tell, with_plant
 from .options import TABLE, family_argument, given, model_options, plant_options
+from .output import OUTPUT, check_output, save
 
 _FORMATS: dict[str, Literal["csv", "tsv", "xlsx", "arrow"]] = {
     ".csv": "csv",
@@ -27,7 +26,7 @@ _FORMATS: dict[str, Literal["csv", "tsv", "xlsx", "arrow"]] = {
 @click.option(
     "-o",
     "--output",
-    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    type=OUTPUT,
     default="-",
     help="A .csv, .tsv, .xlsx or .arrow file.  [default: CSV to standard output]",
 )
@@ -38,9 +37,7 @@ def predict(family: str, table: Path, output: Path, **options: Any) -> None:
     lower_mpa, upper_mpa, warnings and error added. If a row is refused, the others are answered and the exit status
     is 1.
     """
-    to_file = str(output) != "-"
-    if to_file:
-        _check_output(output, table, options["plant_tests"])
+    check_output(output, _FORMATS)
     model = load(family, options)
     options = given(with_plant(model, options))
     with reading(table) as content:
@@ -48,10 +45,7 @@ def predict(family: str, table: Path, output: Path, **options: Any) -> None:
             content, output=_FORMATS.get(output.suffix.lower(), "csv"), **how_to_read(), **options
         )
     tell(table, result.notes)
-    if to_file:
-        _save(output.resolve(), result.content)
-    else:
-        click.echo(result.content, nl=False)
+    save(output, result.content)
 
     summary = f"Predicted {result.row_count - result.refused_count:,} of {result.row_count:,} rows."
     if result.warning_counts:
@@ -60,22 +54,3 @@ def predict(family: str, table: Path, output: Path, **options: Any) -> None:
     if result.refused_count:
         headline = f"{result.refused_count:,} refused, each with its reason in the error column:"
         raise click.ClickException("\n  ".join([headline, *result.first_errors]))
-
-
-def _check_output(output: Path, *inputs: Path | None) -> None:
-    if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
-        problem = "is also an input: choose another name"
-    elif output.suffix.lower() not in _FORMATS:
-        problem = f"must end in one of {', '.join(_FORMATS)}"
-    elif not output.parent.is_dir():
-        problem = "is in a folder that does not exist"
-    else:
-        return
-    raise click.BadParameter(f"{click.format_filename(output)} {problem}", param_hint="--output")
-
-
-def _save(path: Path, content: bytes) -> None:
-    try:
-        write_whole(path.parent, {path.name: content})
-    except OSError as error:
-        raise click.ClickException(f"{click.format_filename(path)} cannot be written: {error.strerror}") from error

@@ -1,10 +1,31 @@
 """Write files whole or not at all."""
 
 import os
-from collections.abc import Mapping
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
+_STOPS = [stop for stop in signal.Signals if stop.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
 
+
+@contextmanager
+def _stops_as_exits() -> Iterator[None]:
+    """A signal that would end the process on the spot raises `SystemExit`, so that `finally` clauses run."""
+    is_main = threading.current_thread() is threading.main_thread()  # no other may set a handler
+    unhandled = [stop for stop in _STOPS if is_main and signal.getsignal(stop) is signal.SIG_DFL]
+    for stop in unhandled:
+        signal.signal(stop, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for stop in unhandled:
+            signal.signal(stop, signal.SIG_DFL)
+
+
+@_stops_as_exits()
 def write_whole(folder: Path, files: Mapping[str, bytes]) -> None:
     """Put every file on disk, then rename each into place in order. One that it replaces keeps its permissions.
 

@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 
@@ -17,4 +18,15 @@ def test_a_failure_leaves_the_old_files_and_nothing_else(tmp_path):
     (tmp_path / "a").write_bytes(b"old")
     with pytest.raises(TypeError):
         write_whole(tmp_path, {"a": b"new", "b": None})
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"a": b"old"}
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_to_stop_leaves_the_old_files_and_nothing_else(tmp_path, monkeypatch, stop):
+    (tmp_path / "a").write_bytes(b"old")
+    monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(stop))
+    before = signal.signal(stop, signal.SIG_DFL)
+    with pytest.raises(SystemExit, match=str(128 + stop)):
+        write_whole(tmp_path, {"a": b"new"})
+    assert signal.signal(stop, before) is signal.SIG_DFL
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"a": b"old"}
