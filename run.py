@@ -9,6 +9,7 @@ Each makes `.venv` and installs the locked dependencies, the first time and when
 
 import hashlib
 import os
+import signal
 import subprocess
 import sys
 import venv
@@ -32,8 +33,11 @@ def install(lock: str, extra: str) -> None:
     outdated = any(each.read_text() != wanted for each in VENV.glob("installed-*"))
     venv.create(VENV, clear=outdated, with_pip=True, symlinks=os.name != "nt")
     pip = [str(PROGRAMS / "python"), "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    if subprocess.call([*pip, "--requirement", str(requirements), "--editable", f".{extra}"], cwd=ROOT):
+    pip += ["--constraint", str(requirements)]
+    if subprocess.call([*pip, "--editable", f".{extra}"], cwd=ROOT):
         sys.exit("The installation failed; pip's message is above.")
+    if subprocess.call([*pip, "--only-binary", "pyarrow", "pyarrow"]):
+        print("pyarrow could not be installed here. Everything works without it but Arrow files.", file=sys.stderr)
     stamp.write_text(wanted)
 
 
@@ -41,6 +45,9 @@ def become(program: str, *arguments: str) -> None:
     """Replace this process, so that signals and the exit status are the program's own."""
     command = [str(PROGRAMS / program), *arguments]
     if os.name == "nt":  # Windows has no true exec
+        # The program gets Ctrl+C too, and must be left to drain: `call` would kill it.
+        for stop in (signal.SIGINT, signal.SIGBREAK):
+            signal.signal(stop, lambda *_: None)
         sys.exit(subprocess.call(command))
     os.execv(command[0], command)
 
@@ -49,7 +56,7 @@ def main(task: str = "", *options: str) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("mixstrength needs Python 3.11 or later.")
     if task == "serve":
-        install("runtime", "[arrow]")
+        install("runtime", "")
         become("mixstrength", "serve", *options)
     elif task == "test":
         install("dev", "[dev]")

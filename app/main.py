@@ -1,7 +1,5 @@
 """The service. `mixstrength serve` runs it; any ASGI server can run `mixstrength.app.main:app`."""
 
-import gc
-import sys
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -25,10 +23,10 @@ from .routes.models import add_models
 from .routes.page import add_page
 from .runtime import metrics
 from .runtime.access import CHALLENGE, KeysOnly, ThisMachineOnly
-from .runtime.memory import tune_allocator
 from .runtime.middleware import Observed
 from .runtime.problems import Problems, raised_again
 from .runtime.routing import Prefixed, Shortcut
+from .runtime.tuning import tune_for_a_server
 from .settings import Settings
 
 
@@ -110,13 +108,7 @@ def _add_operations(app: FastAPI) -> None:
 
 @asynccontextmanager
 async def _tuned_interpreter(app: FastAPI) -> AsyncIterator[None]:
-    # A full collection over the imported modules would stall every request in flight.
-    gc.freeze()
-    tune_allocator()
-    # While a batch runs, the event loop waits this long for the interpreter after each system call. The wait
-    # starts again whenever the batch lets go for a moment, so it must be shorter than the gap between a workbook's
-    # writes, or the loop can starve for most of a second.
-    sys.setswitchinterval(0.0001)
+    tune_for_a_server()
     yield
 
 

@@ -1,12 +1,12 @@
 """Where the computing is done: single mixes together on the event loop, everything else on a few threads."""
 
 import asyncio
-import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import nullcontext
 from threading import Event
 from time import thread_time
+from typing import cast
 
 from prometheus_client import Counter
 from starlette.exceptions import HTTPException
@@ -14,13 +14,13 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Message
 
-from mixstrength.cancellation import Cancelled, cancelled_by, without_waiting
+from mixstrength.cancellation import Cancelled, Outgrown, cancelled_by, without_waiting
 from mixstrength.errors import InvalidInputError
 from mixstrength.model import Model
 from mixstrength.operations.predict import Answer
 
-from .memory import give_back
 from .problems import busy, problem_response
+from .tuning import give_back_memory, without_full_collections
 
 _Waiting = list[tuple[object, "asyncio.Future[Answer | Exception]"]]
 
@@ -65,73 +65,67 @@ class Merger:
             return [error] if len(bodies) == 1 else [self._results([body])[0] for body in bodies]
 
 
-class Lane:
-    """Threads, and the jobs that wait for them. A job whose caller leaves is dropped, or stopped at a checkpoint."""
+class Lanes:
+    """Small jobs have a few threads. Large ones run one at a time, which bounds memory, and hold up no small one.
 
-    def __init__(
-        self, name: str, threads: int, most_jobs: int, around: Callable[[], AbstractContextManager[None]] = nullcontext
-    ) -> None:
-        self._name, self._most_jobs, self._around, self._jobs = name, most_jobs, around, 0
+    A job that proves too much work for the small lane starts again in the large one.
+    """
+
+    def __init__(self, max_batches: int) -> None:
+        self._small = _Lane("jobs", _SMALL_THREADS, _MOST_SMALL_JOBS, is_small=True)
+        self._large = _Lane("large batches", 1, max_batches, is_small=False)
+
+    async def run(self, request: Request, job: Callable[[], Response], looks_small: bool) -> Response:
+        """The request's body must have been read, so that only a disconnection can follow it."""
+        lane = self._small if looks_small else self._large
+        if lane.jobs >= lane.most_jobs:
+            raise busy(f"this worker already holds as many {lane.name} as it may, {lane.most_jobs}")
+        lane.jobs += 1
+        left = asyncio.ensure_future(request.receive())
+        try:
+            return await lane.run(request, job, left) or cast(Response, await self._large.run(request, job, left))
+        finally:
+            lane.jobs -= 1
+            left.cancel()
+
+
+class _Lane:
+    def __init__(self, name: str, threads: int, most_jobs: int, *, is_small: bool) -> None:
+        self.name, self.most_jobs, self.jobs, self._is_small = name, most_jobs, 0, is_small
         # The queue is the semaphore's. The executor's own would keep a dropped job's body until its turn came.
         self._threads, self._free = ThreadPoolExecutor(threads, name), asyncio.Semaphore(threads)
 
-    async def run(self, request: Request, job: Callable[[], Response]) -> Response:
-        """The request's body must have been read."""
-        if self._jobs >= self._most_jobs:
-            raise busy(f"this worker already holds as many {self._name} as it may, {self._most_jobs}")
-        self._jobs += 1
-        abandoned, left = Event(), asyncio.ensure_future(request.receive())
+    async def run(
+        self, request: Request, job: Callable[[], Response], left: asyncio.Future[Message]
+    ) -> Response | None:
+        """None if the job has outgrown this lane. Once its caller has `left`, it is dropped, or stopped."""
+        if self._free.locked():
+            turn = asyncio.ensure_future(self._free.acquire())
+            await asyncio.wait((turn, left), return_when=asyncio.FIRST_COMPLETED)
+            if turn.cancel():
+                raise ClientDisconnect
+        else:
+            await self._free.acquire()
+        abandoned = Event()
         left.add_done_callback(lambda _: abandoned.set())
         try:
-            if self._free.locked():
-                await self._wait_for_turn(left)
-            else:
-                await self._free.acquire()
-            try:
-                loop = asyncio.get_running_loop()
-                answer = await loop.run_in_executor(self._threads, self._answer, request, job, abandoned)
-            finally:
-                self._free.release()
+            answer = await asyncio.wrap_future(self._threads.submit(self._answer, request, job, abandoned))
         finally:
-            self._jobs -= 1
-            left.cancel()
-        if answer is None or abandoned.is_set():
+            self._free.release()
+        if left.done():
             raise ClientDisconnect
         return answer
 
-    async def _wait_for_turn(self, left: asyncio.Future[Message]) -> None:
-        turn = asyncio.ensure_future(self._free.acquire())
-        await asyncio.wait((turn, left), return_when=asyncio.FIRST_COMPLETED)
-        if turn.cancel():
-            raise ClientDisconnect
-
     def _answer(self, request: Request, job: Callable[[], Response], abandoned: Event) -> Response | None:
         # An exception that left the thread would keep the job's frames, and all that they hold, until a collection.
-        started = thread_time()
+        started_s, collecting = thread_time(), nullcontext() if self._is_small else without_full_collections()
         try:
-            with cancelled_by(abandoned), self._around():
+            with cancelled_by(abandoned, is_small=self._is_small), collecting:
                 return job()
         except (InvalidInputError, HTTPException) as refusal:
             return problem_response(refusal, request.scope)
-        except Cancelled:
+        except (Cancelled, Outgrown):
             return None
         finally:
-            if thread_time() - started > _LONG_JOB_S:
-                give_back()
-
-
-def lanes(max_batches: int) -> tuple[Lane, Lane]:
-    """For small jobs, and for large ones. Those run one at a time, which bounds memory, and hold up no sweep."""
-    small = Lane("jobs", _SMALL_THREADS, _MOST_SMALL_JOBS)
-    return small, Lane("large batches", 1, max_batches, _without_full_collections)
-
-
-@contextmanager
-def _without_full_collections() -> Iterator[None]:
-    """Each would walk every cell of a large workbook, and stop the event loop for as long."""
-    young, middle, old = gc.get_threshold()
-    gc.set_threshold(young, middle, 2**30)
-    try:
-        yield
-    finally:
-        gc.set_threshold(young, middle, old)
+            if thread_time() - started_s > _LONG_JOB_S:
+                give_back_memory()

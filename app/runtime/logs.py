@@ -4,21 +4,13 @@ import asyncio
 import logging
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 
-import msgspec
+import orjson
 
 _ATOMIC_BYTES = 4096  # a pipe keeps writes of this size whole, so that workers' lines never mix
 
-
-class _Line(msgspec.Struct, gc=False):
-    time: datetime
-    level: str
-    message: str
-    request_id: str
-    method: str
-    path: str
-    status: int
-    duration_ms: float
+_line = partial(orjson.dumps, option=orjson.OPT_UTC_Z | orjson.OPT_APPEND_NEWLINE)
 
 
 class RequestLog:
@@ -29,9 +21,18 @@ class RequestLog:
         self._stream = open(1, "wb", buffering=0, closefd=False)  # noqa: SIM115
 
     def write(self, request_id: str, method: str, path: str, status: int, duration_s: float) -> None:
-        duration_ms = int(duration_s * 1e6) / 1000
-        entry = _Line(datetime.now(UTC), "info", "request", request_id, method, path, status, duration_ms)
-        line = msgspec.json.encode(entry) + b"\n"
+        line = _line(
+            {
+                "time": datetime.now(UTC),
+                "level": "info",
+                "message": "request",
+                "request_id": request_id,
+                "method": method,
+                "path": path,
+                "status": status,
+                "duration_ms": int(duration_s * 1e6) / 1000,
+            }
+        )
         if not self._lines:
             asyncio.get_running_loop().call_soon(self._flush)
         elif len(self._lines) + len(line) > _ATOMIC_BYTES:
@@ -57,7 +58,7 @@ class JsonFormatter(logging.Formatter):
             entry["request_id"] = record.request_id
         if record.exc_info:
             entry["exception"] = self.formatException(record.exc_info)
-        return msgspec.json.encode(entry).decode()
+        return _line(entry).decode().rstrip()
 
 
 def _is_news(record: logging.LogRecord) -> bool:

@@ -1,8 +1,6 @@
 """Bound the bytes that a worker holds for its callers: bodies arriving or waiting, and answers not yet read."""
 
 import asyncio
-import ctypes
-import platform
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -16,8 +14,6 @@ _MOST_BYTES = 96 * 2**20
 # Room that only small requests may take, so that large ones cannot shut them out.
 _RESERVE_BYTES, _SMALL_BYTES = 32 * 2**20, 2**21
 _PIECE_BYTES = 2**20
-_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 @dataclass
@@ -93,19 +89,6 @@ class Delivery(Response):
         except TimeoutError:
             return False
         return True
-
-
-def tune_allocator() -> None:
-    """Left alone, glibc keeps a heap for each thread, and gives back a batch's arrays only to ask for them again."""
-    if _GLIBC:
-        for parameter, value in ((_M_ARENA_MAX, 1), (_M_MMAP_THRESHOLD, 2**23), (_M_TRIM_THRESHOLD, 2**25)):
-            _GLIBC.mallopt(parameter, value)
-
-
-def give_back() -> None:
-    """Return to the system what finished jobs have left behind."""
-    if _GLIBC:
-        _GLIBC.malloc_trim(0)
 
 
 def _cut(pieces: Iterable[bytes]) -> Iterator[bytes]:

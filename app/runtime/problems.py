@@ -11,7 +11,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from mixstrength.errors import FieldError, InvalidInputError
+from mixstrength.errors import OTHER_VERSION, FieldError, InvalidInputError
 
 from .middleware import EXCHANGE
 
@@ -48,7 +48,8 @@ def busy(reason: str) -> HTTPException:
 def problem_response(error: InvalidInputError | HTTPException, scope: Scope) -> Response:
     more: dict[str, Any] = {}
     if isinstance(error, InvalidInputError):
-        status, detail, errors, headers, more = 422, str(error), error.errors[:_MOST_ERRORS], None, error.details
+        detail, errors, headers, more = str(error), error.errors[:_MOST_ERRORS], None, error.details
+        status = 409 if any(each.code == OTHER_VERSION for each in errors) else 422
     else:
         status, detail, headers = error.status_code, str(error.detail), error.headers
         code = error.code if isinstance(error, Refusal) else _CODES.get(status, HTTPStatus(status).name.lower())

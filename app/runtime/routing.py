@@ -53,6 +53,6 @@ class Shortcut:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         app = self._app
-        if scope.get("method") == "POST" and (found := self._direct.get(own_path(scope))):
-            scope["route"], app = found
+        if scope.get("method") == "POST" and (shortcut := self._direct.get(own_path(scope))):
+            scope["route"], app = shortcut
         await app(scope, receive, send)

@@ -1,7 +1,7 @@
 """Run the service under uvicorn, in one process or several, and drain it when it is told to stop."""
 
 import asyncio
-import logging
+import logging.config
 import multiprocessing
 import signal
 import socket
@@ -95,10 +95,8 @@ def run(host: str, port: int, workers: int, stall_timeout_s: float) -> None:
         timeout_graceful_shutdown=_DRAIN_S,
     )
     stops = _noted_stops()
-    listener = config().bind_socket()
-    if hasattr(socket, "TCP_USER_TIMEOUT"):  # Linux then also frees the connection of a caller who never reads
-        with suppress(OSError):
-            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, int(1000 * stall_timeout_s))
+    logging.config.dictConfig(LOGGING)
+    listener = _listener(host, port, stall_timeout_s)
     if workers == 1:
         _Server(config(), lambda: not stops).run([listener])
     else:
@@ -107,7 +105,23 @@ def run(host: str, port: int, workers: int, stall_timeout_s: float) -> None:
 
 def is_private(host: str) -> bool:
     """Whether only this machine could reach a server that listens on `host`."""
-    return bool(host) and all(is_loopback(str(found[4][0])) for found in socket.getaddrinfo(host, None))
+    return bool(host) and all(is_loopback(str(address[0])) for *_, address in socket.getaddrinfo(host, None))
+
+
+def _listener(host: str, port: int, stall_timeout_s: float) -> socket.socket:
+    """uvicorn's own would set SO_REUSEADDR on Windows too, where that lets a second server take a busy port."""
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, proto=socket.IPPROTO_TCP)
+    listener.setsockopt(socket.SOL_SOCKET, getattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_REUSEADDR), 1)
+    if hasattr(socket, "TCP_USER_TIMEOUT"):  # Linux then also frees the connection of a caller who never reads
+        with suppress(OSError):
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, int(1000 * stall_timeout_s))
+    try:
+        listener.bind((host, port))
+    except OSError as error:
+        raise OSError(f"cannot listen on {host}, port {port}: {error.strerror}") from None
+    name = f"[{host}]" if ":" in host else host
+    _logger.info("Uvicorn running on http://%s:%d (Press CTRL+C to quit)", name, listener.getsockname()[1])
+    return listener
 
 
 def _noted_stops() -> list[int]:

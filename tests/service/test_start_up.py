@@ -34,6 +34,11 @@ def test_a_typed_option_outranks_the_environment(start_server, tmp_path):
     assert httpx.get(f"{server.url}/models/rha").json()["recipe"] == "published"
 
 
+def test_a_busy_port_stops_start_up_and_is_named(server):
+    port = server.url.rpartition(":")[2]
+    assert f"cannot listen on 127.0.0.1, port {port}" in failed_start("--port", port)
+
+
 def test_a_folder_without_a_model_stops_start_up(tmp_path):
     assert str(tmp_path / "rha" / "model.json") in failed_start("--models", tmp_path)
 
