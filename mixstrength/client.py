@@ -5,6 +5,7 @@ import ssl
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
 from email.utils import mktime_tz, parsedate_tz
 from os import PathLike
 from pathlib import Path
@@ -12,7 +13,7 @@ from time import time
 from typing import Any, Self, TypeVar, Unpack
 
 import httpx
-import msgspec
+import orjson
 from pydantic import BaseModel, ValidationError
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt, wait_random_exponential
 
@@ -23,15 +24,13 @@ from mixstrength.errors import (
     ServiceTimeoutError,
     ServiceUnavailableError,
 )
-from mixstrength.schemas.calibration import Calibration
-from mixstrength.schemas.designs import Check, Design
+from mixstrength.operations.catalogue import OPERATIONS, Operations
+from mixstrength.schemas.base import Result
 from mixstrength.schemas.limits import MAX_BATCH_ROWS
 from mixstrength.schemas.mix import AnyMix as Mix
-from mixstrength.schemas.options import PlantOptions, PredictOptions, Recipe, SweepOptions, family_name
-from mixstrength.schemas.plans import Plan, PlanOptions
+from mixstrength.schemas.options import PredictOptions, Recipe, family_name
 from mixstrength.schemas.plants import NamedPlant, NamedPlants, PlantTable
-from mixstrength.schemas.results import Batch, ModelInfo, Prediction, RefusedRow, Sweep
-from mixstrength.schemas.specifications import CheckOptions, DesignOptions
+from mixstrength.schemas.results import Batch, ModelInfo, Prediction, RefusedRow
 
 _Frame = TypeVar("_Frame")
 _Result = TypeVar("_Result", bound=BaseModel)
@@ -67,7 +66,7 @@ class ServedFile:
     model_version: str
 
 
-class Client:
+class Client(Operations):
     """A connection to `mixstrength serve`. Threads may share it; close it, or use it in a `with` block.
 
     The service stores nothing, so a request may be sent twice. It is retried when the connection fails or the answer
@@ -149,7 +148,7 @@ class Client:
         self, family: str, mixes: Iterable[Mix], **options: Unpack[PredictOptions]
     ) -> list[Prediction | RefusedRow]:
         """A result for each mix, in order, however many: they are sent `batch_rows` at a time."""
-        rows, shared = list(mixes), {name: msgspec.Raw(_json(value)) for name, value in options.items()}
+        rows, shared = list(mixes), {name: orjson.Fragment(_json(value)) for name, value in options.items()}
         parts = (rows[at : at + self._batch_rows] for at in range(0, len(rows) or 1, self._batch_rows))
         batches = (self._post("/predict/{}/batch", family, {"mixes": part, **shared}, Batch) for part in parts)
         return [result for batch in batches for result in batch.results]
@@ -175,7 +174,7 @@ class Client:
         if "X-Table-Notes" not in headers:
             raise ServiceError(_NOT_OURS)
         counts = int(headers["X-Row-Count"]), int(headers["X-Refused-Count"])
-        notes = msgspec.json.decode(headers["X-Table-Notes"])
+        notes = orjson.loads(headers["X-Table-Notes"])
         return ServedFile(response.content, headers["Content-Type"], *counts, notes, headers["X-Model-Version"])
 
     def read_plant_tests(
@@ -186,32 +185,10 @@ class Client:
         response = self._send("POST", _path("/plant-tests/{}", family), content=_as_bytes(table), params=query)
         return _parsed(response, PlantTable)
 
-    def calibrate(self, family: str, plant_tests: Any = None, **options: Unpack[PlantOptions]) -> Calibration:  # type: ignore[misc]
-        """What the plant's tests say: its bias, the error with and without them, and suspect results."""
-        return self._post("/calibrate/{}", family, _given(plant_tests=plant_tests) | options, Calibration)
-
-    def plan(
-        self,
-        family: str,
-        mixes: Iterable[Mix] | None = None,
-        *,
-        reference_mix: Mix | None = None,
-        **options: Unpack[PlanOptions],
-    ) -> Plan:
-        """Which of `mixes` to test next, or which mixes about a `reference_mix`."""
-        return self._post("/plan/{}", family, _given(mixes=mixes, reference_mix=reference_mix) | options, Plan)
-
-    def sweep(self, family: str, mix: Mix, vary: str, **options: Unpack[SweepOptions]) -> Sweep:
-        """Strength and carbon as one input varies."""
-        return self._post("/sweep/{}", family, {"mix": mix, "vary": vary, **options}, Sweep)
-
-    def check(self, family: str, mix: Mix, **options: Unpack[CheckOptions]) -> Check:
-        """Whether a mix is likely to meet a specification."""
-        return self._post("/check/{}", family, {"mix": mix, **options}, Check)
-
-    def design(self, family: str, reference_mix: Mix, **options: Unpack[DesignOptions]) -> Design:
-        """Trial mixes that meet a target with the least carbon or cost."""
-        return self._post("/design/{}", family, {"reference_mix": reference_mix, **options}, Design)
+    def ask(self, operation: str, family: str, body: Mapping[str, object]) -> Result:
+        """Any of `OPERATIONS`, for callers that hold a request's body."""
+        result: type[Result] = OPERATIONS[operation].result
+        return self._post(f"/{operation}/{{}}", family, body, result)
 
     def _post(self, route: str, family: str, body: Mapping[str, object], result: type[_Result]) -> _Result:
         headers = {"Content-Type": "application/json"}
@@ -274,9 +251,9 @@ def _as_bytes(value: object) -> bytes:
 
 def _json(value: object) -> bytes:
     try:
-        return msgspec.json.encode(value, enc_hook=_plain)
-    except (TypeError, ValueError, RecursionError) as error:
-        raise InvalidInputError.at("", f"cannot be sent as JSON: {error}", "wrong_type") from error
+        return orjson.dumps(value, default=_plain, option=orjson.OPT_NON_STR_KEYS)
+    except TypeError as error:
+        raise InvalidInputError.at("", f"cannot be sent as JSON: {error.__cause__ or error}", "wrong_type") from error
 
 
 def _plain(value: Any) -> object:
@@ -286,6 +263,8 @@ def _plain(value: Any) -> object:
         return dict(value)
     if hasattr(value, "tolist"):  # numpy's
         return str(value) if type(value).__name__ == "datetime64" else value.tolist()
+    if isinstance(value, Decimal):
+        return float(value)
     for kind in (str, float, int):
         if isinstance(value, kind):
             return kind(value)
@@ -307,7 +286,7 @@ def _refusal(response: httpx.Response) -> Exception:
         problem = _Problem.model_validate_json(response.content)
     except ValidationError:  # a proxy's own page
         problem = _Problem(detail=response.reason_phrase, errors=[])
-    if status in (413, 422) and problem.errors:
+    if status in (409, 413, 422) and problem.errors:
         details = {name: value for name, value in (problem.model_extra or {}).items() if name not in _PROBLEM_MEMBERS}
         return InvalidInputError(problem.errors, details)
     return (ServiceUnavailableError if status in (429, 502, 503) else ServiceError)(

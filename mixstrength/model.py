@@ -1,33 +1,28 @@
 """Load a model and use it in process. The service and the commands come this way too."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack, cast, get_args
 
 from mixstrength.cancellation import about_to_wait
 from mixstrength.concrete.validation import UncheckedMixes
-from mixstrength.errors import InvalidInputError, ModelFileError
+from mixstrength.errors import FieldError, InvalidInputError, ModelFileError
+from mixstrength.operations.catalogue import OPERATIONS, Operations
 from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.operations.describe import describe, verify
 from mixstrength.operations.plants import PlantFolder
 from mixstrength.operations.predict import Answer, Predictions
 from mixstrength.operations.resolving import NamedPlants, Resolver
 from mixstrength.schemas.base import Result
-from mixstrength.schemas.calibration import Calibration
-from mixstrength.schemas.designs import Check, Design
 from mixstrength.schemas.limits import MAX_BATCH_ROWS
 from mixstrength.schemas.mix import AnyMix
-from mixstrength.schemas.options import PlantOptions, PredictOptions, Recipe, SweepOptions, family_name
-from mixstrength.schemas.plans import Plan, PlanOptions
+from mixstrength.schemas.options import PredictOptions, Recipe, family_name
 from mixstrength.schemas.plants import NamedPlant
-from mixstrength.schemas.records import Records, listed, unchecked_of
-from mixstrength.schemas.requests import Analysis, Request, parse
-from mixstrength.schemas.results import ModelInfo, Prediction, Sweep
-from mixstrength.schemas.specifications import CheckOptions, DesignOptions
+from mixstrength.schemas.records import Records, listed
+from mixstrength.schemas.requests import BATCH, OPTIONS, Request
+from mixstrength.schemas.results import ModelInfo, Prediction
 from mixstrength.strength import modelfile
 from mixstrength.strength.predictor import Predictor
 
@@ -40,10 +35,10 @@ _Frame = TypeVar("_Frame")
 _PACKAGE = Path(__file__).parent
 # A wheel carries the models inside the package; a checkout has them beside it.
 _SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent / "models"
-_SHARED_OPTIONS = ("specimen", "recipe", "plant", "explain", "model_version")
+_OPTION_NAMES = frozenset(OPTIONS.fields)
 
 
-class Model:
+class Model(Operations):
     """One family's model. Make it with `load`. Threads may share it."""
 
     def __init__(
@@ -124,84 +119,49 @@ class Model:
 
         return read_mix(table, self._tag["family"], **how)
 
-    def calibrate(self, plant_tests: Any = None, **options: Unpack[PlantOptions]) -> Calibration:  # type: ignore[misc]
-        """What the plant's tests say: its bias and scatter, the error with and without them, and suspect results."""
-        tests = {} if plant_tests is None else {"plant_tests": plant_tests}
-        return cast(Calibration, self.answer("calibrate", tests | options))
+    # The same, for callers that hold a request's body.
 
-    def plan(
-        self,
-        mixes: Iterable[AnyMix] | None = None,
-        *,
-        reference_mix: AnyMix | None = None,
-        **options: Unpack[PlanOptions],
-    ) -> Plan:
-        """Which of `mixes` to test next, or which mixes about a `reference_mix`."""
-        among = {"mixes": mixes, "reference_mix": reference_mix}
-        among = {name: given for name, given in among.items() if given is not None}
-        return cast(Plan, self.answer("plan", {**among, **options}))
-
-    def sweep(self, mix: AnyMix, vary: str, **options: Unpack[SweepOptions]) -> Sweep:
-        """Strength, interval and carbon as one of `info.sweep_fields` varies."""
-        return cast(Sweep, self.answer("sweep", {"mix": mix, "vary": vary, **options}))
-
-    def check(self, mix: AnyMix, **options: Unpack[CheckOptions]) -> Check:
-        """Whether the mix is likely to meet `target_mean_mpa` or a `specification`."""
-        return cast(Check, self.answer("check", {"mix": mix, **options}))
-
-    def design(self, reference_mix: AnyMix, **options: Unpack[DesignOptions]) -> Design:
-        """Trial mixes, made from the reference, that meet `target_mean_mpa` or a `specification`."""
-        return cast(Design, self.answer("design", {"reference_mix": reference_mix, **options}))
-
-    # The same operations, for callers that hold a request's body.
-
-    def answer(self, analysis: Analysis, body: object) -> Result:
-        request = parse(analysis, body)
-        conditioned = self._conditioned(request)
+    def answer(self, operation: str, body: object) -> Result:
+        """Any of `OPERATIONS`."""
+        declared = OPERATIONS[operation]
+        request = declared.request.parse(body)
+        model = self._conditioned(request, declared.needs_weights)
         # As records, a long history is many times the size of its columns. A caller that keeps no copy is rid of it.
         request.pop("plant_tests", None)
         del body
-        operation = getattr(import_module(f"mixstrength.operations.{analysis}"), analysis)
-        return cast(Result, operation(conditioned, request))
+        return cast(Result, declared.run(model, **request))
 
     def answer_batch(self, body: object) -> Predictions:
-        request = parse("batch", body)
-        mixes = request["mixes"]
-        given = (
-            mixes
-            if isinstance(mixes, UncheckedMixes)
-            else Records(listed(mixes, "mixes", MAX_BATCH_ROWS), "mix").unchecked()
-        )
-        return Predictions(self._conditioned(request), given)
+        """Its `mixes` are records, or columns already."""
+        request = BATCH.parse(body)
+        if not isinstance(mixes := request["mixes"], UncheckedMixes):
+            mixes = Records(listed(mixes, "mixes", MAX_BATCH_ROWS)).unchecked()
+        return Predictions(self._conditioned(request), mixes)
 
-    def answer_each(self, bodies: Sequence[object]) -> list[Answer | InvalidInputError]:
+    def answer_each(self, bodies: Sequence[Any]) -> list[Answer | InvalidInputError]:
         """Independent `/predict` requests. Those with the same options, and no tests of their own, are one batch."""
-        results: dict[int, Answer | InvalidInputError] = {}
-        batches: dict[object, dict[int, Request]] = defaultdict(dict)
+        batches: dict[object, tuple[Request, list[int]]] = {}
         for position, body in enumerate(bodies):
+            names = _OPTION_NAMES.intersection(body) if isinstance(body, dict) else ()
+            options = {name: body[name] for name in names}
+            is_shared = not options or set(map(type, options.values())) <= {str, bool}
+            batches.setdefault(frozenset(options.items()) if is_shared else position, (options, []))[1].append(position)
+        results: dict[int, Answer | InvalidInputError] = {}
+        for options, positions in batches.values():
+            mixes = Records([bodies[position] for position in positions], "predict").unchecked()
             try:
-                request = parse("predict", body)
-            except InvalidInputError as error:
-                results[position] = error
-            else:
-                is_alone = "plant_tests" in request or "mix_designs" in request
-                key = position if is_alone else tuple(map(request.get, _SHARED_OPTIONS))
-                batches[key][position] = request
-        for batch in batches.values():
-            requests = list(batch.values())
-            try:
-                predictions = Predictions(self._conditioned(requests[0]), unchecked_of(requests))
-                results.update(zip(batch, predictions.answers(), strict=True))
-            except InvalidInputError as error:
-                results.update(dict.fromkeys(batch, error))
+                answers = Predictions(self.conditioned(options), mixes).answers(0, len(mixes))
+                results.update(zip(positions, map(_or_refusal, answers), strict=True))
+            except InvalidInputError as refusal:
+                results.update(dict.fromkeys(positions, refusal))
         return [results[position] for position in range(len(bodies))]
 
     def conditioned(self, options: object) -> ConditionedModel:
-        """The model, plant and specimen that a batch's options name."""
-        return self._conditioned(parse("options", options))
+        """The model, plant and specimen that a prediction's options name."""
+        return self._conditioned(OPTIONS.parse(options) if options else {})
 
-    def _conditioned(self, request: Request) -> ConditionedModel:
-        return self.with_recipe(request.get("recipe"))._resolver.of(request)
+    def _conditioned(self, request: Request, needs_weights: bool = True) -> ConditionedModel:
+        return self.with_recipe(request.get("recipe"))._resolver.of(request, needs_weights=needs_weights)
 
     def with_recipe(self, recipe: Recipe | None) -> "Model":
         """The model that answers a request for `recipe`."""
@@ -211,6 +171,10 @@ class Model:
             message = f"the models here are of the {self._tag['recipe']} recipe only"
             raise InvalidInputError.at("recipe", message, "not_in_model")
         return self._of_recipe(recipe)
+
+
+def _or_refusal(answer: Answer) -> Answer | InvalidInputError:
+    return InvalidInputError(FieldError(**error) for error in answer["errors"]) if "errors" in answer else answer
 
 
 def load(

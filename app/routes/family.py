@@ -6,42 +6,32 @@ from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
-import msgspec
+import orjson
 from fastapi import FastAPI, Request, Response
-from pydantic import BaseModel
 from starlette.types import Message, Receive, Scope, Send
 
 from mixstrength.cancellation import WouldWaitError
 from mixstrength.model import Model
-from mixstrength.schemas.calibration import Calibration
-from mixstrength.schemas.designs import Check, Design
+from mixstrength.operations.catalogue import OPERATIONS
+from mixstrength.operations.predict import Predictions
 from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_BODY_BYTES
-from mixstrength.schemas.plans import Plan
 from mixstrength.schemas.plants import PlantTable
-from mixstrength.schemas.requests import Analysis
-from mixstrength.schemas.results import Batch, Prediction, Sweep
+from mixstrength.schemas.requests import PREDICT
+from mixstrength.schemas.results import Batch, Prediction
 
 from ..runtime.lanes import Merger
+from ..runtime.memory import Unwritten
 from ..runtime.metrics import ModelMetrics
 from ..runtime.routing import JSON
 from . import openapi, tables
-from .batch_answers import batch_answer
-from .batch_requests import parse_batch
 from .bodies import each_once
-from .jobs import Jobs, has_few_tests, is_small_batch, is_small_calibration
-from .json_text import json_of, looks_like_json, parse_json
+from .jobs import Jobs
+from .json_text import PIECE_ROWS, batch_pieces, json_of, looks_like_json, parse_json
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
-_ONE_MIX_BYTES = 2048
+_ONE_MIX_BYTES, _PIECE_BYTES = 2048, 2**21  # the second is about the most that a piece of a batch comes to
 _IS_JSON = (b"content-type", JSON.encode())
-_ANALYSES: dict[Analysis, tuple[type[BaseModel], str]] = {
-    "calibrate": (Calibration, "See what a plant's own tests say"),
-    "plan": (Plan, "Say which mixes to test next"),
-    "sweep": (Sweep, "Vary one input of a mix"),
-    "check": (Check, "Check a mix against a specification"),
-    "design": (Design, "Propose trial mixes with the least carbon or cost"),
-}
 
 
 class FamilyRoutes:
@@ -52,12 +42,13 @@ class FamilyRoutes:
 
     def add_to(self, app: FastAPI) -> None:
         model = self._model
-        declared = openapi.json_operation(model, "predict")
+        declared = openapi.json_operation(model, PREDICT, openapi.predict_examples)
         self._post(app, "/predict/{}", self._predict, "Predict one mix's strength", Prediction, declared)
         summary = "Predict many mixes, from JSON or a table"
         self._post(app, "/predict/{}/batch", self._batch, summary, Batch, openapi.batch_operation(model))
-        for name, (result, summary) in _ANALYSES.items():
-            self._post(app, f"/{name}/{{}}", self._endpoint(name), summary, result, openapi.json_operation(model, name))
+        for name, operation in OPERATIONS.items():
+            declared = openapi.json_operation(model, operation.request, operation.examples)
+            self._post(app, f"/{name}/{{}}", self._endpoint(name), operation.summary, operation.result, declared)
         summary, declared = "Read plant tests from a table", openapi.plant_tests_operation(model)
         self._post(app, "/plant-tests/{}", self._plant_tests, summary, PlantTable, declared)
 
@@ -99,30 +90,20 @@ class FamilyRoutes:
         if isinstance(answer, Exception):
             raise answer
         self._metrics.count_answer(answer)
-        return msgspec.json.encode(answer)
+        return orjson.dumps(answer)
 
     async def _predict(self, request: Request) -> Response:
-        return await self._json_job(
-            request, lambda body: self._encoded(self._model.answer_each([parse_json(body)])[0]), has_few_tests
-        )
+        return await self._json_job(request, lambda body: self._encoded(self._model.answer_each([parse_json(body)])[0]))
 
-    def _endpoint(self, analysis: Analysis) -> Endpoint:
-        is_small = is_small_calibration if analysis == "calibrate" else has_few_tests
-
+    def _endpoint(self, operation: str) -> Endpoint:
         async def endpoint(request: Request) -> Response:
-            return await self._json_job(
-                request, lambda body: json_of(self._model.answer(analysis, parse_json(body))), is_small
-            )
+            return await self._json_job(request, lambda body: json_of(self._model.answer(operation, parse_json(body))))
 
         return endpoint
 
-    async def _json_job(
-        self, request: Request, answer: Callable[[bytes], bytes], is_small: Callable[[bytes], bool]
-    ) -> Response:
+    async def _json_job(self, request: Request, answer: Callable[[bytes], bytes]) -> Response:
         each_once(request.query_params.multi_items(), known=())
-        return await self._jobs.answer(
-            request, lambda body: Response(answer(body), media_type=JSON), MAX_BODY_BYTES, is_small
-        )
+        return await self._jobs.answer(request, lambda body: Response(answer(body), media_type=JSON), MAX_BODY_BYTES)
 
     async def _batch(self, request: Request) -> Response:
         media_type = tables.bare(request.headers.get("content-type", ""))
@@ -131,14 +112,20 @@ class FamilyRoutes:
             if media_type != JSON and (media_type in tables.FORMATS or not looks_like_json(body)):
                 return tables.answer_table(self._model, self._metrics, request, body)
             each_once(request.query_params.multi_items(), known=())
-            return batch_answer(self._model.answer_batch(parse_batch(body)), self._metrics)
+            return self._batch_answer(self._model.answer_batch(parse_json(body)))
 
         limit_bytes = MAX_BODY_BYTES if media_type == JSON else MAX_BATCH_BYTES
-        return await self._jobs.answer(request, answer, limit_bytes, is_small_batch)
+        return await self._jobs.answer(request, answer, limit_bytes)
+
+    def _batch_answer(self, predictions: Predictions) -> Response:
+        self._metrics.count_rows(len(predictions), predictions.refused_count, predictions.warning_counts)
+        if len(predictions) <= PIECE_ROWS:
+            return Response(b"".join(batch_pieces(predictions)), media_type=JSON)
+        return Unwritten(batch_pieces(predictions), predictions.held_bytes + _PIECE_BYTES, JSON)
 
     async def _plant_tests(self, request: Request) -> Response:
         job = partial(tables.plant_tests, self._model, request)
-        return await self._jobs.answer(request, job, MAX_BATCH_BYTES, is_small_batch)
+        return await self._jobs.answer(request, job, MAX_BATCH_BYTES)
 
 
 def _is_one_mix(scope: Scope) -> bool:

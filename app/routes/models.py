@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from mixstrength.model import Model
 from mixstrength.schemas.plants import NamedPlants
-from mixstrength.schemas.requests import parse
+from mixstrength.schemas.requests import OPTIONS
 from mixstrength.schemas.results import ModelInfo
 
 from ..runtime.routing import JSON
@@ -55,9 +55,9 @@ def _add_family(app: FastAPI, family: str, model: Model, jobs: Jobs) -> None:
 
     @app.get(f"/plants/{family}", operation_id=f"plants_{family}", **declared)
     async def named_plants_and_their_state(request: Request) -> Response:
-        return await jobs.answer(request, listing, limit_bytes=0, is_small=lambda _: True)
+        return await jobs.answer(request, listing, limit_bytes=0)
 
 
 def _asked(model: Model, request: Request) -> Model:
     query = each_once((each for each in request.query_params.multi_items() if each[0] == "recipe"), ["recipe"])
-    return model.with_recipe(parse("options", query).get("recipe"))
+    return model.with_recipe(OPTIONS.parse(query).get("recipe"))

@@ -5,18 +5,19 @@ from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
-import msgspec
+import orjson
 from fastapi import FastAPI, Request, Response
 from fastapi.openapi.utils import get_openapi
 from fastapi.responses import HTMLResponse
 from pydantic import TypeAdapter
 
-from mixstrength.concrete.fields import AGE
 from mixstrength.concrete.specimens import Specimen
 from mixstrength.model import Model
+from mixstrength.operations.catalogue import OPERATIONS
+from mixstrength.operations.declaration import Examples
 from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_BATCH_ROWS, MAX_BODY_BYTES, MAX_PLANT_TESTS
 from mixstrength.schemas.options import Recipe
-from mixstrength.schemas.requests import Operation, request_type
+from mixstrength.schemas.requests import BATCH, PREDICT, Shape
 
 from ..runtime import problems
 from ..runtime.routing import JSON
@@ -52,6 +53,7 @@ TABLE_HEADERS = {
     "X-Table-Notes": "With a table: a JSON list of sentences that say which columns were read as what.",
 }
 _REFUSALS = {
+    409: "The request pins another `model_version`.",
     401: "The server has keys, and the request has none of them.",
     408: "The body did not arrive in time.",
     413: "The body is too large.",
@@ -65,9 +67,9 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def json_operation(model: Model, operation: Operation) -> dict[str, Any]:
+def json_operation(model: Model, shape: Shape, examples: Examples) -> dict[str, Any]:
     """What FastAPI cannot see of an operation that takes JSON."""
-    return _request_body(_json_content(model, operation))
+    return _request_body(_json_content(model, shape, examples))
 
 
 def batch_operation(model: Model) -> dict[str, Any]:
@@ -82,7 +84,11 @@ def batch_operation(model: Model) -> dict[str, Any]:
             **{f"plant_tests_{name}": schema for name, schema in _READING.items() if name != "encoding"},
         },
     }
-    content = _json_content(model, "batch") | _table_content(model.info.example) | {MULTIPART: {"schema": form}}
+    content = (
+        _json_content(model, BATCH, _batch_examples)
+        | _table_content(model.info.example)
+        | {MULTIPART: {"schema": form}}
+    )
     headers = {name: {"description": text, "schema": {"type": "string"}} for name, text in TABLE_HEADERS.items()}
     return _request_body(content) | {
         "description": "JSON gives JSON. A table comes back with result columns added. The query is for tables only.",
@@ -107,39 +113,24 @@ def _table_content(row: Mapping[str, float]) -> dict[str, Any]:
     return files | {"text/csv": {"schema": {"type": "string"}, "examples": {"One row": {"value": example}}}}
 
 
-def _json_content(model: Model, operation: Operation) -> dict[str, Any]:
-    schema = {"$ref": _SCHEMAS + request_type(operation).__name__}
-    examples = {name: {"value": body} for name, body in _examples(model)[operation].items()}
-    return {JSON: {"schema": schema, "examples": examples}}
+def _json_content(model: Model, shape: Shape, examples: Examples) -> dict[str, Any]:
+    """An example is left out if it varies what this model cannot."""
+    mix, varied = model.info.example, (None, *model.info.sweep_fields)
+    plant = {"specimen": "cube", "plant_tests": [mix | {"strength_mpa": made_up} for made_up in (51.5, 54.0, 49.5)]}
+    shown = {name: {"value": body} for name, body in examples(mix, plant).items() if body.get("vary") in varied}
+    return {JSON: {"schema": {"$ref": _SCHEMAS + shape.name}, "examples": shown}}
 
 
 def _request_body(content: Mapping[str, Any]) -> dict[str, Any]:
     return {"requestBody": {"required": True, "content": content}}
 
 
-@cache
-def _examples(model: Model) -> dict[Operation, dict[str, Any]]:
-    mix, family = model.info.example, model.predictor.family
-    plant = {"specimen": "cube", "plant_tests": [mix | {"strength_mpa": made_up} for made_up in (51.5, 54.0, 49.5)]}
-    sweeps: dict[str, Any] = {f"Against {field}": {"mix": mix, "vary": field} for field in model.info.sweep_fields}
-    if AGE in model.info.sweep_fields:
-        sweeps["The age at which it reaches 25 MPa"] = {"mix": mix, "vary": AGE, "target_mpa": 25}
-    aci = {"code": "aci", "specified_strength_mpa": 28, "exposure_classes": ["S1"]}
-    return {
-        "predict": {f"{family.addition.label} concrete": mix, "With made-up plant tests": mix | plant},
-        "batch": {"Two mixes": {"mixes": [mix, mix | {"water_kg_m3": 180}]}},
-        "calibrate": {"Three made-up tests": plant},
-        "plan": {"About a reference mix": {"reference_mix": mix, "count": 3}},
-        "sweep": sweeps,
-        "check": {
-            "EN 206": {"mix": mix, "specification": {"code": "en206", "strength_class": "C25/30"}},
-            "ACI, with made-up plant tests": {"mix": mix, "specification": aci} | plant,
-        },
-        "design": {
-            "The least carbon for 30 MPa": {"reference_mix": mix, "target_mean_mpa": 30},
-            "With made-up plant tests": {"reference_mix": mix, "target_mean_mpa": 45} | plant,
-        },
-    }
+def predict_examples(mix: dict[str, Any], plant: dict[str, Any]) -> dict[str, Any]:
+    return {"One mix": mix, "With made-up plant tests": mix | plant}
+
+
+def _batch_examples(mix: dict[str, Any], plant: dict[str, Any]) -> dict[str, Any]:
+    return {"Two mixes": {"mixes": [mix, mix | {"water_kg_m3": 180}]}}
 
 
 def docs_page(status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
@@ -149,26 +140,26 @@ def docs_page(status: int = 200, headers: Mapping[str, str] | None = None) -> Re
 def add_documentation(app: FastAPI, *, has_keys: bool) -> None:
     @cache
     def document() -> dict[str, Any]:
-        found = get_openapi(
+        described = get_openapi(
             title=app.title, version=app.version, summary=app.summary, description=DESCRIPTION, routes=app.routes
         )
-        types = [request_type(operation) for operation in get_args(Operation)]
+        types = [shape.type for shape in (PREDICT, BATCH, *(each.request for each in OPERATIONS.values()))]
         _, schemas = TypeAdapter.json_schemas(
             [(kind, "validation", TypeAdapter(kind)) for kind in (*types, problems.Problem)],
             ref_template=_SCHEMAS + "{model}",
         )
-        found["components"]["schemas"] |= schemas["$defs"]
+        described["components"]["schemas"] |= schemas["$defs"]
         if has_keys:
-            found["components"].setdefault("securitySchemes", {})["key"] = {"type": "http", "scheme": "bearer"}
-            found["security"] = [{"key": []}]
-        return found
+            described["components"].setdefault("securitySchemes", {})["key"] = {"type": "http", "scheme": "bearer"}
+            described["security"] = [{"key": []}]
+        return described
 
     app.openapi = document  # type: ignore[method-assign]
 
     @app.get("/openapi.json", include_in_schema=False)
     def openapi(request: Request) -> Response:
         servers = {"servers": [{"url": prefix}]} if (prefix := request.scope.get("root_path")) else {}
-        return Response(msgspec.json.encode(document() | servers), media_type=JSON)
+        return Response(orjson.dumps(document() | servers), media_type=JSON)
 
     @app.get("/docs", include_in_schema=False)
     def docs() -> Response:

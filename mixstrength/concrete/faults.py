@@ -1,17 +1,16 @@
 """What is wrong with a table's rows, kept by kind so that a bad table costs about what a good one does."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from typing import Any
 
 from mixstrength.concrete.arrays import Floats, Ints
-from mixstrength.errors import FieldError
 
 
 @dataclass(frozen=True, slots=True)
 class Fault:
-    """One fault of some rows. With `numbers`, an array for each `%g` in `message`, the first is the rows' `value`."""
+    """One fault of `rows`, which ascend. `numbers` fill each `%g` in `message`; the first is the rows' `value`."""
 
     code: str
     field: str
@@ -21,38 +20,21 @@ class Fault:
     min: float | None = None
     max: float | None = None
 
-    def error(self, position: int) -> FieldError:
-        """The error of `rows[position]`."""
-        numbers = tuple(float(column[position]) for column in self.numbers)
-        return FieldError(
-            code=self.code,
-            field=self.field,
-            message=self.message % numbers if numbers else self.message,
-            value=numbers[0] if numbers else None,
-            min=self.min,
-            max=self.max,
-        )
+    def errors(self, places: slice) -> list[dict[str, Any]]:
+        """Those of `rows[places]`, in the shape of `FieldError`."""
+        error = {"field": self.field, "message": self.message, "code": self.code}
+        ends = {name: float(end) for name, end in (("min", self.min), ("max", self.max)) if end is not None}
+        if not self.numbers:
+            return [error | ends] * len(self.rows[places])
+        numbers = zip(*(column[places].tolist() for column in self.numbers), strict=True)
+        return [{**error, "message": self.message % each, "value": each[0], **ends} for each in numbers]
 
 
-class RowErrors(Mapping[int, list[FieldError]]):
-    """The errors of each bad row, in the rows' order. They are worded only when they are asked for."""
-
-    def __init__(self, faults: Sequence[Fault]) -> None:
-        self._faults = faults
-
-    @cached_property
-    def _by_row(self) -> dict[int, list[tuple[Fault, int]]]:
-        found = defaultdict(list)
-        for fault in self._faults:
-            for position, row in enumerate(fault.rows.tolist()):
-                found[row].append((fault, position))
-        return dict(sorted(found.items()))
-
-    def __getitem__(self, row: int) -> list[FieldError]:
-        return [fault.error(position) for fault, position in self._by_row[row]]
-
-    def __iter__(self) -> Iterator[int]:
-        return iter(self._by_row)
-
-    def __len__(self) -> int:
-        return len(self._by_row)
+def errors_by_row(faults: Sequence[Fault], start: int, stop: int) -> dict[int, list[dict[str, Any]]]:
+    """The errors of each bad row from `start` to before `stop`, in the shape of `FieldError`."""
+    by_row = defaultdict(list)
+    for fault in faults:
+        places = slice(*fault.rows.searchsorted((start, stop)))
+        for row, error in zip(fault.rows[places].tolist(), fault.errors(places), strict=True):
+            by_row[row].append(error)
+    return by_row

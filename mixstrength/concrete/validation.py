@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats
 from mixstrength.concrete.cements import CEMENTS, STRENGTH_CLASSES
-from mixstrength.concrete.faults import Fault, RowErrors
+from mixstrength.concrete.faults import Fault, errors_by_row
 from mixstrength.concrete.fields import (
     AIR,
     BINDER,
@@ -36,7 +35,7 @@ from mixstrength.concrete.materials import (
     Material,
 )
 from mixstrength.concrete.mixes import ADDITION_ROWS, PERCENT_ROWS, ROW, Mixes
-from mixstrength.errors import InvalidInputError
+from mixstrength.errors import FieldError, InvalidInputError
 
 POSSIBLE_VOLUME_M3 = (0.5, 1.6)
 _MOST_ERRORS = 100
@@ -128,14 +127,14 @@ class Checked:
     valid: Bools
     faults: Sequence[Fault] = ()
 
-    @cached_property
-    def errors(self) -> RowErrors:
-        return RowErrors(self.faults)
+    def errors(self, row: int) -> list[FieldError]:
+        return [FieldError(**error) for error in errors_by_row(self.faults, row, row + 1)[row]]
 
     def all_or_raise(self, path: str) -> Mixes:
         """The mixes, which must all be possible. `path` leads each error's field, with `{}` for the row."""
         if self.faults:
-            errors = (error.within(path.format(row)) for row in self.errors for error in self.errors[row])
+            bad_rows = np.flatnonzero(~self.valid)[:_MOST_ERRORS].tolist()
+            errors = (error.within(path.format(row)) for row in bad_rows for error in self.errors(row))
             raise InvalidInputError(islice(errors, _MOST_ERRORS))
         return self.mixes
 

@@ -15,7 +15,7 @@ from mixstrength.concrete.specimens import Specimen
 from mixstrength.concrete.validation import Checked, UncheckedMixes
 from mixstrength.errors import InvalidInputError
 from mixstrength.schemas.history import History
-from mixstrength.schemas.records import unchecked_of
+from mixstrength.schemas.records import Records
 from mixstrength.schemas.requests import Request
 from mixstrength.strength.plant.kernel import coordinates, distances
 from mixstrength.strength.plant.strays import CREDIBLE_RATIO, SUSPECT_Z
@@ -43,9 +43,9 @@ class ConditionedModel:
         """Sort mixes into those that this model can answer, with any design's weights, and faults."""
         return self.mix_designs.check(unchecked, self.predictor.check)
 
-    def mixes(self, parsed: Sequence[Request], path: str) -> Mixes:
-        """Parsed mixes that must all be possible. `path` leads each error's field, with `{}` for the row."""
-        return self.check(unchecked_of(parsed)).all_or_raise(path)
+    def mixes(self, sent: Sequence[Request], path: str) -> Mixes:
+        """Mixes of a request, which must all be possible. `path` leads each error's field, with `{}` for the row."""
+        return self.check(Records(sent).unchecked()).all_or_raise(path)
 
     def with_tests(self, history: History, specimen: Specimen | None) -> "ConditionedModel":
         specimen = history.specimen_given(specimen)

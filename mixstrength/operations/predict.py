@@ -1,21 +1,23 @@
 """Predict: the one way from mixes as they were sent to results."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from sys import getsizeof
 from typing import Any, overload
 
 import numpy as np
 
 from mixstrength.concrete.arrays import Ints
+from mixstrength.concrete.faults import errors_by_row
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.concrete.validation import UncheckedMixes
-from mixstrength.errors import InvalidInputError
 from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.schemas.results import Prediction, RefusedRow
 from mixstrength.strength.predictor import Estimates
 from mixstrength.strength.scatter import LEVEL
 
-Answer = dict[str, Any]  # in the shape of `Prediction`
+Answer = dict[str, Any]  # in the shape of `Prediction`, or of `RefusedRow`
 
 _CHUNK_ROWS = 1024
 
@@ -26,9 +28,9 @@ class Predictions(Sequence[Prediction | RefusedRow]):
     `estimates` line up with `checked.mixes`, the rows that were not refused.
     """
 
-    def __init__(self, model: ConditionedModel, given: UncheckedMixes) -> None:
-        self.model, self.ids = model, given.ids
-        self.checked = model.check(given)
+    def __init__(self, model: ConditionedModel, unchecked: UncheckedMixes) -> None:
+        self.model, self.ids = model, unchecked.ids
+        self.checked = model.check(unchecked)
         self.estimates = model.estimate(self.checked.mixes)
 
     def __len__(self) -> int:
@@ -40,7 +42,12 @@ class Predictions(Sequence[Prediction | RefusedRow]):
     def __getitem__(self, index: slice) -> list[Prediction | RefusedRow]: ...
     def __getitem__(self, index: int | slice) -> Prediction | RefusedRow | list[Prediction | RefusedRow]:
         rows = range(len(self))[index]
-        return list(self._results(rows)) if isinstance(rows, range) else next(self._results([rows]))
+        if isinstance(rows, int):
+            return self[rows : rows + 1][0]
+        if rows.step != 1:
+            return [self[row] for row in rows]
+        answered = self.answers(rows.start, rows.stop) if rows else []
+        return [(RefusedRow if "errors" in answer else Prediction).model_validate(answer) for answer in answered]
 
     def __iter__(self) -> Iterator[Prediction | RefusedRow]:
         for start in range(0, len(self), _CHUNK_ROWS):
@@ -50,36 +57,46 @@ class Predictions(Sequence[Prediction | RefusedRow]):
         return isinstance(other, list | Predictions) and list(self) == list(other)
 
     def __repr__(self) -> str:
-        return f"<Predictions: {len(self):,} mixes, {len(self) - len(self.checked.mixes):,} refused>"
+        return f"<Predictions: {len(self):,} mixes, {self.refused_count:,} refused>"
 
-    def answers(self, rows: Sequence[int] | None = None) -> list[Answer | InvalidInputError]:
-        """These rows, or all, as plain dicts. A refused row is its error."""
-        mixes, estimates, valid = self.checked.mixes, self.estimates, self.checked.valid
-        if rows is not None:
-            places = self._places[rows][valid[rows]]
+    @property
+    def refused_count(self) -> int:
+        return len(self) - len(self.checked.mixes)
+
+    @property
+    def warning_counts(self) -> Counter[str]:
+        """How many warnings of each code the results have."""
+        counts = Counter({warning["code"]: len(self.checked.mixes) for warning in self.model.warnings})
+        for rule, broken in zip(self.model.predictor.rules.rules, self.estimates.broken, strict=True):
+            counts[rule.code] += int(np.count_nonzero(broken))
+        return +counts
+
+    @property
+    def held_bytes(self) -> int:
+        """About as much memory as this keeps in use."""
+        tested = self.model.history.mixes.values.nbytes if self.model.history else 0
+        faults = sum(fault.rows.nbytes * (1 + len(fault.numbers)) for fault in self.checked.faults)
+        ids = sum(map(getsizeof, self.ids)) if self.ids else 0
+        return 2 * tested + self.checked.mixes.values.nbytes * 4 // 3 + faults + ids
+
+    def answers(self, start: int, stop: int) -> list[Answer]:
+        """The rows from `start` to before `stop`, in the shape of `Prediction` or of `RefusedRow`."""
+        mixes, estimates, stop = self.checked.mixes, self.estimates, min(stop, len(self))
+        if stop - start < len(self):
+            places = np.arange(*self._answered_before[[start, stop]])
             mixes, estimates = mixes.take(places), estimates.take(places)
-        rows = range(len(self)) if rows is None else rows
-        answered = iter(answers(self.model, mixes, estimates))
-        found: list[Answer | InvalidInputError] = []
-        for row in rows:
-            if self.checked.faults and not valid[row]:
-                found.append(InvalidInputError(self.checked.errors[row]))
-            else:
-                found.append(answer := next(answered))
-                if self.ids and self.ids[row] is not None:
-                    answer["id"] = self.ids[row]
-        return found
+        answered = answers(self.model, mixes, estimates)
+        if errors := errors_by_row(self.checked.faults, start, stop):
+            good = iter(answered)
+            answered = [{"errors": errors[row]} if row in errors else next(good) for row in range(start, stop)]
+        for answer, label in zip(answered, self.ids[start:stop] if self.ids else (), strict=False):
+            if label is not None:
+                answer["id"] = label
+        return answered
 
     @cached_property
-    def _places(self) -> Ints:
-        return np.cumsum(self.checked.valid) - 1
-
-    def _results(self, rows: Sequence[int]) -> Iterator[Prediction | RefusedRow]:
-        for row, answer in zip(rows, self.answers(rows), strict=True):
-            if isinstance(answer, dict):
-                yield Prediction.model_validate(answer)
-            else:
-                yield RefusedRow(errors=answer.errors, id=self.ids[row] if self.ids else None)
+    def _answered_before(self) -> Ints:
+        return np.append(0, self.checked.valid.cumsum())
 
 
 def answers(model: ConditionedModel, mixes: Mixes, estimates: Estimates) -> list[Answer]:
@@ -87,18 +104,18 @@ def answers(model: ConditionedModel, mixes: Mixes, estimates: Estimates) -> list
     rules, specimen, tag = model.predictor.rules, model.specimen, model.tag
     warnings = rules.warnings(mixes, estimates.broken)
     if model.warnings:
-        for found in warnings:
-            found += model.warnings
+        for own in warnings:
+            own += model.warnings
     answered = [
         {
             "strength_mpa": median,
             "specimen": specimen,
             "interval": {"level": LEVEL, "lower_mpa": lower, "upper_mpa": upper},
             "in_range": inside,
-            "warnings": found,
+            "warnings": own,
             "model": tag,
         }
-        for median, lower, upper, inside, found in zip(
+        for median, lower, upper, inside, own in zip(
             *estimates.strengths_mpa.tolist(), rules.in_range(estimates.broken).tolist(), warnings, strict=True
         )
     ]

@@ -11,7 +11,8 @@ from mixstrength.concrete.validation import UncheckedMixes
 from mixstrength.errors import FieldError, InvalidInputError
 from mixstrength.operations.assessment import assessed
 from mixstrength.operations.conditioned import ConditionedModel
-from mixstrength.schemas.requests import SWEEP_FIELDS, Request
+from mixstrength.schemas.options import SWEEP_FIELDS
+from mixstrength.schemas.requests import Request
 from mixstrength.schemas.results import AgeToStrength, Range, Sweep
 from mixstrength.strength.modelfile import Parameters
 
@@ -78,12 +79,13 @@ def _varied(mix: Mixes, vary: str, values: Floats) -> Mixes:
 def _faults(model: ConditionedModel, mix: Mixes, vary: str, values: Floats) -> dict[int, FieldError]:
     """Why each impossible value is so: in itself, or else by the mix that it leads to."""
     with np.errstate(all="ignore"):
-        led_to = model.predictor.check(UncheckedMixes.of(_varied(mix, vary, values), "weights")).errors
+        led_to = model.predictor.check(UncheckedMixes.of(_varied(mix, vary, values), "weights"))
     alone = UncheckedMixes.of(mix.repeat(len(values)), "ratios")
     alone.values[ROW[vary]] = values
-    in_itself = model.predictor.check(alone).errors
-    faults = {row: errors[0] for row, errors in led_to.items()}
-    return faults | {row: error for row, errors in in_itself.items() for error in errors if error.field == vary}
+    in_itself = model.predictor.check(alone)
+    faults = {row: led_to.errors(row)[0] for row in np.flatnonzero(~led_to.valid).tolist()}
+    bad_rows = np.flatnonzero(~in_itself.valid).tolist()
+    return faults | {row: error for row in bad_rows for error in in_itself.errors(row) if error.field == vary}
 
 
 def _age_to(model: ConditionedModel, mix: Mixes, target_mpa: float) -> AgeToStrength:

@@ -41,7 +41,7 @@ class History:
     def of(cls, plant_tests: object, check: Checker, mix_designs: MixDesigns = NO_DESIGNS) -> "History":
         """A request's `plant_tests`, all of which must be possible."""
         records = Records(listed(plant_tests, "plant_tests", MAX_PLANT_TESTS), "plant_test")
-        strength_mpa, unchecked = records.numbers("strength_mpa"), records.unchecked()
+        (strength_mpa,), unchecked = records.numbers(["strength_mpa"]), records.unchecked()
         absent = np.isnan(strength_mpa)
         for fault in records.faults:
             absent[fault.rows] = False

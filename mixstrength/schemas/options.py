@@ -2,10 +2,11 @@
 
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Field
+from pydantic import Field, GetPydanticSchema
 from typing_extensions import TypedDict
 
-from mixstrength.concrete.materials import MATERIALS
+from mixstrength.concrete.fields import AGE, AIR, TEMPERATURE, WATER_BINDER
+from mixstrength.concrete.materials import ADDITIONS, MATERIALS
 from mixstrength.concrete.specimens import Specimen
 from mixstrength.errors import InvalidInputError
 from mixstrength.schemas.base import Megapascals, Number
@@ -18,6 +19,10 @@ Recipe = Literal["anchored", "published"]
 _MaterialName: Any = Literal[(*(material.name for material in MATERIALS), "addition")]
 PerKg = dict[_MaterialName, Annotated[Number, Field(ge=0, le=1e9)]]
 
+SWEEP_FIELDS = (*(addition.percent_field for addition in ADDITIONS), WATER_BINDER, AGE, TEMPERATURE, AIR)
+_SweepField: Any = Literal[SWEEP_FIELDS]
+SweepField = Annotated[str, GetPydanticSchema(lambda _, handler: handler(_SweepField))]
+
 
 def family_name(name: str) -> str:
     if name not in get_args(FamilyName):
@@ -26,11 +31,10 @@ def family_name(name: str) -> str:
     return name
 
 
-class PlantOptions(TypedDict, total=False):
+class ModelOptions(TypedDict, total=False):
     specimen: Annotated[
         Specimen, Field(description="Governs the answer and the plant tests. Cylinder by default; required with tests.")
     ]
-    plant_tests: Any  # mixes with their `strength_mpa`, or what was read from a table of them
     plant: Annotated[
         str, Field(strict=True, max_length=200, description="A table that the server holds, in place of plant_tests.")
     ]
@@ -39,6 +43,10 @@ class PlantOptions(TypedDict, total=False):
         str, Field(strict=True, max_length=200, description="A pin: any other model refuses the request, with 409.")
     ]
     recipe: Annotated[Recipe, Field(description="The model's own by default.")]
+
+
+class PlantOptions(ModelOptions, total=False):
+    plant_tests: Any  # mixes with their `strength_mpa`, or what was read from a table of them
 
 
 class PredictOptions(PlantOptions, total=False):

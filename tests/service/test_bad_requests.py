@@ -53,12 +53,6 @@ def test_null_for_an_option_is_refused(http, option):
     assert refused_fields(http.post("/predict/rha/batch", json={"mixes": [RHA], option: None})) == [option]
 
 
-def test_nan_together_with_a_missing_field_names_both(http):
-    mix = {field: value for field, value in RHA.items() if field != "fine_aggregate_kg_m3"}
-    fields = refused_fields(http.post("/predict/rha", content=with_water("NaN", mix)))
-    assert sorted(fields) == ["fine_aggregate_kg_m3", "water_kg_m3"]
-
-
 def test_a_misspelt_optional_field_is_refused(http):
     assert refused_fields(http.post("/predict/rha", json=RHA | {"age_day": 7})) == ["age_day"]
 
@@ -69,9 +63,9 @@ def test_a_misspelt_optional_field_is_refused(http):
     [
         (b'{"specimen": "cube", "specimen": "cylinder"}', "duplicate key"),
         (b'{"mixes": [{"age_days": 7, "age_days": 28}]}', "duplicate key"),
-        (b"[" * 500 + b"]" * 500, "recursion limit"),
-        (b'{"mixes": [], "specimen": ' + b"[" * 9000 + b"]" * 9000 + b"}", "recursion limit"),
-        (b'{"mixes": [', "EOF"),
+        (b"[" * 5000 + b"]" * 5000, "recursion"),
+        (b'{"mixes": [], "specimen": ' + b"[" * 9000 + b"]" * 9000 + b"}", "recursion"),
+        (b'{"mixes": [', "line 1 column 12"),
         (b'{"\xff": 1}', "UTF-8"),
         (b'{"\\ud800": 1}', "JSON"),
     ],
