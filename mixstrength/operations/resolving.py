@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from hashlib import sha256
 from threading import Lock
 from typing import Any
+
+import orjson
 
 from mixstrength.cancellation import about_to_wait, cancelled_by
 from mixstrength.concrete.mix_designs import NO_DESIGNS, MixDesigns
@@ -21,6 +24,8 @@ from mixstrength.strength.predictor import Predictor
 # From a plant's name to its results: the same object for as long as they are unchanged.
 NamedPlants = Callable[[str], History]
 
+_MOST_RECENT, _REMEMBERED_LENGTHS = 2, range(500, 30_001)  # shorter records are quick, and longer ones too large
+
 
 class Resolver:
     """Conditions one model for each request. A named plant is conditioned once for each version of its table."""
@@ -28,6 +33,7 @@ class Resolver:
     def __init__(self, predictor: Predictor, tag: Mapping[str, Any], plants: NamedPlants | None) -> None:
         self._plain, self._plants = ConditionedModel(predictor, predictor, tag), plants
         self._named: dict[tuple[str, Specimen, bool], tuple[History, ConditionedModel | list[FieldError]]] = {}
+        self._recent: dict[object, ConditionedModel] = {}
         self._conditioning = Lock()  # one plant at a time bounds memory, and none is done twice
 
     def of(self, request: Request, *, needs_weights: bool = True) -> ConditionedModel:
@@ -44,7 +50,7 @@ class Resolver:
         elif isinstance(tests := request.get("plant_tests"), History):
             model = self._tested(tests.with_designs(designs, check), specimen, needs_weights)
         elif "plant_tests" in request:
-            model = self._tested(History.of(tests, check, designs), specimen, needs_weights)
+            model = self._of_records(tests, specimen, designs, needs_weights)
         elif specimen or designs:
             model = replace(model, specimen=specimen or model.specimen, mix_designs=designs)
         if not request.get("explain"):
@@ -57,6 +63,23 @@ class Resolver:
     def _tested(self, history: History, specimen: Specimen | None, needs_weights: bool) -> ConditionedModel:
         model = replace(self._plain, mix_designs=history.mix_designs)
         return model.with_tests(history.only_weighed() if needs_weights else history, specimen)
+
+    def _of_records(
+        self, tests: object, specimen: Specimen | None, designs: MixDesigns, needs_weights: bool
+    ) -> ConditionedModel:
+        """The page sends its whole record with every edit of a mix, so the last few long ones are remembered."""
+
+        def conditioned() -> ConditionedModel:
+            return self._tested(History.of(tests, self._plain.predictor.check, designs), specimen, needs_weights)
+
+        if not (digest := _digest(tests, designs)):
+            return conditioned()
+        key = digest, specimen, needs_weights
+        if not (model := self._recent.get(key)):
+            with self._conditioning, cancelled_by(None):  # the next edit will want it, even if this one has gone
+                model = self._recent.get(key) or conditioned()
+                self._recent = dict([*self._recent.items(), (key, model)][-_MOST_RECENT:])
+        return model
 
     def _of_plant(
         self, name: str, specimen: Specimen | None, designs: MixDesigns, needs_weights: bool
@@ -98,6 +121,18 @@ class Resolver:
             return [unusable(refusal, history)]
         _ = model.warnings  # worked out now, and not by the first caller, who may be an event loop
         return model
+
+
+def _digest(tests: object, designs: MixDesigns) -> bytes | None:
+    """None for results that are not to be remembered, or that are not plain JSON."""
+    if not isinstance(tests, list) or len(tests) not in _REMEMBERED_LENGTHS:
+        return None
+    codes = designs.mixes.labels.mix_code
+    try:
+        text = orjson.dumps([tests, [] if codes is None else codes.tolist()])
+    except TypeError:
+        return None
+    return sha256(text + designs.mixes.values.tobytes()).digest()
 
 
 def mix_designs_of(designs: object, check: Checker) -> MixDesigns:
