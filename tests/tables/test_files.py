@@ -360,3 +360,37 @@ assert not {"polars", "openpyxl"} & sys.modules.keys()
 
 def test_a_first_row_that_is_named_like_a_unit_is_a_row(rows):
     assert [row["Mix"] for row in rows(f"{HEADER}\nC,x,x,x,x,x,x\n{ROW}\n")] == ["C", "007"]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_formula"),
+    [
+        *((text, True) for text in ("+1+B2", "-2+3", "-1*A1", "@A1", " =1", "-A1", "-1%/A1", "+1&B2", "-1e1/A1")),
+        *((text, False) for text in ("-5", "+1.5%", "-5 °C", "-0,5 kg/m³", "-1e-3", "-", "---", "a=1")),
+    ],
+)
+def test_only_what_a_spreadsheet_would_run_is_marked_as_text(rows, text, is_formula):
+    (row,) = rows(f'{HEADER}\n"{text}"{ROW[3:]}\n')
+    assert row["Mix"] == "'" * is_formula + text
+
+
+@pytest.mark.parametrize("count", [1, 200])
+@pytest.mark.parametrize(
+    ("saved_as", "note", "encoding"),
+    [
+        *(("cp1252", "", None), ("cp1252", "Béton prêt", None), ("gb18030", "混凝土试块", None)),
+        *(("cp1251", "Бетон", "cp1251"), ("cp1250", "Żwir", "windows-1250"), ("utf-8", "Бетон", "cp1251")),
+    ],
+)
+def test_encodings(rows, count, saved_as, note, encoding):
+    header = HEADER if saved_as == "cp1252" else HEADER.replace("³", "3").replace("°", "")
+    table = f"{header},Slump\n" + f"{ROW},{note}\n" * count
+    assert rows(table.encode(saved_as), encoding=encoding) == rows(table)
+
+
+def test_unknown_headers_in_a_code_page_name_the_option(predicted):
+    content = "Цемент,Шлак,Вода,Песок,Щебень\n240,160,170,760,1040\n".encode("cp1251")
+    with pytest.raises(InvalidInputError, match=r"was read as cp1252.* option encoding"):
+        predicted(content)
+    with pytest.raises(InvalidInputError, match="encoding: 'klingon' is not a known code page"):
+        predicted(content, encoding="klingon")

@@ -11,8 +11,9 @@ from mixstrength.cancellation import checkpoint
 from mixstrength.tables.files.grid import MOST_COLUMNS, Grid, Limits, Span, Unsaved
 from mixstrength.tables.files.shown import GENERAL, Run, Stored, extent_of, grid_of, marked
 
-_OFFICE, _STYLE, _TABLE, _TEXT = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "style", "table", "text")
+_NUMBER, _OFFICE, _STYLE, _TABLE, _TEXT = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
+    for name in ("datastyle", "office", "style", "table", "text")
 )
 _SPACES = {f"{_TEXT}s": " ", f"{_TEXT}tab": "\t", f"{_TEXT}line-break": "\n"}
 # The parts of a formula that Excel has too. Defined names, arrays and links to other files are not among them.
@@ -29,34 +30,42 @@ def read_ods(archive: zipfile.ZipFile, limits: Limits) -> Iterator[Grid]:
     filled: list[tuple[Span, Stored]] = []
     merges: list[Span] = []
     row = size = width = 0
-    with archive.open("content.xml") as file:
-        for _, part in iterparse(file):
-            if part.tag == f"{_STYLE}style":
-                styles[part.get(f"{_STYLE}name")] = {key: value for each in part for key, value in each.items()}
-            elif part.tag == f"{_TABLE}table-column":
-                places = range(len(column_styles), MOST_COLUMNS)[: _count(part, "columns-repeated")]
-                column_styles |= dict.fromkeys(places, part.get(f"{_TABLE}default-cell-style-name"))
-            elif part.tag == f"{_TABLE}table-row":
-                checkpoint()
-                rows, column = _count(part, "rows-repeated"), 0
-                for cell in part:
-                    columns = _count(cell, "columns-repeated")
-                    stored = _stored(cell, cell.get(f"{_TABLE}style-name", column_styles.get(column)), styles)
-                    if stored.value != "" or stored.formula:
-                        limits.check_cells(row + rows, width := max(width, column + columns))
-                        filled.append(((row, column, row + rows - 1, column + columns - 1), stored))
-                        down, across = _count(cell, "rows-spanned") - 1, _count(cell, "columns-spanned") - 1
-                        starts = range(column, column + columns) if down or across else ()
-                        merges += [(row, start, row + down, start + across) for start in starts]
-                    column += columns
-                row += rows
-                part.clear()
-            elif part.tag == f"{_TABLE}table":
-                limits.check_cells(size := size + math.prod(extent_of(filled)))
-                hidden = styles.get(part.get(f"{_TABLE}style-name"), {}).get(f"{_TABLE}display") == "false"
-                yield grid_of(part.get(f"{_TABLE}name", ""), filled, merges, hidden=hidden)
-                column_styles, filled, merges, row, width = {}, [], [], 0, 0
-                part.clear()
+    for part in _elements(archive):
+        if part.tag in (f"{_STYLE}style", f"{_NUMBER}time-style"):
+            inherited = (styles.get(part.get(f"{_STYLE}{kind}-style-name", ""), {}) for kind in ("parent", "data"))
+            styles[part.get(f"{_STYLE}name")] = dict(
+                pair for each in (*inherited, part, *part) for pair in each.items()
+            )
+        elif part.tag == f"{_TABLE}table-column":
+            places = range(len(column_styles), MOST_COLUMNS)[: _count(part, "columns-repeated")]
+            column_styles |= dict.fromkeys(places, part.get(f"{_TABLE}default-cell-style-name"))
+        elif part.tag == f"{_TABLE}table-row":
+            checkpoint()
+            rows, column = _count(part, "rows-repeated"), 0
+            for cell in part:
+                columns = _count(cell, "columns-repeated")
+                stored = _stored(cell, cell.get(f"{_TABLE}style-name", column_styles.get(column)), styles)
+                if stored.value != "" or stored.formula:
+                    limits.check_cells(row + rows, width := max(width, column + columns))
+                    filled.append(((row, column, row + rows - 1, column + columns - 1), stored))
+                    down, across = _count(cell, "rows-spanned") - 1, _count(cell, "columns-spanned") - 1
+                    starts = range(column, column + columns) if down or across else ()
+                    merges += [(row, start, row + down, start + across) for start in starts]
+                column += columns
+            row += rows
+            part.clear()
+        elif part.tag == f"{_TABLE}table":
+            limits.check_cells(size := size + math.prod(extent_of(filled)))
+            hidden = styles.get(part.get(f"{_TABLE}style-name"), {}).get(f"{_TABLE}display") == "false"
+            yield grid_of(part.get(f"{_TABLE}name", ""), filled, merges, hidden=hidden)
+            column_styles, filled, merges, row, width = {}, [], [], 0, 0
+            part.clear()
+
+
+def _elements(archive: zipfile.ZipFile) -> Iterator[Element]:
+    for name in (name for name in ("styles.xml", "content.xml") if name in archive.namelist()):
+        with archive.open(name) as file:
+            yield from (part for _, part in iterparse(file))
 
 
 def _count(part: Element, what: str) -> int:
@@ -68,7 +77,7 @@ def _stored(cell: Element, style: str | None, styles: _Styles) -> Stored:
     for line in cell.iterfind(f"{_TEXT}p"):
         runs += [Run("\n" if runs else ""), *_runs(line, styles, font)]
     text, formula = "".join(run.text for run in runs), cell.get(f"{_TABLE}formula")
-    value, code = _value(cell, text)
+    value, code = _value(cell, text, styles.get(style, {}))
     if formula is not None:
         value = Unsaved(formula.removeprefix("of:")) if value == "" and not runs else value
         formula = "" if cell.get(f"{_TABLE}number-matrix-rows-spanned") else _for_excel(formula)
@@ -76,7 +85,8 @@ def _stored(cell: Element, style: str | None, styles: _Styles) -> Stored:
 
 
 def _font(style: Mapping[str, str], around: Run) -> Run:
-    position, line = style.get(f"{_STYLE}text-position"), style.get(f"{_STYLE}text-line-through-style")
+    position = style.get(f"{_STYLE}text-position")
+    line = style.get(f"{_STYLE}text-line-through-style") or style.get(f"{_STYLE}text-line-through-type")
     raised = bool(re.match("super|[1-9]", position)) if position else around.raised
     return Run("", raised, line != "none" if line else around.struck)
 
@@ -89,7 +99,7 @@ def _runs(part: Element, styles: _Styles, around: Run) -> Iterator[Run]:
         yield font._replace(text=inner.tail or "")
 
 
-def _value(cell: Element, text: str) -> tuple[object, str]:
+def _value(cell: Element, text: str, style: Mapping[str, str]) -> tuple[object, str]:
     """A cell's value, and an Excel format that shows it with the same meaning."""
     kind = cell.get(f"{_OFFICE}value-type")
     if kind in ("float", "currency", "percentage") and not text.startswith(("#", "Err:")):
@@ -102,7 +112,8 @@ def _value(cell: Element, text: str) -> tuple[object, str]:
         return cell.get(f"{_OFFICE}boolean-value") == "true", GENERAL
     if time := re.fullmatch(r"PT(\d+)H(\d+)M([\d.]+)S", cell.get(f"{_OFFICE}time-value", "")):
         duration = dt.timedelta(hours=int(time[1]), minutes=int(time[2]), seconds=float(time[3]))
-        return duration if duration.days else (dt.datetime.min + duration).time(), GENERAL
+        is_duration = duration.days or style.get(f"{_NUMBER}truncate-on-overflow") == "false"
+        return duration if is_duration else (dt.datetime.min + duration).time(), GENERAL
     return text, GENERAL
 
 
