@@ -54,7 +54,7 @@ _LIGHT_MODULES = (
 
 
 def __getattr__(name: str) -> object:
-    # Imported on first use, so that a client needs no numpy, a server no httpx, and `--help` neither.
+    # Imported on first use, so that a server needs no httpx, and `--help` no numpy.
     if name in __all__:
         for module in (*_LIGHT_MODULES, "client" if name == "Client" else "model"):
             if found := getattr(import_module(f"{__name__}.{module}"), name, None):

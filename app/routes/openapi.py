@@ -10,6 +10,8 @@ from fastapi import FastAPI, Request, Response
 from fastapi.openapi.utils import get_openapi
 from fastapi.responses import HTMLResponse
 from pydantic import TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core.core_schema import LiteralSchema
 
 from mixstrength.concrete.specimens import Specimen
 from mixstrength.model import Model
@@ -67,6 +69,14 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
 }
 
 
+class _ForGenerators(GenerateJsonSchema):
+    def literal_schema(self, schema: LiteralSchema) -> dict[str, Any]:
+        """Generators of clients drop whatever uses an enum of fractions."""
+        if any(isinstance(choice, float) for choice in schema["expected"]):
+            return {"type": "number", "examples": schema["expected"]}
+        return super().literal_schema(schema)
+
+
 def json_operation(model: Model, shape: Shape, examples: Examples) -> dict[str, Any]:
     """What FastAPI cannot see of an operation that takes JSON."""
     return _request_body(_json_content(model, shape, examples))
@@ -109,8 +119,9 @@ def in_query(schemas: Mapping[str, Any]) -> list[dict[str, Any]]:
 
 def _table_content(row: Mapping[str, float]) -> dict[str, Any]:
     example = f"mix_id,{','.join(row)}\nmade-up,{','.join(f'{value:g}' for value in row.values())}\n"
-    files: dict[str, Any] = {media_type: {"schema": _FILE} for media_type in FORMATS}
-    return files | {"text/csv": {"schema": {"type": "string"}, "examples": {"One row": {"value": example}}}}
+    # Generators of clients know this one type for a file, and the format is told from the content in any case.
+    schema = _FILE | {"description": "CSV, TSV, a workbook or Arrow IPC, under this or its own content type."}
+    return {"application/octet-stream": {"schema": schema, "examples": {"One row": {"value": example}}}}
 
 
 def _json_content(model: Model, shape: Shape, examples: Examples) -> dict[str, Any]:
@@ -147,6 +158,7 @@ def add_documentation(app: FastAPI, *, has_keys: bool) -> None:
         _, schemas = TypeAdapter.json_schemas(
             [(kind, "validation", TypeAdapter(kind)) for kind in (*types, problems.Problem)],
             ref_template=_SCHEMAS + "{model}",
+            schema_generator=_ForGenerators,
         )
         described["components"]["schemas"] |= schemas["$defs"]
         if has_keys:

@@ -1,6 +1,6 @@
 """Every operation, declared once. Its route, its OpenAPI entry and its methods on `Model` and `Client` follow.
 
-Each imports its work when it is first called, so that a client needs no numpy and a command starts quickly.
+Each imports its work when it is first called, so that a client or a command starts quickly.
 """
 
 from collections.abc import Iterable

@@ -1,3 +1,4 @@
+import importlib
 import os
 import subprocess
 import sys
@@ -7,7 +8,9 @@ from hypothesis import strategies as st
 
 import mixstrength
 from mixstrength.concrete.fields import INPUTS
+from mixstrength.operations.catalogue import OPERATIONS
 from mixstrength.strength.families import FAMILIES
+from tests.generated import RHA
 from tests.service.support import refused_fields
 
 EXAMPLES = os.environ.get("FUZZ_EXAMPLES", "5")  # set it for a longer search
@@ -18,7 +21,7 @@ CHECKS = ["--checks", "all", "--exclude-checks", "positive_data_acceptance"]
 def test_every_example_works(http):
     paths = http.get("/openapi.json").json()["paths"]
     posts = {path: methods["post"] for path, methods in paths.items() if "post" in methods}
-    assert len(posts) == 8 * len(FAMILIES)
+    assert posts.keys() >= {f"/{name}/{family}" for name in ("predict", *OPERATIONS) for family in FAMILIES}
     for path, operation in posts.items():
         examples = [
             {"json" if media_type == "application/json" else "content": example["value"]}
@@ -38,6 +41,24 @@ def test_every_input_states_its_unit(http, family):
     properties = schemas["PredictRequest"]["properties"]
     for spec in INPUTS:
         assert spec.unit in properties[spec.name]["description"]
+
+
+def test_a_generated_client_has_every_operation_and_predicts(http, server_url, tmp_path, monkeypatch):
+    (tmp_path / "config.json").write_text('{"post_hooks": []}')
+    command = [sys.executable, "-m", "openapi_python_client", "generate", "--url", f"{server_url}/openapi.json"]
+    command += ["--meta", "none", "--output-path", "generated", "--config", "config.json", "--fail-on-warning"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
+    assert run.returncode == 0, run.stdout + run.stderr
+    paths = http.get("/openapi.json").json()["paths"]
+    declared = {operation["operationId"] for methods in paths.values() for operation in methods.values()}
+    assert {path.stem for path in tmp_path.glob("generated/api/*/[!_]*.py")} == declared
+
+    monkeypatch.syspath_prepend(tmp_path)
+    generated, models = map(importlib.import_module, ("generated", "generated.models"))
+    route, mix = importlib.import_module("generated.api.rha.predict_rha"), RHA | {"cement_strength_class": 42.5}
+    with generated.Client(server_url) as client:
+        answer = route.sync(client=client, body=models.PredictRequest(**mix))
+    assert answer.to_dict() == mixstrength.load("rha").predict(mix).model_dump()
 
 
 def test_schemathesis_finds_no_fault_and_no_mismatch(server_url, tmp_path):

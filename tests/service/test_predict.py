@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -6,7 +7,7 @@ from hypothesis import strategies as st
 
 import mixstrength
 from mixstrength.strength.families import FAMILIES
-from tests.generated import RHA, generated_mixes, generated_plant
+from tests.generated import RHA, generated_history, generated_mixes, generated_plant
 from tests.service.support import all_at_once, metric, refused_fields
 
 
@@ -76,6 +77,34 @@ def test_a_batch_is_answered_as_the_library_answers_it(http, model, family, coun
             mixes[row] |= twist
     served = http.post(f"/predict/{family}/batch", content=json.dumps({"mixes": mixes} | options, indent=indent))
     assert served.json()["results"] == [result.model_dump() for result in model.predict_batch(mixes, **options)]
+
+
+@pytest.mark.parametrize(
+    ("route", "body"),
+    [("predict/rha", RHA), ("predict/rha/batch", {"mixes": [RHA]}), ("sweep/rha", {"mix": RHA, "vary": "age_days"})],
+)
+def test_a_pinned_version_answers_only_from_that_model(http, route, body):
+    version = mixstrength.load("rha").info.version
+    assert http.post(route, json=body | {"model_version": version}).json() == http.post(route, json=body).json()
+    for other in ({"model_version": "0" * 12}, {"model_version": version, "recipe": "published"}):
+        refusal = http.post(route, json=body | other)
+        assert (refusal.status_code, refusal.json()["errors"][0]["code"]) == (409, "other_version")
+
+
+def test_the_client_and_the_library_refuse_another_version_alike(client):
+    for predict in (partial(client.predict, "rha"), mixstrength.load("rha").predict):
+        with pytest.raises(mixstrength.InvalidInputError, match="model_version: is old, but the model here is"):
+            predict(RHA, model_version="old")
+
+
+def test_a_long_record_that_is_sent_again_is_answered_for_what_it_now_holds(client):
+    tests = generated_history("rha", 500, 5)
+    weaker = [test | {"strength_mpa": 0.8 * test["strength_mpa"]} for test in tests]
+    records = (tests, weaker, tests)
+    first, second, third = (client.predict("rha", RHA, plant_tests=each, specimen="cube") for each in records)
+    assert first == third
+    assert second.strength_mpa == pytest.approx(0.8 * first.strength_mpa, rel=0.03)
+    assert client.predict("rha", RHA, plant_tests=tests, specimen="cylinder").specimen == "cylinder"
 
 
 def test_an_empty_batch_gets_an_empty_result(http):
