@@ -56,7 +56,7 @@ export function startRequirement(schemas) {
       "aggregate_mm",
       "Largest aggregate",
       "Not stated",
-      aci.nominal_max_aggregate_mm.enum,
+      aci.nominal_max_aggregate_mm.examples,
       (mm) => `${mm} mm, ${INCHES[mm]} in`,
     ),
   );
