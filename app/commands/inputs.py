@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from mixstrength.tables import PlantTests
 
 _OPTIONS = ("specimen", "plant", "plant_tests", "recipe")  # a fault in one of these is not the file's
+_TEXTS = ("cement_type", "id", "batch", "mix_code", "cast_on")
 
 
 def load(family: str, options: dict[str, Any]) -> "Model":
@@ -67,7 +68,7 @@ def _question(details: Mapping[str, Any]) -> Iterator[str]:
 
 
 def how_to_read(*, plant_tests: bool = False) -> dict[str, Any]:
-    """The `columns` and `sheet` of the command's table of mixes, or of its plant tests."""
+    """The `columns`, `sheet` and `encoding` of the command's table of mixes, or of its plant tests."""
     from mixstrength.tables.words.given_columns import for_two_tables, parse_columns
 
     context = click.get_current_context()
@@ -78,8 +79,10 @@ def how_to_read(*, plant_tests: bool = False) -> dict[str, Any]:
     mixes = context.params.get("table") or _mix_table(context.params.get("mix") or ())
     if mixes and context.params.get("plant_tests"):
         is_workbook = Path(mixes).suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods")
-        return for_two_tables(columns, sheet, own_columns, own_sheet, is_workbook=is_workbook)[plant_tests]
-    return {"columns": columns | own_columns, "sheet": own_sheet or sheet}
+        how = for_two_tables(columns, sheet, own_columns, own_sheet, is_workbook=is_workbook)[plant_tests]
+    else:
+        how = {"columns": columns | own_columns, "sheet": own_sheet or sheet}
+    return how | {"encoding": context.meta.get("table.encoding")}
 
 
 def tell(path: Path, notes: Iterable[str]) -> None:
@@ -128,9 +131,9 @@ def read_mix(model: "Model", words: Sequence[str]) -> dict[str, Any]:
 
 
 def mix_fields(words: Sequence[str]) -> dict[str, Any]:
-    """`name=value` pairs, of which two are text."""
+    """`name=value` pairs, of which the cement and the labels are text."""
     pairs = [[part.strip() for part in word.split("=", 1)] for word in words]
-    texts = {pair[0]: pair[1] for pair in pairs if len(pair) == 2 and pair[0] in ("cement_type", "id")}
+    texts = {pair[0]: pair[1] for pair in pairs if len(pair) == 2 and pair[0] in _TEXTS}
     return named_numbers(word for word, pair in zip(words, pairs, strict=True) if pair[0] not in texts) | texts
 
 

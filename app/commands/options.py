@@ -74,6 +74,9 @@ table_options = together(
         "--column", "HEADER=FIELD", "Say what a column is: a field of a mix, strength_mpa or ignore. Repeatable."
     ),
     _table_option("--sheet", "NAME", "Read only this sheet of a workbook."),
+    _table_option(
+        "--encoding", "CODE_PAGE", "Of a CSV that is not Unicode, such as cp1251.  [default: cp1252, or East Asian]"
+    ),
 )
 plant_options = together(
     click.option("--plant-tests", type=TABLE, metavar="TABLE", help="Your own results, which correct the prediction."),
