@@ -18,6 +18,7 @@ from mixstrength.errors import InvalidInputError
 
 from .routes import openapi
 from .routes.family import FamilyRoutes
+from .routes.inference import add_inference
 from .routes.jobs import Jobs
 from .routes.models import add_models
 from .routes.page import add_page
@@ -52,6 +53,7 @@ def create_app(settings: Settings, *, dependencies: Sequence[Any] = ()) -> FastA
     for routes in families.values():
         routes.add_to(app)
     add_models(app, models, jobs)
+    add_inference(app, models, jobs)
     _add_operations(app)
     openapi.add_documentation(app, has_keys=bool(settings.api_keys))
     add_page(app)

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from io import BytesIO
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from mixstrength.concrete.fields import AGE
@@ -52,6 +53,26 @@ def generated_history(family: str, count: int, mixes: int) -> list[dict[str, Any
         cast_on = date(2023, 1, 1) + timedelta(1095 * number // count)
         tests.append(mix | {"strength_mpa": round(strength_mpa, 1), "id": f"B{number}", "cast_on": str(cast_on)})
     return tests
+
+
+def tensors_of(mixes: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The inputs of the Open Inference Protocol."""
+    kinds = {name: "BYTES" if isinstance(first, str) else "FP64" for name, first in mixes[0].items()}
+    return [
+        {"name": name, "shape": [len(mixes)], "datatype": kind, "data": [mix[name] for mix in mixes]}
+        for name, kind in kinds.items()
+    ]
+
+
+def binary_tensors(mixes: list[dict[str, float]]) -> tuple[bytes, dict[str, str]]:
+    """A request's body and headers, with binary tensors both ways."""
+    columns = {name: np.array([mix[name] for mix in mixes], "<f4") for name in mixes[0]}
+    inputs = [
+        {"name": name, "shape": column.shape, "datatype": "FP32", "parameters": {"binary_data_size": column.nbytes}}
+        for name, column in columns.items()
+    ]
+    text = json.dumps({"inputs": inputs, "parameters": {"binary_data_output": True}}).encode()
+    return b"".join([text, *columns.values()]), {"Inference-Header-Content-Length": str(len(text))}
 
 
 def table_bytes(mixes: list[dict[str, float]], form: str) -> bytes:

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 
-import numpy as np
 from fastapi import Request, Response
 
 from ..runtime.lanes import Lanes
 from ..runtime.memory import Budget, Claim, Delivery
 from .bodies import read_body
-from .json_text import looks_like_json
+from .json_text import count, looks_like_json
 
 _SMALL_JSON_BYTES, _SMALL_TABLE_BYTES, _SMALL_WORKBOOK_BYTES = 3 * 2**20, 2**19, 2**16
 _SMALL_ROWS = 12_000
@@ -18,10 +17,8 @@ def looks_small(body: bytes) -> bool:
     """A first guess, from what it will cost to parse. A workbook is compressed, and a row may be as short as `{}`."""
     if body.startswith(b"PK"):
         return len(body) <= _SMALL_WORKBOOK_BYTES
-    most_bytes, each_row = (_SMALL_JSON_BYTES, "{") if looks_like_json(body) else (_SMALL_TABLE_BYTES, "\n")
-    return (
-        len(body) <= most_bytes and int(np.count_nonzero(np.frombuffer(body, np.uint8) == ord(each_row))) <= _SMALL_ROWS
-    )
+    most_bytes, each_row = (_SMALL_JSON_BYTES, b"{") if looks_like_json(body) else (_SMALL_TABLE_BYTES, b"\n")
+    return len(body) <= most_bytes and count(body, each_row) <= _SMALL_ROWS
 
 
 class Jobs:
@@ -41,6 +38,3 @@ class Jobs:
             body = await read_body(request, limit_bytes, claim, self._budget.stall_timeout_s)
             answer = await self._lanes.run(request, lambda: job(body), is_small(body))
         return Delivery(answer, self._budget)
-
-
-is_small_batch = has_few_tests = is_small_calibration = looks_small

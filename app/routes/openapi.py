@@ -23,6 +23,7 @@ from mixstrength.schemas.requests import BATCH, PREDICT, Shape
 
 from ..runtime import problems
 from ..runtime.routing import JSON
+from .inference_tensors import InferenceRequest
 from .tables import FORMATS, MULTIPART
 
 DESCRIPTION = f"""
@@ -156,7 +157,7 @@ def add_documentation(app: FastAPI, *, has_keys: bool) -> None:
         )
         types = [shape.type for shape in (PREDICT, BATCH, *(each.request for each in OPERATIONS.values()))]
         _, schemas = TypeAdapter.json_schemas(
-            [(kind, "validation", TypeAdapter(kind)) for kind in (*types, problems.Problem)],
+            [(kind, "validation", TypeAdapter(kind)) for kind in (*types, InferenceRequest, problems.Problem)],
             ref_template=_SCHEMAS + "{model}",
             schema_generator=_ForGenerators,
         )

@@ -14,7 +14,7 @@ from .problems import Refusal
 from .routing import own_path
 
 CHALLENGE = {"WWW-Authenticate": "Bearer"}
-_OPEN_PATHS = ("/", "/health/live", "/health/ready")
+_OPEN_PATHS = ("/", "/health/live", "/health/ready", "/v2/health/live", "/v2/health/ready")
 
 
 class KeysOnly:

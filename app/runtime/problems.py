@@ -1,4 +1,4 @@
-"""Every refusal and failure, as an RFC 9457 problem document."""
+"""Every refusal and failure, as an RFC 9457 problem document or, under `/v2`, as that protocol's error."""
 
 import logging
 from collections.abc import Mapping
@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from mixstrength.errors import OTHER_VERSION, FieldError, InvalidInputError
 
 from .middleware import EXCHANGE
+from .routing import JSON, own_path
 
 MEDIA_TYPE = "application/problem+json"
 _MOST_ERRORS = 100
@@ -31,6 +32,10 @@ class Problem(BaseModel, extra="allow"):
     detail: str
     errors: list[FieldError] = Field(description="One for each cause. An empty field means the request as a whole.")
     request_id: str = Field(description="Also in the X-Request-ID header and the server's log.")
+
+
+class InferenceError(BaseModel):
+    error: str = Field(description="The cause, and then its code in brackets.")
 
 
 class Refusal(HTTPException):
@@ -54,6 +59,10 @@ def problem_response(error: InvalidInputError | HTTPException, scope: Scope) -> 
         status, detail, headers = error.status_code, str(error.detail), error.headers
         code = error.code if isinstance(error, Refusal) else _CODES.get(status, HTTPStatus(status).name.lower())
         errors = [FieldError(field="", message=detail, code=code)]
+    if f"{own_path(scope)}/".startswith("/v2/"):
+        codes = ", ".join(dict.fromkeys(each.code for each in errors))
+        content = InferenceError(error=f"{detail} ({codes})").model_dump_json()
+        return Response(content, 400 if status == 422 else status, headers, JSON)
     title, request_id = HTTPStatus(status).phrase, scope[EXCHANGE].request_id
     problem = Problem(title=title, status=status, detail=detail, errors=errors, request_id=request_id, **more)
     return Response(problem.model_dump_json(), status, headers, MEDIA_TYPE)
