@@ -29,15 +29,15 @@ def median_seconds(action: Callable[[], object], budget_s: float, most_runs: int
     return statistics.median(runs_s)
 
 
-def post(url: str, path: str, body: bytes | Iterable[bytes], status: int = 200, *, bad_rows: bool = False) -> bytes:
-    """With the standard library's client, which adds the least. An iterable is sent chunked."""
-    headers = {"Content-Type": "application/json"} if isinstance(body, bytes) and body[:1] in b"{[" else {}
+def post(url: str, path: str, body: bytes, *, headers: dict[str, str] | None = None, bad_rows: bool = False) -> bytes:
+    """With the standard library's client, which adds the least."""
+    headers = headers or ({"Content-Type": "application/json"} if body[:1] in b"{[" else {})
     with closing(HTTPConnection(url.removeprefix("http://"), timeout=120)) as connection:
         connection.request("POST", path, body, headers)
         response = connection.getresponse()
         content = response.read()
-    if response.status != status:
-        raise RuntimeError(f"{path} answered {response.status}, not {status}: {content[:500]!r}")
+    if response.status != 200:
+        raise RuntimeError(f"{path} answered {response.status}: {content[:500]!r}")
     refused = response.getheader("X-Refused-Count", "0") != "0" or content.startswith(b'{"results":[{"errors"')
     if refused != bad_rows:
         raise RuntimeError(f"{path} {'refused' if refused else 'took'} the rows, so its time is of something else")

@@ -1,7 +1,4 @@
-"""Training speed and accuracy against what a researcher would write, on Yeh's rows without fly ash.
-
-`python -m benchmarks.tuning --paper-run` also times the RHA paper's full APO search.
-"""
+"""Training speed and accuracy against what a researcher would write, on Yeh's rows without fly ash."""
 
 import json
 import os
@@ -11,13 +8,11 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cache, partial
 from importlib.resources import files
-from operator import itemgetter
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import click
 import numpy as np
 import pandas as pd
 import xgboost
@@ -28,16 +23,14 @@ from mixstrength.training.metrics import rmse
 from mixstrength.training.optimisers import ParticleSwarm
 
 from benchmarks.contenders import environment
-from benchmarks.measuring import print_table
+from benchmarks.measuring import print_table, times
 from mixstrength.concrete.arrays import Floats
 
 FOLDS = 5
-SEEDS = 3
 TUNING = {"population": 10, "iterations": 10}
 PSO_BP = {"hidden": 15, "population": 30, "iterations": 500, "epochs": 100}
 # Light penalties leave many local minima, and the seed then matters more than the implementation.
 WEIGHT_DECAYS = (0.01, 0.03, 0.1)
-PAPER_RUN = {"population": 80, "iterations": 500}
 _FRESH_SEEDS = range(1000, 1004)
 _BASELINE = Path(__file__).parent / "peers" / "tuning_baseline.py"
 _PACKAGES = ("mealpy==3.0.3", "pyswarms==1.3.0", "scikit-learn", "scipy>=1.16")
@@ -47,7 +40,6 @@ _PACKAGES = ("mealpy==3.0.3", "pyswarms==1.3.0", "scikit-learn", "scipy>=1.16")
 class Run:
     answer: dict[str, Any]
     wall_s: float
-    cpu_s: float
 
 
 def _yeh() -> tuple[Floats, Floats]:
@@ -57,8 +49,8 @@ def _yeh() -> tuple[Floats, Floats]:
     return table[:, :-1], table[:, -1]
 
 
-def _tune(x: Floats, y: Floats, folds: list[Fold], optimiser: str = "ngo", **options: Any) -> dict[str, Any]:
-    return asdict(tune(x, y, folds, optimiser=optimiser, **options))
+def _tune(x: Floats, y: Floats, folds: list[Fold], **options: Any) -> dict[str, Any]:
+    return asdict(tune(x, y, folds, optimiser="ngo", **options))
 
 
 def _pso_bp(x: Floats, y: Floats, folds: list[Fold], seed: int, **options: Any) -> dict[str, Any]:
@@ -70,9 +62,9 @@ def _pso_bp(x: Floats, y: Floats, folds: list[Fold], seed: int, **options: Any) 
 
 
 def _ours(name: str, **task: Any) -> Run:
-    wall, cpu = time.perf_counter(), time.process_time()
+    started = time.perf_counter()
     answer = _tune(**task) if name == "tune" else _pso_bp(**task)
-    return Run(answer, time.perf_counter() - wall, time.process_time() - cpu)
+    return Run(answer, time.perf_counter() - started)
 
 
 @cache
@@ -106,26 +98,16 @@ def _interleave(seeds: int, ours: dict[str, Callable[..., Run]], **task: Any) ->
     return pairs
 
 
-def _speed(label: str, pairs: list[tuple[Run, Run]]) -> list[str | float]:
-    ratios = [theirs.wall_s / ours.wall_s for theirs, ours in pairs]
-    return [
-        label,
-        *(median(run.wall_s for run in side) for side in zip(*pairs, strict=True)),
-        f"{median(ratios):.1f}× ({min(ratios):.1f}–{max(ratios):.1f})",
-        f"{median(theirs.cpu_s / ours.cpu_s for theirs, ours in pairs):.1f}×",
-    ]
-
-
-def _accuracy(label: str, pairs: list[tuple[Run, Run]], rmse_mpa: Callable[[dict[str, Any]], float]) -> list[str]:
+def _row(label: str, pairs: list[tuple[Run, Run]], rmse_mpa: Callable[[dict[str, Any]], float]) -> list[str]:
     theirs, ours = np.array([[rmse_mpa(run.answer) for run in pair] for pair in pairs]).T
     changes = 100 * (ours - theirs) / theirs.mean()
     error = f" ± {changes.std(ddof=1) / len(pairs) ** 0.5:.1f}" if len(pairs) > 1 else ""
-    return [label, f"{theirs.mean():.3f}", f"{ours.mean():.3f}", f"{changes.mean():+.1f}{error}"]
+    return [label, times([baseline.wall_s / own.wall_s for baseline, own in pairs]), f"{changes.mean():+.1f}{error}"]
 
 
-def main(trial: bool = False, paper_run: bool = False, seeds: int = SEEDS) -> None:
+def main(trial: bool, seeds: int) -> None:
     x, y = _yeh()
-    seeds, brief = (1, {"iterations": 2}) if trial else (seeds, {})
+    brief = {"iterations": 2} if trial else {}
 
     def on_fresh_folds(answer: dict[str, Any]) -> float:
         """A search flatters the score that it minimised, so its choice is scored again on other folds."""
@@ -152,47 +134,10 @@ def main(trial: bool = False, paper_run: bool = False, seeds: int = SEEDS) -> No
     for decay in WEIGHT_DECAYS[-1 if trial else 0 :]:
         task = {"name": "pso_bp", "x": scaled(x), "y": scaled(y), "weight_decay": decay, **PSO_BP, **brief}
         networks |= _interleave(seeds, {f"PSO-BP, weight decay {decay}": _ours}, **task)
-    print(
-        f"Yeh's {len(y)} rows without fly ash, {FOLDS} random folds, {seeds} seeds, one thread a side. "
-        "Imports are not timed.\n\n"
-        f"- XGBoost: NGO, {_describe(TUNING | brief)}. The baseline is mealpy over `XGBRegressor` and "
-        "`cross_val_score`. Ours stops early, rounds candidates and abandons hopeless ones, which changes the search. "
-        "With no shortcuts it does none of the three, and grows 100 trees on every fold for every distinct candidate.\n"
-        f"- PSO-BP: a network per fold, {_describe(PSO_BP | brief)}. The baseline is pyswarms, with a fixed inertia, "
-        "then scipy's Levenberg–Marquardt with finite differences, on the same loss.\n"
-    )
     print_table(
-        ["Task", "Baseline, s", "Ours, s", "Speed-up, median (range)", "By CPU time"],
-        [_speed(label, pairs) for label, pairs in (tuning | networks).items()],
-    )
-    print_table(
-        ["Cross-validated RMSE, MPa, mean over seeds", "Baseline", "Ours", "Change, % ± standard error"],
+        ["Task", "Speed-up", "Change in RMSE, %"],
         [
-            *(_accuracy(f"{label}: its own folds", pairs, itemgetter("cv_rmse")) for label, pairs in tuning.items()),
-            *(_accuracy(f"{label}: fresh folds", pairs, on_fresh_folds) for label, pairs in tuning.items()),
-            *(_accuracy(label, pairs, network_rmse_mpa) for label, pairs in networks.items()),
+            *(_row(label, pairs, on_fresh_folds) for label, pairs in tuning.items()),
+            *(_row(label, pairs, network_rmse_mpa) for label, pairs in networks.items()),
         ],
     )
-    if paper_run:
-        run = _ours("tune", x=x, y=y, folds=random_folds(len(y), FOLDS, 0), optimiser="apo", seed=0, **PAPER_RUN)
-        counts = [run.answer["evaluations"], run.answer["fits"]]
-        print_table(
-            ["The paper's full search", "Ours, s", "Evaluations", "Boosters fitted", "Cross-validated RMSE, MPa"],
-            [[f"APO, {_describe(PAPER_RUN)}", run.wall_s, *counts, run.answer["cv_rmse"]]],
-        )
-
-
-def _describe(options: dict[str, Any]) -> str:
-    return ", ".join(f"{name} {value}" for name, value in options.items())
-
-
-@click.command(help=__doc__)
-@click.option("--trial", is_flag=True, help="One short round, to see that it works. Its figures mean little.")
-@click.option("--paper-run", is_flag=True, help="Also time APO with a population of 80 for 500 iterations.")
-@click.option("--seeds", type=click.IntRange(1), default=SEEDS, show_default=True, help="About a minute each.")
-def command(trial: bool, paper_run: bool, seeds: int) -> None:
-    main(trial, paper_run, seeds)
-
-
-if __name__ == "__main__":
-    command()

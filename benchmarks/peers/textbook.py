@@ -19,11 +19,6 @@ def ready() -> bool:
     return True
 
 
-@app.post("/predict")
-def predict(mix: Mix) -> dict[str, float]:
-    return {"strength": float(regressor.predict(pd.DataFrame([mix.model_dump()]))[0])}
-
-
 @app.post("/predict/batch")
 def predict_batch(mixes: list[Mix]) -> dict[str, list[float]]:
     return {"strengths": regressor.predict(pd.DataFrame([mix.model_dump() for mix in mixes])).tolist()}

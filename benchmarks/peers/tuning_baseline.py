@@ -75,6 +75,6 @@ if __name__ == "__main__":
     run = {"tune": tune, "pso_bp": pso_bp}[task.pop("name")]
     task |= {"x": np.array(task["x"]), "y": np.array(task["y"])}
     task["folds"] = [(np.array(train), np.array(held)) for train, held in task["folds"]]
-    wall, cpu = time.perf_counter(), time.process_time()
+    started = time.perf_counter()
     answer = run(**task)
-    json.dump({"answer": answer, "wall_s": time.perf_counter() - wall, "cpu_s": time.process_time() - cpu}, sys.stdout)
+    json.dump({"answer": answer, "wall_s": time.perf_counter() - started}, sys.stdout)
