@@ -3,9 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
@@ -153,14 +152,7 @@ def write_delimited(
 ) -> bytes:
     """UTF-8 text in which no cell is a formula. Numbers take the decimal `mark`, and sheets follow one another."""
     separator = "\t" if tabs else dialect.separator.replace("\t", ";" if mark == "," else ",")
-
-    @lru_cache(_CHUNK_CELLS, typed=True)
-    def written(cell: object) -> str:
-        text = text_of(cell).replace(".", mark) if isinstance(cell, float) else text_of(cell)
-        text = f"'{text}" if _FORMULA.match(text) else text
-        needs_quotes = separator in text or '"' in text or "\n" in text or "\r" in text
-        return '"' + text.replace('"', '""') + '"' if needs_quotes else text
-
+    written = _Written(separator, mark)
     output = io.BytesIO()
     if dialect.encoding not in (None, "ascii", "utf-8"):
         output.write("\ufeff".encode())  # without which Excel would take it for the code page that it came in
@@ -171,7 +163,30 @@ def write_delimited(
         for strip in strips:
             widths[strip.rows] = np.maximum(widths[strip.rows], np.max(strip.columns, initial=0) + 1)
         for rows in chunks(*cells.shape):
-            kept = zip(cells[rows].tolist(), widths[rows].tolist(), strict=True)
-            lines = [separator.join(map(written, row[:width])) for row, width in kept]
+            columns = zip(*map(written.column, cells[rows].T.tolist()), strict=True)
+            lines = [separator.join(row[:width]) for row, width in zip(columns, widths[rows].tolist(), strict=True)]
             output.write(dialect.newline.join([*lines, ""]).encode(errors="replace"))
     return output.getvalue()
+
+
+class _Written(dict[object, str]):
+    """Each cell as it stands in the file. Most recur, so each is worked out once."""
+
+    def __init__(self, separator: str, mark: str) -> None:
+        self._separator, self._mark = separator, mark
+
+    def column(self, cells: list[Any]) -> Iterable[str]:
+        with suppress(TypeError):
+            if "".join(cells).replace(".", "").isalnum():  # nothing in it to quote or to guard
+                return cells
+        return map(self.__getitem__, cells)
+
+    def __missing__(self, cell: object) -> str:
+        text = cell if type(cell) is str else text_of(cell).replace(".", self._mark if type(cell) is float else ".")
+        if _FORMULA.match(text):
+            text = f"'{text}"
+        if self._separator in text or '"' in text or "\n" in text or "\r" in text:
+            text = '"' + text.replace('"', '""') + '"'
+        if len(self) < _CHUNK_CELLS and cell not in (True, False):  # which are equal to 1 and 0
+            self[cell] = text
+        return text

@@ -5,13 +5,13 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 from xml.etree import ElementTree
 
 import python_calamine as calamine
 
-from mixstrength.cancellation import checkpoint
-from mixstrength.tables.files.grid import Cells, Grid, Limits, Unsaved, blank, column_number
+from mixstrength.tables.files.grid import Cells, Grid, Limits, Unsaved, blank, chunks, column_number
 from mixstrength.tables.files.shown import GENERAL, Run, Stored, effect_of
 from mixstrength.tables.files.xlsx_parts import WORKBOOK, pieces, placed, repacked, sheet_parts, unprefixed
 
@@ -100,12 +100,14 @@ def _values(sheet: calamine.CalamineSheet, height: int, width: int, *, errors: b
     if sheet.start is None:
         return cells
     # The rows begin with the sheet's first, and each with the first column that is used.
+    left = sheet.start[1]
     rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
-    for number, row in enumerate(rows):
-        checkpoint()
+    for chunk in chunks(height, width):
+        block = list(islice(rows, chunk.stop - chunk.start))
         if errors:
-            row = [cell.value if isinstance(cell, calamine.CellError) else cell for cell in row]
-        cells[number, sheet.start[1] : sheet.start[1] + len(row)] = row
+            block = [[cell.value if type(cell) is calamine.CellError else cell for cell in row] for row in block]
+        for number, row in enumerate(block, chunk.start):
+            cells[number, left : left + len(row)] = row
     return cells
 
 
