@@ -9,11 +9,15 @@ from itertools import permutations, product
 from math import nan
 from typing import NamedTuple
 
-from mixstrength.concrete.materials import FLY_ASH, GGBFS, LIMESTONE, SILICA_FUME, Material
+import numpy as np
+
+from mixstrength.concrete.arrays import Floats
+from mixstrength.concrete.materials import ADDITIONS, FLY_ASH, GGBFS, LIMESTONE, SILICA_FUME, Material
 
 Span = tuple[float, float]  # the least and the most, in % of the cement's mass
 
 STRENGTH_CLASSES = (32.5, 42.5, 52.5)
+HELD_ADDITIONS = (GGBFS, FLY_ASH, SILICA_FUME, LIMESTONE)
 # Those that a form offers. Any other in the catalogue below may be typed.
 COMMON_CEMENTS = (
     *("Portland", "CEM I", "CEM II/A-LL", "CEM II/B-LL", "CEM II/A-S", "CEM II/B-S", "CEM II/A-V", "CEM II/B-V"),
@@ -41,12 +45,10 @@ class Cement:
     pace: Pace = Pace.NORMAL
     letter: str = ""  # the R or L after its class, where that is what gives its pace
 
-    def typical_percent(self, material: Material) -> float:
+    def typical_percents(self) -> list[tuple[Material, float]]:
         """The middle of the total's span, shared out as the middles of the constituents' spans are."""
-        if material not in self.held_percent:
-            return 0.0
-        share = sum(self.held_percent[material]) / sum(least + most for least, most in self.held_percent.values())
-        return share * sum(self.total_percent) / 2
+        whole = sum(least + most for least, most in self.held_percent.values())
+        return [(each, sum(span) / whole * sum(self.total_percent) / 2) for each, span in self.held_percent.items()]
 
     def most_percent(self, materials: Collection[Material]) -> float:
         """The most that it may hold of these additions together."""
@@ -134,6 +136,19 @@ CEMENTS = (
     *(replace(each, pace=pace, letter=letter) for each in _sold_by_class() for letter, pace in _LETTERS.items()),
     *_sold_by_type(),
 )
+PACES = np.array([cement.pace for cement in CEMENTS])
+
+
+def _typical_percents() -> Floats:
+    percents = np.zeros((len(ADDITIONS), len(CEMENTS)))
+    rows = dict(zip(ADDITIONS, percents, strict=True))
+    for number, cement in enumerate(CEMENTS):
+        for addition, percent in cement.typical_percents():
+            rows[addition][number] = percent
+    return percents
+
+
+TYPICAL_PERCENTS = _typical_percents()  # shape (additions, cements)
 
 _NOT_COVERED = {"P": "natural pozzolan", "Q": "calcined natural pozzolan", "T": "burnt shale", "F": "recycled fines"}
 _CLASS = re.compile(r"([345]2)[.,]5-?(?:N|([RL]))?")
@@ -186,7 +201,4 @@ def cement_named(sold_as: str) -> NamedCement:
     raise ValueError("is not a cement that is known: write it as Portland, CEM II/A-LL, CEM III/A or Type IL")
 
 
-def cement_number(sold_as: str) -> int:
-    """The place in `CEMENTS`, plus their count once for each step up `STRENGTH_CLASSES` if the name has a class."""
-    number, strength_class = cement_named(sold_as)
-    return number + len(CEMENTS) * sum(each <= strength_class for each in STRENGTH_CLASSES)
+cement_number = cement_named

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from mixstrength.concrete.cements import CEMENTS, STRENGTH_CLASSES
+from mixstrength.concrete.cements import CEMENTS, HELD_ADDITIONS, STRENGTH_CLASSES
 from mixstrength.concrete.materials import (
     ADDITIONS,
     CEMENT,
@@ -28,6 +28,9 @@ REPLACEMENT = "replacement_percent"
 SAND_SHARE = "sand_share"
 VOLUME = "volume_m3"
 HELD = "held_in_cement_percent"
+# Shares of the binder that count what the cement holds, each under the name of the share that is added at the mixer.
+TOTALS = {name: f"total_{name}" for name in (*(each.percent_field for each in HELD_ADDITIONS), REPLACEMENT)}
+TOTAL_REPLACEMENT = TOTALS[REPLACEMENT]
 
 STANDARD_AGE_DAYS = 28.0
 STANDARD_TEMPERATURE_C = 20.0
@@ -70,7 +73,7 @@ INPUTS = (
     Input(AGE, "Age", "days", 0.1, 36_500, STANDARD_AGE_DAYS),
     Input(TEMPERATURE, "Curing temperature", "°C", 0, 100, STANDARD_TEMPERATURE_C),
     Input(AIR, "Air content", "%", 0, 20, ENTRAPPED_AIR_PERCENT),
-    Input(CEMENT_TYPE, "Cement type", "", 0, len(CEMENTS) * (len(STRENGTH_CLASSES) + 1) - 1, 0.0),
+    Input(CEMENT_TYPE, "Cement type", "", 0, len(CEMENTS) - 1, 0.0),
     Input(CEMENT_CLASS, "Cement strength class", "", STRENGTH_CLASSES[0], STRENGTH_CLASSES[-1]),
     Input(WATER_BINDER, "Water/binder ratio", "", 0.1, 3, form="ratios"),
     *(Input(each.percent_field, f"{each.label} share of binder", "%", 0, 100, 0.0, "ratios") for each in ADDITIONS),

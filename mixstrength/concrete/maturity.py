@@ -25,7 +25,7 @@ class Maturity:
     activation_j_mol: float = 34_000.0
     activation_j_mol_per_slag_percent: float = 26_000.0 / 70
     # Below 20 °C, Portland cement slows more than one activation energy allows (Freiesleben Hansen and Pedersen).
-    activation_j_mol_per_c_of_cold: float = 1_470.0
+    activation_j_mol_per_c_of_cold: float = 1_200.0
     heat_damping: float = 1.3  # a power on the ratio of activation energies, without slag and with it
     # Assumed, from reported losses of 2–31 % at 40–60 °C (doi:10.3390/app9142776).
     heat_loss_per_c: float = 0.005

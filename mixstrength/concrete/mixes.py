@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
-from mixstrength.concrete.cements import CEMENTS
+from mixstrength.concrete.cements import CEMENTS, HELD_ADDITIONS, TYPICAL_PERCENTS
 from mixstrength.concrete.fields import (
     AGE,
     AIR,
@@ -21,6 +21,7 @@ from mixstrength.concrete.fields import (
     REPLACEMENT,
     SAND_SHARE,
     TEMPERATURE,
+    TOTALS,
     VOLUME,
     WATER_BINDER,
     Form,
@@ -38,7 +39,8 @@ from mixstrength.concrete.materials import (
     WATER,
 )
 
-ROW = {name: number for number, name in enumerate((*FIELDS, BINDER, REPLACEMENT, SAND_SHARE, VOLUME, HELD))}
+_COLUMNS = (*FIELDS, BINDER, REPLACEMENT, SAND_SHARE, VOLUME, HELD, *TOTALS.values())
+ROW = {name: number for number, name in enumerate(_COLUMNS)}
 GIVEN_ROWS = slice(ROW[WATER_BINDER])  # the rest follow from these
 ADDITION_ROWS = slice(1, len(BINDERS))
 PERCENT_ROWS = slice(ROW[ADDITIONS[0].percent_field], ROW[SUPERPLASTICIZER.percent_field])
@@ -47,8 +49,11 @@ _AGGREGATES = slice(ROW[FINE_AGGREGATE.mass_field], ROW[COARSE_AGGREGATE.mass_fi
 _DOSED = np.array([ROW[material.mass_field] for material in (*ADDITIONS, SUPERPLASTICIZER)])
 _DOSES = slice(PERCENT_ROWS.start, PERCENT_ROWS.stop + 1)
 _M3_PER_KG = np.array([1 / (1000 * material.specific_gravity) for material in MATERIALS])
-_HELD_PERCENT = np.array([[cement.typical_percent(addition) for cement in CEMENTS] for addition in ADDITIONS])
-_ALL_HELD_PERCENT = _HELD_PERCENT.sum(axis=0)
+_ADDED, _TOTALS = np.array([ROW[name] for name in TOTALS]), slice(-len(TOTALS), None)
+# What each cement holds, with a row for each of `TOTALS`.
+_HELD_PERCENTS = np.array(
+    [*(TYPICAL_PERCENTS[ADDITIONS.index(each)] for each in HELD_ADDITIONS), TYPICAL_PERCENTS.sum(0)]
+)
 
 
 @dataclass(frozen=True)
@@ -82,7 +87,11 @@ class Mixes:
         fine, coarse = values[_AGGREGATES]
         np.divide(fine, fine + coarse, out=values[ROW[SAND_SHARE]])
         np.add(_M3_PER_KG @ values[: len(MATERIALS)], values[ROW[AIR]] / 100, out=values[ROW[VOLUME]])
-        _ALL_HELD_PERCENT.take(values[ROW[CEMENT_TYPE]].astype(np.intp), out=values[ROW[HELD]], mode="clip")
+        values[ROW[HELD]], values[_TOTALS] = 0, values.take(_ADDED, axis=0)
+        if np.count_nonzero(cements := values[ROW[CEMENT_TYPE]]):
+            held = _HELD_PERCENTS.take(cements.astype(np.intp), axis=1, mode="clip")
+            values[ROW[HELD]] = held[-1]
+            values[_TOTALS] += held * (values[ROW[CEMENT.mass_field]] / binder)
         return cls(values, labels)
 
     @classmethod
@@ -115,7 +124,7 @@ class Mixes:
     @property
     def held_percents(self) -> Floats:
         """A row for each of `ADDITIONS`: what such a cement typically holds, as a share of the cement."""
-        return _HELD_PERCENT.take(self.column(CEMENT_TYPE).astype(np.intp), axis=1)
+        return TYPICAL_PERCENTS.take(self.column(CEMENT_TYPE).astype(np.intp), axis=1)
 
     def take(self, rows: Ints | Bools | slice) -> "Mixes":
         # numpy's `take` copies the whole of an array that is not contiguous, each time that it is called.
@@ -162,14 +171,14 @@ class Mixes:
         left_out = {field for each in unused for field in (each.mass_field, each.percent_field)}
         left_out |= {AIR} if (self.column(AIR) == INPUT_NAMED[AIR].default).all() else set()
         fields = [field for field in form_fields(form) if field not in {*left_out, CEMENT_TYPE, CEMENT_CLASS}]
-        found = [dict(zip(fields, row, strict=True)) for row in self.matrix(fields).round(6).tolist()]
+        records = [dict(zip(fields, row, strict=True)) for row in self.matrix(fields).round(6).tolist()]
         for row in np.flatnonzero(self.column(CEMENT_TYPE)).tolist():
-            found[row][CEMENT_TYPE] = CEMENTS[int(self.column(CEMENT_TYPE)[row])].sold_as(
+            records[row][CEMENT_TYPE] = CEMENTS[int(self.column(CEMENT_TYPE)[row])].sold_as(
                 self.column(CEMENT_CLASS)[row]
             )
         for row in np.flatnonzero(self.column(CEMENT_CLASS) > 0).tolist():
-            found[row][CEMENT_CLASS] = float(self.column(CEMENT_CLASS)[row])
-        return found
+            records[row][CEMENT_CLASS] = float(self.column(CEMENT_CLASS)[row])
+        return records
 
     def mix_ids(self) -> Ints:
         """A number for each distinct mix, whatever its age or curing. Fractions of a kilogram do not count."""

@@ -1,23 +1,24 @@
 """Refuse impossible or ambiguous mixes, a whole table at a time."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats
-from mixstrength.concrete.cements import CEMENTS, STRENGTH_CLASSES
+from mixstrength.concrete.cements import STRENGTH_CLASSES, NamedCement
 from mixstrength.concrete.faults import Fault, errors_by_row
 from mixstrength.concrete.fields import (
     AIR,
-    BINDER,
     CEMENT_CLASS,
     CEMENT_TYPE,
     FIELDS,
     INPUT_NAMED,
     INPUTS,
     SAND_SHARE,
+    TOTAL_REPLACEMENT,
+    TOTALS,
     VOLUME,
     WATER_BINDER,
     Form,
@@ -26,7 +27,6 @@ from mixstrength.concrete.fields import (
 from mixstrength.concrete.labels import NO_LABELS, Labels
 from mixstrength.concrete.materials import (
     ADDITIONS,
-    BINDERS,
     CEMENT,
     FINE_AGGREGATE,
     GGBFS,
@@ -39,8 +39,8 @@ from mixstrength.errors import FieldError, InvalidInputError
 
 POSSIBLE_VOLUME_M3 = (0.5, 1.6)
 _MOST_ERRORS = 100
-# Slag sets with 5 % of cement to start it. The others only react with the lime that cement frees, and need 10 %.
-_CEMENT_TO_SPARE = np.array([1, *(-5 / 95 if each == GGBFS else -10 / 90 for each in ADDITIONS)])
+# Slag sets with 5 % of clinker to start it. The others only react with the lime that clinker frees, and need 10 %.
+_CLINKER_PER_SLAG, _CLINKER_PER_OTHER = 5 / 95, 10 / 90
 _ROUNDING = 1e-9  # a ratio worked out from weights must not miss the end of its own range
 
 _OTHER_FORM = {form: np.array([[spec.form not in (form, None)] for spec in INPUTS]) for form in ("weights", "ratios")}
@@ -53,9 +53,9 @@ _OF_WEIGHTS, _OF_RATIOS = (np.where(other, -np.inf, _SPECS) for other in _OTHER_
 _FRACTIONS = {AIR: 0.2} | {addition.percent_field: 1.0 for addition in ADDITIONS}
 _LEAST_SHARES = np.array([[_FRACTIONS.get(name, 0.0)] for name in FIELDS])
 _ADDITION_FIELDS = np.array([ROW[field] for each in ADDITIONS for field in (each.mass_field, each.percent_field)])
-_CEMENT_FIELDS = slice(ROW[CEMENT_TYPE], ROW[CEMENT_CLASS] + 1)
 _RATIO_ROWS = slice(ROW[WATER_BINDER], PERCENT_ROWS.stop)  # any of these marks the form with ratios
-_NAMED_CLASS = np.array([np.nan, *STRENGTH_CLASSES])
+_CLASSES = np.array(STRENGTH_CLASSES)[:, None]
+_NO_NAME = (np.nan, np.nan)
 _FORMS = (
     "give either batch weights (cement_kg_m3, and the additions and superplasticizer in kg/m³) or "
     f"ratios ({WATER_BINDER}, and the additions and superplasticizer in percent)"
@@ -63,7 +63,7 @@ _FORMS = (
 
 
 @dataclass(frozen=True)
-class Limit:
+class ColumnBounds:
     """A column of `Mixes` that must lie within `min` and `max`, and the fault of a mix in which it does not."""
 
     column: str
@@ -77,14 +77,14 @@ class Limit:
 
 _RATIO = INPUT_NAMED[WATER_BINDER]
 _POSSIBLE = (
-    Limit(
+    ColumnBounds(
         VOLUME,
         *POSSIBLE_VOLUME_M3,
         "impossible_yield",
         "the weights make %.2f m³, outside {}–{}: give kg for 1 m³ of concrete".format(*POSSIBLE_VOLUME_M3),
         VOLUME,
     ),
-    Limit(
+    ColumnBounds(
         WATER_BINDER,
         _RATIO.lowest,
         _RATIO.highest,
@@ -92,7 +92,7 @@ _POSSIBLE = (
         f"water/binder comes to %.3g, outside {_RATIO.lowest:g}–{_RATIO.highest:g}: check the binder and the water",
         CEMENT.mass_field,
     ),
-    Limit(
+    ColumnBounds(
         SAND_SHARE, 0, 1, "no_aggregate", "the mix has no aggregate, so it is not concrete", FINE_AGGREGATE.mass_field
     ),
 )
@@ -118,6 +118,18 @@ class UncheckedMixes:
     def __len__(self) -> int:
         return int(self.values.shape[1])
 
+    def with_cements(self, named: Sequence[NamedCement | None]) -> "UncheckedMixes":
+        """These mixes, with each one's cement and any class that its name holds."""
+        values = self.values.copy()
+        values[ROW[CEMENT_TYPE]], named_class = np.array([each or _NO_NAME for each in named]).T
+        stated_class = self.values[ROW[CEMENT_CLASS]]
+        values[ROW[CEMENT_CLASS]] = np.where(named_class > 0, named_class, stated_class)
+        message = f"is %g, and must agree with the %g in {CEMENT_TYPE}"
+        conflict = _fault(
+            abs(stated_class - named_class) > 0, "unknown_class", CEMENT_CLASS, message, stated_class, named_class
+        )
+        return replace(self, values=values, faults=[*self.faults, conflict] if len(conflict.rows) else self.faults)
+
 
 @dataclass(frozen=True)
 class Checked:
@@ -142,7 +154,7 @@ class Checked:
 class Checker:
     """Checks tables of mixes. `limits` are a model's own, and `addition` is the one to ask for if a mix names none."""
 
-    def __init__(self, limits: Sequence[Limit] = (), addition: Material = GGBFS) -> None:
+    def __init__(self, limits: Sequence[ColumnBounds] = (), addition: Material = GGBFS) -> None:
         self._limits, self._addition = (*_POSSIBLE, *limits), addition
         self._rows = np.array([ROW[limit.column] for limit in self._limits])
         self._lowest = np.array([[limit.min - _ROUNDING] for limit in self._limits])
@@ -158,15 +170,15 @@ class Checker:
         values[: len(FIELDS)] = filled = np.where(present, given.values, defaults)
         # NaN compares false, so a required field that is absent fails here too.
         sound = (filled >= lowest) & (filled <= highest) & ((filled <= 0) | (filled >= _LEAST_SHARES))
-        values[ROW[CEMENT_CLASS]] = np.nan
-        if np.count_nonzero(present[_CEMENT_FIELDS]):
-            sound[ROW[CEMENT_CLASS]] = _settle_cements(values, given.values[ROW[CEMENT_CLASS]])
+        values[ROW[CEMENT_CLASS]] = stated_class = given.values[ROW[CEMENT_CLASS]]
+        if np.count_nonzero(present[ROW[CEMENT_CLASS]]):
+            sound[ROW[CEMENT_CLASS]] = (stated_class == _CLASSES).any(axis=0) | np.isnan(stated_class)
         named = np.logical_or.reduce(present.take(_ADDITION_FIELDS, axis=0))
         with np.errstate(all="ignore"):  # faulty rows are worked out too, then dropped
             if ratio_count:
                 _weigh(values, in_ratios)
             mixes = Mixes.completed(values, given.labels)
-            sets = _CEMENT_TO_SPARE @ values[: len(BINDERS)] >= -_ROUNDING
+            sets = _can_set(mixes)
         within = self._within(mixes)
         good = np.logical_and.reduce(np.concatenate([sound, within])) & named & sets
         if not given.faults and np.count_nonzero(good) == len(good):
@@ -190,8 +202,8 @@ class Checker:
     def answerable(self, mixes: Mixes) -> Checked:
         """Mixes that are known to be possible, against the model's own limits."""
         beyond = ~self._within(mixes)
-        found = zip(self._limits, beyond, strict=True)
-        faults = [_limit_fault(limit, limit.field, mixes, past) for limit, past in found if past.any()]
+        bounds = zip(self._limits, beyond, strict=True)
+        faults = [_limit_fault(limit, limit.field, mixes, past) for limit, past in bounds if past.any()]
         valid = ~np.logical_or.reduce(beyond)
         return Checked(mixes.take(valid) if faults else mixes, valid, faults)
 
@@ -207,9 +219,8 @@ class Checker:
         for limit, past in zip(_POSSIBLE, beyond, strict=False):
             yield _limit_fault(limit, limit.field, mixes, rows & past)
             rows = rows & ~past
-        message = "cement is %.3g %% of the binder, which is too little to make the additions set"
-        with np.errstate(all="ignore"):
-            percent = 100 * mixes.column(CEMENT.mass_field) / mixes.column(BINDER)
+        message = "the cement's clinker is %.3g %% of the binder, which is too little to make the additions set"
+        percent = 100 - mixes.column(TOTAL_REPLACEMENT)
         yield _fault(rows & unset, "binder_cannot_set", CEMENT.mass_field, message, percent.clip(0))
         rows = rows & ~unset
         for limit, past in islice(zip(self._limits, beyond, strict=True), len(_POSSIBLE), None):
@@ -220,14 +231,10 @@ class Checker:
 check_mixes = Checker()
 
 
-def _settle_cements(values: Floats, stated_class: Floats) -> Bools:
-    """Move any class in a cement's name to the column for it. False where the stated class is unknown, or another."""
-    step, values[ROW[CEMENT_TYPE]] = np.divmod(values[ROW[CEMENT_TYPE]].astype(np.intp), len(CEMENTS))
-    named_class = _NAMED_CLASS.take(step, mode="clip")
-    values[ROW[CEMENT_CLASS]] = np.fmax(stated_class, named_class)
-    agrees = np.isin(stated_class, STRENGTH_CLASSES) & ((stated_class == named_class) | (step == 0))
-    sound: Bools = agrees | np.isnan(stated_class)
-    return sound
+def _can_set(mixes: Mixes) -> Bools:
+    """Whether there is clinker enough for the additions, those in the cement included."""
+    additions, slag = mixes.column(TOTAL_REPLACEMENT), mixes.column(TOTALS[GGBFS.percent_field])
+    return 100 - additions >= _CLINKER_PER_SLAG * slag + _CLINKER_PER_OTHER * (additions - slag) - _ROUNDING
 
 
 def _weigh(values: Floats, in_ratios: Bools) -> None:
@@ -244,7 +251,7 @@ def _fault(rows: Bools, code: str, field: str, message: str, *numbers: Floats, *
     return Fault(code, field, message, at, tuple(column[at] for column in numbers), **ends)
 
 
-def _limit_fault(limit: Limit, field: str, mixes: Mixes, rows: Bools) -> Fault:
+def _limit_fault(limit: ColumnBounds, field: str, mixes: Mixes, rows: Bools) -> Fault:
     values = np.nan_to_num(mixes.column(limit.column))  # no binder at all makes w/b infinite
     if "%" not in limit.message:
         return _fault(rows, limit.code, field, limit.message)
@@ -260,7 +267,7 @@ def _field_faults(spec: Input, value: Floats, rows: Bools, in_ratios: Bools) -> 
          f"belongs to the other form: {_FORMS}, not both", ()),
         (np.isnan(value), "required", f"is required: {_FORMS}" if spec.form else "is required", ()),
         (spec.name == CEMENT_CLASS, "unknown_class",
-         f"must be one of {classes}, and agree with any class in {CEMENT_TYPE}, not %g", (value,)),
+         f"must be one of {classes}, not %g", (value,)),
         (spec.name == WATER_BINDER and (value >= 100 * spec.lowest) & (value <= 100 * spec.highest),
          "looks_like_percentage", "%g looks like a percentage: send %g", (value, value / 100)),
         ((value > 0) & (value < _FRACTIONS.get(spec.name, 0)), "looks_like_fraction",

@@ -10,6 +10,7 @@ import numpy as np
 
 from mixstrength.concrete.arrays import Ints
 from mixstrength.concrete.faults import errors_by_row
+from mixstrength.concrete.fields import CEMENT_TYPE
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.concrete.validation import UncheckedMixes
 from mixstrength.operations.conditioned import ConditionedModel
@@ -101,7 +102,7 @@ class Predictions(Sequence[Prediction | RefusedRow]):
 
 def answers(model: ConditionedModel, mixes: Mixes, estimates: Estimates) -> list[Answer]:
     """One answer for each of `mixes`, whose `estimates` these are."""
-    rules, specimen, tag = model.predictor.rules, model.specimen, model.tag
+    rules, specimen, tag = model.predictor.rules, model.specimen, tag_of(model)
     warnings = rules.warnings(mixes, estimates.broken)
     if model.warnings:
         for own in warnings:
@@ -119,7 +120,16 @@ def answers(model: ConditionedModel, mixes: Mixes, estimates: Estimates) -> list
             *estimates.strengths_mpa.tolist(), rules.in_range(estimates.broken).tolist(), warnings, strict=True
         )
     ]
+    if len(rows := model.predictor.cement_type_unused(mixes).nonzero()[0]):
+        without_cement = tag_of(model, CEMENT_TYPE)
+        for row in rows.tolist():
+            answered[row]["model"] = without_cement
     if model.explain:
         for answer, (law_mpa, learner, plant) in zip(answered, estimates.parts.T.tolist(), strict=True):
             answer["explanation"] = {"law_mpa": law_mpa, "learner_factor": learner, "plant_factor": plant}
     return answered
+
+
+def tag_of(model: ConditionedModel, *also_unused: str) -> dict[str, Any]:
+    """The `model` member of an answer, with the inputs that had no effect on it."""
+    return {**model.tag, "unused_inputs": list(dict.fromkeys([*model.predictor.unused_inputs, *also_unused]))}

@@ -65,10 +65,10 @@ class Records:
         values = np.full((len(FIELDS), len(self._rows)), nan)
         names = sorted(self._names & _NUMBER_FIELDS, key=ROW.__getitem__)
         values[[ROW[name] for name in names]] = self.numbers(names)
-        if cements := self._texts(CEMENT_TYPE):
-            values[ROW[CEMENT_TYPE]] = cements
+        cements = self._texts(CEMENT_TYPE)
         labels = NO_LABELS if self._names.isdisjoint(LABEL_FIELDS) else Labels.of(*map(self._texts, LABEL_FIELDS))
-        return UncheckedMixes(values, self._texts("id"), self.faults, labels)
+        mixes = UncheckedMixes(values, self._texts("id"), self.faults, labels)
+        return mixes.with_cements(cements) if cements else mixes
 
     def numbers(self, names: Sequence[str]) -> Floats:
         """Shape (names, rows), with NaN where a row leaves the field out, or is refused for it."""

@@ -18,7 +18,7 @@ from pydantic import (
 from pydantic_core import PydanticKnownError
 from typing_extensions import TypedDict
 
-from mixstrength.concrete.cements import STRENGTH_CLASSES, cement_number
+from mixstrength.concrete.cements import STRENGTH_CLASSES, cement_named
 from mixstrength.concrete.fields import CEMENT_CLASS, CEMENT_TYPE, INPUTS, Input
 from mixstrength.concrete.specimens import POSSIBLE_STRENGTH_MPA
 from mixstrength.errors import FieldError, InvalidInputError
@@ -164,7 +164,7 @@ MIX = Shape(
     "Mix",
     {spec.name: _number(spec) for spec in INPUTS}
     | {
-        CEMENT_TYPE: Annotated[str, _CEMENT, AfterValidator(cement_number)],
+        CEMENT_TYPE: Annotated[str, _CEMENT, AfterValidator(cement_named)],
         "id": _label("Your own label, returned unchanged."),
         "batch": _label("The ticket. A mix that names a tested batch is forecast for that batch."),
         "mix_code": _label("The design that it belongs to."),

@@ -1,4 +1,4 @@
-"""Bring a model of format 1, which knew one addition and no air, to the present format."""
+"""Bring a model of format 1, which knew one addition and no air, to format 2."""
 
 from math import hypot
 from typing import Any, Literal
@@ -57,12 +57,14 @@ class OneAdditionLaw(BaseModel, frozen=True):
     maturity: Maturity
 
     def read(self, mixes: Mixes) -> tuple[Floats, Floats]:
-        slag = mixes.column(GGBFS.percent_field)
-        days = self.maturity.equivalent_age_days(mixes.column(AGE), mixes.column(TEMPERATURE), slag)
+        days = self.maturity.equivalent_age_days(mixes.column(AGE), mixes.column(TEMPERATURE), self.slag_percent(mixes))
         return self._ln_strength(mixes, days), days
 
     def at(self, mixes: Mixes, equivalent_ages_days: Floats) -> Floats:
         return self._ln_strength(mixes, equivalent_ages_days[:, None])
+
+    def slag_percent(self, mixes: Mixes) -> Floats:
+        return mixes.column(GGBFS.percent_field)
 
     def _ln_strength(self, mixes: Mixes, days: Floats) -> Floats:
         ratio, share, gain = mixes.column(WATER_BINDER) / 0.45, mixes.column(REPLACEMENT) / 100, strength_gain(days)
@@ -82,10 +84,10 @@ class OneAdditionLaw(BaseModel, frozen=True):
             warmth * warmth,
             warmth * share,
         )
-        found: Floats = np.log(self.maturity.heat_retention(mixes.column(TEMPERATURE)))
+        ln_strength: Floats = np.log(self.maturity.heat_retention(mixes.column(TEMPERATURE)))
         for coefficient, term in zip(self.coefficients, terms, strict=True):
-            found = found + coefficient * term
-        return found
+            ln_strength = ln_strength + coefficient * term
+        return ln_strength
 
 
 def migrated(content: dict[str, Any]) -> dict[str, Any]:

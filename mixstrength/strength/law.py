@@ -11,15 +11,14 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, NonNegativeFloat, PositiveFloat
 
-from mixstrength.concrete.arrays import Bools, Floats
-from mixstrength.concrete.cements import CEMENTS
+from mixstrength.concrete.arrays import Bools, Floats, Ints
+from mixstrength.concrete.cements import CEMENTS, PACES, TYPICAL_PERCENTS
 from mixstrength.concrete.fields import (
     AGE,
     AIR,
     CEMENT_CLASS,
     CEMENT_TYPE,
     ENTRAPPED_AIR_PERCENT,
-    HELD,
     REPLACEMENT,
     STANDARD_AGE_DAYS,
     STANDARD_TEMPERATURE_C,
@@ -49,8 +48,11 @@ class Law(BaseModel, frozen=True):
     power: NonNegativeFloat  # strength falls at least as this power of w/b
     abrams: NonNegativeFloat
     lag: NonNegativeFloat  # of lean mixes, at early ages
+    wet_lag: NonNegativeFloat  # of a high w/b, whatever the binder
     gain: NonNegativeFloat
+    age_exponent: PositiveFloat  # one half in EN 1992's age function
     setting_days: NonNegativeFloat
+    setting_exponent: PositiveFloat
     water: NonNegativeFloat
     air: NonNegativeFloat
     class_exponent: NonNegativeFloat
@@ -62,73 +64,95 @@ class Law(BaseModel, frozen=True):
     reactions: dict[str, Reaction]  # an addition that is not here does nothing
     maturity: Maturity
     held_percents: dict[str, dict[str, float]] = {}  # for each addition, how much of it each cement holds
+    # On the rate of gain, for clinker from two steps slower than normal to two steps more rapid.
+    pace_factors: tuple[PositiveFloat, PositiveFloat, PositiveFloat, PositiveFloat, PositiveFloat] | None = None
 
     def read(self, mixes: Mixes) -> tuple[Floats, Floats]:
         """Each mix's ln strength, and its equivalent age."""
-        days, held = mixes.column(AGE), self._held(mixes)
+        days = mixes.column(AGE)
         if cured := _any(mixes.column(TEMPERATURE) != STANDARD_TEMPERATURE_C):
-            slag = mixes.addition_percents[_SLAG]
-            if held is not None:
-                slag = slag + held[_SLAG] * (1 - mixes.column(REPLACEMENT) / 100)
-            days = self.maturity.equivalent_age_days(days, mixes.column(TEMPERATURE), slag)
-        return self._ln_strength(mixes, days, held, cured), days
+            days = self.maturity.equivalent_age_days(days, mixes.column(TEMPERATURE), self.slag_percent(mixes))
+        return self._ln_strength(mixes, days, cured), days
 
     def at(self, mixes: Mixes, equivalent_ages_days: Floats) -> Floats:
-        """A row for each of these ages: ln strength, were each mix that mature."""
+        """ln strength, were each mix that mature. Shape (ages, mixes)."""
         cured = _any(mixes.column(TEMPERATURE) != STANDARD_TEMPERATURE_C)
-        return self._ln_strength(mixes, equivalent_ages_days[:, None], self._held(mixes), cured)
+        return self._ln_strength(mixes, equivalent_ages_days[:, None], cured)
 
-    def _ln_strength(self, mixes: Mixes, days: Floats, held: Floats | None, cured: bool) -> Floats:
-        cement = _WHOLE_PERCENT - mixes.column(REPLACEMENT)
-        added = self._reacted(mixes.addition_percents, cement, days)
-        if held is not None:
-            # A class is that of the cement as sold, so what it holds changes its pace and not its 28-day strength.
-            clinker = _WHOLE_PERCENT - np.add.reduce(held)
-            now, standard = (clinker + self._reacted(held, clinker, age) for age in (days, _STANDARD_DAYS))
-            cement = cement * now / standard
-        ratio = mixes.column(WATER_BINDER) * (100 / REFERENCE_WATER_BINDER)
-        dilution = ratio / (cement + added)
-        youth_squared = STANDARD_AGE_DAYS / days
-        unset = ratio * self._setting * youth_squared
+    def slag_percent(self, mixes: Mixes) -> Floats:
+        """Of the binder, with that in the cement."""
+        held = self._held_shares[_SLAG].take(mixes.column(CEMENT_TYPE).astype(np.intp))
+        slag: Floats = mixes.addition_percents[_SLAG] + held * (100 - mixes.column(REPLACEMENT))
+        return slag
 
-        found: Floats = self._of_any_age(mixes, cured) - self.power * np.log(dilution)
-        found -= self.abrams * dilution
-        found -= np.sqrt(youth_squared) * (self.gain + self.lag * dilution + unset)
-        return found
-
-    def _reacted(self, percents: Floats, cement: Floats, days: Floats) -> Floats:
-        """The cement that these additions stand in for. They need its lime, so without it they do nothing."""
+    def _ln_strength(self, mixes: Mixes, days: Floats, cured: bool) -> Floats:
         efficiency, half_days, demand = self._reactions
-        fed = percents / (cement + demand * percents)
-        reacted: Floats = efficiency @ (fed / (days[..., None, :] + half_days)) * (cement * days)
-        return reacted
+        reacted = days[..., None, :] / (days[..., None, :] + half_days)
+        youth = (STANDARD_AGE_DAYS / days) ** self.age_exponent
+        cement, added = _WHOLE_PERCENT - mixes.column(REPLACEMENT), mixes.addition_percents
+        ln_strength: Floats = self._of_any_age(mixes, cured)
+
+        clinker: Floats | float = 1.0
+        if _any(mixes.column(CEMENT_TYPE)):
+            held = self._held_shares.take(mixes.column(CEMENT_TYPE).astype(np.intp), axis=1)
+            clinker = 1 - np.add.reduce(held)
+            ln_strength = ln_strength + self._ln_pace_of_held(held, clinker, reacted, youth)
+            # What the added share contributes to the whole of that addition, all of which shares the clinker's lime.
+            claimed = clinker + demand * held
+            fed = added * cement * clinker**2 / (claimed * (claimed * cement + demand * added))
+        else:
+            fed = added * cement / (cement + demand * added)
+
+        ratio = mixes.column(WATER_BINDER) / REFERENCE_WATER_BINDER
+        dilution = 100 * ratio / (cement + efficiency @ (reacted * fed))
+        ln_strength = ln_strength - self.power * np.log(dilution) - self.abrams * dilution
+        ln_strength -= (self.gain + self.lag * dilution + self.wet_lag * ratio) * youth
+        ln_strength -= ratio * (self.setting_days / days) ** self.setting_exponent
+        if self.pace_factors and _any(steps := self._pace_steps(mixes)):
+            ln_strength -= self._gain_changes.take(steps + 2) * clinker * (youth - 1)
+        return ln_strength
+
+    def _ln_pace_of_held(self, held: Floats, clinker: Floats | float, reacted: Floats, youth: Floats) -> Floats:
+        """A class is that of the cement as sold, so what it holds changes its pace and not its 28-day strength.
+
+        This is the law for that cement alone at the reference w/b, so it is the same whatever is added to it.
+        """
+        efficiency, half_days, demand = self._reactions
+        fed = held * clinker / (clinker + demand * held)
+        at_28_days = clinker + efficiency @ (fed * STANDARD_AGE_DAYS / (STANDARD_AGE_DAYS + half_days))
+        dilution = at_28_days / (clinker + efficiency @ (fed * reacted))
+        slope = self.abrams + self.lag * np.maximum(youth, 1)
+        ln_pace: Floats = -self.power * np.log(dilution) - slope * (dilution - 1)
+        return ln_pace
+
+    def _pace_steps(self, mixes: Mixes) -> Ints:
+        """As in EN 1992-1-1, a class more is a step more rapid, and so is an R: 32.5 R gains as 42.5 N does."""
+        steps: Ints = PACES.take(mixes.column(CEMENT_TYPE).astype(np.intp))
+        if self.class_exponent:
+            stated = mixes.column(CEMENT_CLASS)
+            steps = steps + (stated > REFERENCE_CLASS) - (stated < REFERENCE_CLASS)
+        return steps
 
     def _of_any_age(self, mixes: Mixes, cured: bool) -> Floats:
         stated = mixes.column(CEMENT_CLASS)
-        found: Floats = self.class_exponent * np.log(np.where(stated > 0, stated, self.unknown_class))
-        found -= self.water * np.log(mixes.column(WATER.mass_field))
-        found += self._constant - self.air * mixes.column(AIR)
+        ln_strength: Floats = self.class_exponent * np.log(np.where(stated > 0, stated, self.unknown_class))
+        ln_strength -= self.water * np.log(mixes.column(WATER.mass_field))
+        ln_strength += self._constant - self.air * mixes.column(AIR)
         if cured:
             warmth = (mixes.column(TEMPERATURE) - STANDARD_TEMPERATURE_C) / 25
             slope = self.warmth_squared * warmth + self.warmth_of_additions / 100 * mixes.column(REPLACEMENT)
-            found += np.log(self.maturity.heat_retention(mixes.column(TEMPERATURE))) + warmth * (self.warmth + slope)
-        return found
-
-    def _held(self, mixes: Mixes) -> Floats | None:
-        """A row for each addition, as a share of the cement. None if every cement is Portland."""
-        if not _any(mixes.column(HELD)):
-            return None
-        held: Floats = self._held_by_cement.take(mixes.column(CEMENT_TYPE).astype(np.intp), axis=1)
-        return held
+            ln_strength += np.log(self.maturity.heat_retention(mixes.column(TEMPERATURE)))
+            ln_strength += warmth * (self.warmth + slope)
+        return ln_strength
 
     @cached_property
-    def _held_by_cement(self) -> Floats:
-        """A cement that is newer than the model holds what the catalogue says."""
-        held = _CATALOGUE_PERCENTS.copy()
-        for row, addition in zip(held, ADDITIONS, strict=True):
-            stored = self.held_percents.get(addition.name, {})
-            row[:] = [stored.get(cement.name, percent) for cement, percent in zip(CEMENTS, row, strict=True)]
-        return held
+    def _held_shares(self) -> Floats:
+        """Shape (additions, cements). A cement that the model does not list holds what the catalogue says."""
+        percents = TYPICAL_PERCENTS.copy()
+        for row, addition in zip(percents, ADDITIONS, strict=True):
+            if stored := self.held_percents.get(addition.name):
+                row[:] = [stored.get(each.name, percent) for each, percent in zip(CEMENTS, row, strict=True)]
+        return percents / 100
 
     @cached_property
     def _reactions(self) -> tuple[Floats, Floats, Floats]:
@@ -137,8 +161,10 @@ class Law(BaseModel, frozen=True):
         return efficiency.copy(), half_days[:, None].copy(), demand[:, None].copy()
 
     @cached_property
-    def _setting(self) -> float:
-        return float((self.setting_days / STANDARD_AGE_DAYS) ** 1.5 / 100)
+    def _gain_changes(self) -> Floats:
+        """What each pace adds to `gain`. It never takes away more than there is, so strength still rises with age."""
+        changes: Floats = (np.array(self.pace_factors) - 1) * (self.gain + self.lag + self.wet_lag)
+        return np.maximum(changes, -self.gain)
 
     @cached_property
     def _constant(self) -> float:
@@ -147,17 +173,16 @@ class Law(BaseModel, frozen=True):
 
 
 def catalogue_held_percents() -> dict[str, dict[str, float]]:
-    """What each cement holds today, for a new model to keep."""
-    return {
-        addition.name: {cement.name: percent for cement, percent in zip(CEMENTS, row, strict=True) if percent}
-        for addition, row in zip(ADDITIONS, _CATALOGUE_PERCENTS.tolist(), strict=True)
-    }
+    """What each cement is taken to hold today, for a new model to keep. A name such as Type IS(40) says so itself."""
+    percents: dict[str, dict[str, float]] = {}
+    for cement in CEMENTS:
+        for addition, percent in cement.typical_percents() if len(set(cement.total_percent)) > 1 else ():
+            percents.setdefault(addition.name, {})[cement.name] = round(percent, 2)
+    return percents
 
 
-def _any(values: Floats | Bools) -> bool:
+def _any(values: Floats | Ints | Bools) -> bool:
     return bool(np.count_nonzero(values))  # a third of the cost of `any`, which counts in a lone request
 
 
 _INERT = Reaction(efficiency=0, half_days=1, cement_demand=1)
-_STANDARD_DAYS = np.array([STANDARD_AGE_DAYS])
-_CATALOGUE_PERCENTS = np.array([[cement.typical_percent(addition) for cement in CEMENTS] for addition in ADDITIONS])

@@ -10,15 +10,16 @@ from pydantic import BaseModel, ValidationError
 from mixstrength.errors import ModelFileError
 from mixstrength.schemas.options import Recipe
 from mixstrength.schemas.results import HeldOutMetrics, Ranges, Source
-from mixstrength.strength import format1
+from mixstrength.strength import format1, format2
 from mixstrength.strength.curve import Curve
 from mixstrength.strength.plant.kernel import Priors
 from mixstrength.strength.scatter import Scatter
 from mixstrength.strength.writing import write_whole
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MODEL_FILE = "model.json"
 CARD_FILE = "MODEL_CARD.md"
+_MIGRATIONS = (format1.migrated, format2.migrated)
 
 
 class Parameters(BaseModel, frozen=True):
@@ -93,8 +94,8 @@ def read(folder: Path) -> tuple[str, ModelFile]:
         version = content.pop("version")
         if version != _version(content):
             raise ModelFileError(f"{path} is damaged: its content does not match its version")
-        if content["format_version"] == 1:
-            content = format1.migrated(content)
+        for migrated in _MIGRATIONS[content["format_version"] - 1 :]:
+            content = migrated(content)
         for learner in _boosters(content):
             trees_path = folder / learner.pop("xgboost_file")
             trees = _read_bytes(trees_path)

@@ -11,11 +11,11 @@ import numpy as np
 
 from mixstrength.cancellation import checkpoint
 from mixstrength.concrete.arrays import Bools, Floats, Ints
-from mixstrength.concrete.fields import AIR, CEMENT_TYPE, HELD, INPUT_NAMED, TEMPERATURE
+from mixstrength.concrete.fields import AIR, CEMENT_CLASS, CEMENT_TYPE, HELD, INPUT_NAMED, TEMPERATURE
 from mixstrength.concrete.materials import ADDITIONS
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.concrete.specimens import SPECIMEN_FACTOR, Specimen
-from mixstrength.concrete.validation import Checker, Limit
+from mixstrength.concrete.validation import Checker, ColumnBounds
 from mixstrength.strength.families import FAMILIES
 from mixstrength.strength.modelfile import Parameters
 from mixstrength.strength.plant.kernel import Points
@@ -25,6 +25,7 @@ from mixstrength.strength.ranges import Rules
 from mixstrength.strength.scatter import Z_AT_LEVEL, Tails
 
 _LEAST_MPA = 0.01  # the smallest strength that two decimals can show
+_ROUNDING = 1e-9
 _CHUNK_ROWS, _PLANT_CHUNK_ROWS = 4096, 512  # keep a large table's intermediate arrays small
 # Cold may slow a mix less than the maturity law says, so the upper limit falls by only this share of the median's fall.
 _SURE_SHARE_OF_COLD = 0.6
@@ -108,6 +109,27 @@ class Predictor:
         ln_median, ln_upper, ln_law, ln_learned, mean_variance, test_variance = numbers
         return Estimates(ln_median, ln_upper, ln_law, ln_learned, mean_variance, test_variance, broken, tails)
 
+    @property
+    def unused_inputs(self) -> list[str]:
+        """Those that change no strength. A plant's tests can give an effect to any input that may vary."""
+        unused = self.parameters.unused_inputs
+        if not self.plant:
+            return unused
+        return [name for name, (low, high) in self.parameters.answerable.items() if name in unused and low == high]
+
+    def cement_type_unused(self, mixes: Mixes) -> Bools:
+        """The mixes that name a cement and get just what Portland cement would, as Type III does at 28 days."""
+        unused: Bools = mixes.column(CEMENT_TYPE) > 0
+        if not np.count_nonzero(unused):
+            return unused
+        if CEMENT_CLASS not in self.unused_inputs:
+            unused &= np.isnan(mixes.column(CEMENT_CLASS))  # the class may be part of the name
+        if self.plant:
+            unused &= mixes.column(HELD) == 0
+        if law := self.parameters.curve.law:
+            unused &= np.abs(law.read(mixes)[0] - law.read(mixes.replace(cement_type=0))[0]) < _ROUNDING
+        return unused
+
     def most_telling(self, candidates: Mixes, count: int) -> tuple[list[int], list[float]]:
         """Which candidates to test, best first; and the doubt about ln strength over all, now and after each."""
         reading = self.parameters.curve.read(candidates)
@@ -146,21 +168,21 @@ class Predictor:
         return ln_median, ln_upper, ln_law, reading.ln_learned, mean_variance, test_variance, broken
 
 
-def _limits(parameters: Parameters) -> Iterator[Limit]:
+def _limits(parameters: Parameters) -> Iterator[ColumnBounds]:
     """What the model refuses, in words."""
     remedy = "use the anchored recipe" if parameters.recipe == "published" else "use a shipped anchored model"
     additions = {addition.percent_field: addition for addition in ADDITIONS}
     for column, (low, high) in parameters.answerable.items():
         if addition := additions.get(column):
             message = f"this model never saw {addition.name}, which is %.3g %% of this binder: {remedy}"
-            yield Limit(column, low, high, "material_not_in_model", message, addition.mass_field, column)
+            yield ColumnBounds(column, low, high, "material_not_in_model", message, addition.mass_field, column)
         elif column == HELD:
             message = f"this model never saw a blended cement, and this one holds about %g %% of additions: {remedy}"
-            yield Limit(column, low, high, "material_not_in_model", message, CEMENT_TYPE)
+            yield ColumnBounds(column, low, high, "material_not_in_model", message, CEMENT_TYPE)
         elif column == AIR:
             message = f"this model never saw entrained air, and takes up to {high:g} %%, not %g: {remedy}"
-            yield Limit(column, low, high, "not_in_model", message, column)
+            yield ColumnBounds(column, low, high, "not_in_model", message, column)
         else:
             span = f"{low:g}" if low == high else f"{low:g}–{high:g}"
             message = f"this model was trained at {span} {INPUT_NAMED[column].unit} only, not %g: {remedy}"
-            yield Limit(column, low, high, "not_in_model", message, column)
+            yield ColumnBounds(column, low, high, "not_in_model", message, column)

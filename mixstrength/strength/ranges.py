@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats
-from mixstrength.concrete.fields import TEMPERATURE, VOLUME, YIELD_TOLERANCE_M3
+from mixstrength.concrete.fields import HELD, TEMPERATURE, TOTALS, VOLUME, YIELD_TOLERANCE_M3
 from mixstrength.concrete.mixes import ROW, Mixes
 from mixstrength.schemas.results import Range
 
@@ -40,8 +40,8 @@ class Rule:
     @property
     def warning(self) -> dict[str, Any]:
         """In the shape of `MixWarning`, but without a `value`."""
-        found = {"code": self.code, "field": self.field, "value": None, "min": self.min, "max": self.max}
-        return found | {"message": self.message} | ({"source": self.source} if self.source else {})
+        shape = {"code": self.code, "field": self.field, "value": None, "min": self.min, "max": self.max}
+        return shape | {"message": self.message} | ({"source": self.source} if self.source else {})
 
     @property
     def casts_doubt(self) -> bool:
@@ -65,6 +65,7 @@ class Rules:
         self._highest = np.array([[rule.max * (1 + _ROUNDING) + _ROUNDING] for rule in self.rules])
         # A range may be a single value, as in a table of 28-day results.
         self._width = np.maximum(self._highest - self._lowest, np.maximum(self._highest / 4, 0.1))[: len(data)]
+        self._totals = np.flatnonzero([rule.field in TOTALS.values() for rule in self.rules])
         self._warnings = [rule.warning for rule in self.rules]
 
     def spanning(self, tested: Mixes) -> "Rules":
@@ -84,6 +85,8 @@ class Rules:
     def judge(self, mixes: Mixes) -> tuple[Bools, Floats | float]:
         """Which mixes break each rule, a row for each; and the variance that lying outside the data adds."""
         values = mixes.values.take(self._columns, axis=0)
+        # With Portland cement a total is the share that is added, which has a range of its own.
+        values[self._totals] = np.where(mixes.column(HELD) > 0, values[self._totals], np.nan)
         broken: Bools = (values < self._lowest) | (values > self._highest)
         data = slice(len(self.data))
         if not np.count_nonzero(broken[data]):
@@ -98,10 +101,10 @@ class Rules:
 
     def warnings(self, mixes: Mixes, broken: Bools) -> list[list[dict[str, Any]]]:
         """Each mix's warnings, in the shape of `MixWarning`."""
-        found: list[list[dict[str, Any]]] = [[] for _ in range(len(mixes))]
+        warnings: list[list[dict[str, Any]]] = [[] for _ in range(len(mixes))]
         rules, rows = broken.nonzero()
         if len(rows):
             values = mixes.values[self._columns[rules], rows].round(6)
             for rule, row, value in zip(rules.tolist(), rows.tolist(), values.tolist(), strict=True):
-                found[row].append({**self._warnings[rule], "value": value})
-        return found
+                warnings[row].append({**self._warnings[rule], "value": value})
+        return warnings

@@ -7,45 +7,35 @@ import numpy as np
 from pydantic import BaseModel
 
 from mixstrength.concrete.arrays import Floats
-from mixstrength.concrete.fields import AGE, CEMENT_CLASS, REPLACEMENT, STANDARD_AGE_DAYS, TEMPERATURE, WATER_BINDER
+from mixstrength.concrete.fields import CEMENT_CLASS, TEMPERATURE, TOTAL_REPLACEMENT, WATER_BINDER
 from mixstrength.concrete.materials import ADDITIONS
-from mixstrength.concrete.mixes import ROW, Mixes
+from mixstrength.concrete.maturity import strength_gain
+from mixstrength.concrete.mixes import Mixes
 from mixstrength.strength.law import REFERENCE_WATER_BINDER
 
 LEVEL = 0.9
 Z_AT_LEVEL = NormalDist().inv_cdf((1 + LEVEL) / 2)
 # What makes one laboratory's level harder or easier to guess than another's.
-LEVEL_TERMS = (*(addition.name for addition in ADDITIONS), "known_class")
+KNOWN_CLASS = "known_class"
+LEVEL_TERMS = (*(addition.name for addition in ADDITIONS), KNOWN_CLASS)
 
 _YOUNGEST_DAYS, _SETTING_DAYS = 0.25, 0.5
-_LEVEL_ROWS = np.array([ROW[name] for name in (*(each.percent_field for each in ADDITIONS), CEMENT_CLASS)])
-_HALF_PRESENT = np.array([*[3.0] * len(ADDITIONS), 1e-9])[:, None]
-_DEPARTURE_ROWS = np.array([ROW[name] for name in (AGE, AGE, WATER_BINDER, REPLACEMENT, TEMPERATURE, TEMPERATURE)])
-
-
-def _gain(age_days: Floats) -> Floats:
-    """The age term of EN 1992-1-1:2004, eq. 3.2: 0 at 28 days, −1 at 7, and toward 1 in the end."""
-    return 1 - np.sqrt(STANDARD_AGE_DAYS / np.maximum(age_days, _YOUNGEST_DAYS))
+_HALF_PRESENT_PERCENT = 3.0  # the share of the binder at which an addition has half of its effect on the spread
 
 
 def earliness(age_days: Floats) -> Floats:
-    return np.maximum(-_gain(age_days), 0)
+    """0 from 28 days on, 1 at 7 days and 4.3 at one."""
+    return np.maximum(-strength_gain(np.maximum(age_days, _YOUNGEST_DAYS)), 0)
 
 
 def lateness(age_days: Floats) -> Floats:
-    return np.maximum(_gain(age_days), 0)
+    """0 up to 28 days, and toward 1 in the end."""
+    return np.maximum(strength_gain(age_days), 0)
 
 
 def setting(age_days: Floats) -> Floats:
     """How much a mix depends on when its cement sets: 1 at half a day, a third at one day, and soon nothing."""
     return (_SETTING_DAYS / np.maximum(age_days, _YOUNGEST_DAYS)) ** 1.5
-
-
-def _level_terms(mixes: Mixes) -> Floats:
-    """A row for each of `LEVEL_TERMS`, from 0 to 1."""
-    amounts = np.fmax(mixes.values.take(_LEVEL_ROWS, axis=0), 0)
-    terms: Floats = amounts / (amounts + _HALF_PRESENT)
-    return terms
 
 
 class Tails(BaseModel, frozen=True):
@@ -64,10 +54,10 @@ class Scatter(BaseModel, frozen=True):
     replacement_sd: float  # at a replacement of 100 %
     early_sd: float  # per unit of `earliness`, and the next of `lateness`
     late_sd: float
-    # The law keeps to the safe side of setting, so a rapid cement lies far above it. These widen that side alone.
+    setting_sd: float = 0.0  # per unit of `setting`, at the reference w/b
+    # These widen the upper side alone, for a law that keeps to the slow side of setting, as those of format 2 do.
     rapid_early_sd: float = 0.0
     rapid_setting_sd: float = 0.0
-    setting_sd: float = 0.0
     covered_temperature_c: tuple[float, float]
     # Assumed, per °C beyond the data: the loss from heat may be anywhere from 0 to 1 %, and the maturity law errs too.
     heat_sd: float = 0.005
@@ -78,23 +68,28 @@ class Scatter(BaseModel, frozen=True):
 
     def variances(self, mixes: Mixes, equivalent_age_days: Floats) -> tuple[Floats, Floats, Floats]:
         """That of each mix's mean, that of one result about the mean, and what the upper side has besides."""
-        ends, sides, squares, ln_factors = self._arrays
-        beyond = mixes.values.take(_DEPARTURE_ROWS, axis=0)
-        beyond[:2] = _gain(equivalent_age_days)
-        beyond[2] *= setting(equivalent_age_days)  # in step with w/b, as the law's own setting is
-        beyond = np.maximum((beyond - ends) * sides, 0)
-        of_mean, of_test, above = squares @ (beyond * beyond)
-        of_mean += self.level_sd**2 * np.exp(ln_factors @ _level_terms(mixes) + self.ln_late_factor * beyond[1])
-        return of_mean, of_test + self.test_sd**2, above
+        early, late = earliness(equivalent_age_days), lateness(equivalent_age_days)
+        unset = setting(equivalent_age_days) * mixes.column(WATER_BINDER) / REFERENCE_WATER_BINDER
+        coldest_c, hottest_c = self.covered_temperature_c
+        cold_c = np.maximum(coldest_c - mixes.column(TEMPERATURE), 0)
+        heat_c = np.maximum(mixes.column(TEMPERATURE) - hottest_c, 0)
+
+        present = mixes.addition_percents / (mixes.addition_percents + _HALF_PRESENT_PERCENT)
+        ln_factor = self._ln_addition_factors @ present + self.ln_late_factor * late
+        ln_factor += self.ln_level_factors.get(KNOWN_CLASS, 0.0) * (mixes.column(CEMENT_CLASS) > 0)
+
+        of_mean = (
+            self.level_sd**2 * np.exp(ln_factor)
+            + (self.replacement_sd / 100 * mixes.column(TOTAL_REPLACEMENT)) ** 2
+            + (self.early_sd * early) ** 2
+            + (self.late_sd * late) ** 2
+            + (self.setting_sd * unset) ** 2
+            + (self.cold_sd * cold_c + self.heat_sd * heat_c) ** 2
+        )
+        of_test = self.test_sd**2 + (self.early_test_sd * early) ** 2
+        above = (self.rapid_early_sd * early) ** 2 + (self.rapid_setting_sd * unset) ** 2
+        return of_mean, of_test, above
 
     @cached_property
-    def _arrays(self) -> tuple[Floats, Floats, Floats, Floats]:
-        """A departure (early, late, unset, replaced, cold or hot) is how far a column lies to one side of an end."""
-        of_mean = [self.early_sd, self.late_sd, self.setting_sd, self.replacement_sd / 100, self.cold_sd, self.heat_sd]
-        above = [self.rapid_early_sd, 0, self.rapid_setting_sd, 0, 0, 0]
-        return (
-            np.array([0, 0, 0, 0, *self.covered_temperature_c])[:, None],
-            np.array([-1.0, 1, 1 / REFERENCE_WATER_BINDER, 1, -1, 1])[:, None],
-            np.square([of_mean, [self.early_test_sd, 0, 0, 0, 0, 0], above]),
-            np.array([self.ln_level_factors.get(term, 0.0) for term in LEVEL_TERMS]),
-        )
+    def _ln_addition_factors(self) -> Floats:
+        return np.array([self.ln_level_factors.get(addition.name, 0.0) for addition in ADDITIONS])

@@ -95,7 +95,7 @@ def test_a_higher_class_is_stronger_and_an_unknown_one_lies_between(model, mix):
 
 @pytest.mark.parametrize("cement", ["CEM II/B-V", "CEM III/A", "Type IS(70)"])
 def test_what_a_cement_holds_slows_its_gain_and_leaves_28_days_alone(model, cement):
-    early, standard = (ratio(model, mix_of(model, age_days=age), {"cement_type": cement}) for age in (2, 28))
+    early, standard = (ratio(model, mix_of(model, percent=0, age_days=age), {"cement_type": cement}) for age in (2, 28))
     assert early < 0.9
     assert standard == 1
 

@@ -121,7 +121,7 @@ def test_any_booster_is_evaluated_as_xgboost_does_even_on_its_thresholds(seed, d
 def test_a_model_keeps_its_answers_when_the_codes_constants_change(folder, rha, monkeypatch):
     mix = rha.info.example | {"age_days": 2, "curing_temperature_c": 8, "cement_type": "CEM III/A"}
     before = rha.predict(mix).strength_mpa
-    monkeypatch.setattr(law, "_CATALOGUE_PERCENTS", law._CATALOGUE_PERCENTS / 2)
+    monkeypatch.setattr(law, "TYPICAL_PERCENTS", law.TYPICAL_PERCENTS / 2)
     assert mixstrength.load("rha", models=folder.parent).predict(mix).strength_mpa == before
     stored = json.loads((folder / "model.json").read_bytes())["parameters"]["curve"]["law"]
     assert set(stored["maturity"]) == {field.name for field in fields(Maturity)}

@@ -16,6 +16,8 @@ from tests.training.generated_tables import write_all
 
 QUICK = ("--folds", 2, "--population", 4, "--iterations", 2)
 
+NOT_IN_THE_PAPERS = ["cement_type", "cement_strength_class", "air_percent"]
+
 
 def cells(markdown, label):
     """The numbers in the first row of a table that has this label."""
@@ -124,7 +126,7 @@ def test_a_table_without_the_familys_addition_gives_a_model_without_it(fit):
 
 def test_a_class_changes_nothing_where_the_table_named_none(fit):
     model = fit("ggbfs", generated_results(60))
-    assert model.info.unused_inputs == ["cement_strength_class"]
+    assert model.info.unused_inputs == ["cement_type", "cement_strength_class"]
     assert model.predict(mix_of(model, cement_strength_class=52.5)) == model.predict(mix_of(model))
 
 
@@ -170,7 +172,7 @@ def test_the_ggbfs_papers_own_headers(fit):
     table["water_binder_ratio"] *= 100
     table.columns = ["w/b", "GGBFS/B", "W", "FA", "CA", "SP", "CS", "T"]
     model = fit("ggbfs", table, "--recipe", "published")
-    assert (model.info.algorithm, model.info.unused_inputs) == ("pso-bp-ann", ["age_days"])
+    assert (model.info.algorithm, model.info.unused_inputs) == ("pso-bp-ann", ["age_days", *NOT_IN_THE_PAPERS])
     assert np.shape(model.predictor.parameters.curve.learners[0].hidden_weights) == (7, 15)
     assert model.predict(mix_of(model, percent=20, superplasticizer_percent=0.7)).strength_mpa == pytest.approx(
         41.5, rel=0.15
@@ -185,7 +187,10 @@ def test_the_rha_papers_own_headers_and_another_optimiser(fit):
     columns += [made["age_days"], binder * made["superplasticizer_percent"] / 100, made["strength_mpa"]]
     table = pd.DataFrame(dict(zip(["Water", "Cement", "FA", "CA", "RHA", "Age", "SP", "CS"], columns, strict=True)))
     model = fit("rha", table.round(1), "--recipe", "published", "--optimiser", "ngo")
-    assert (model.info.algorithm, model.info.unused_inputs) == ("ngo-xgboost", [])
+    assert (model.info.algorithm, model.info.unused_inputs) == (
+        "ngo-xgboost",
+        [*NOT_IN_THE_PAPERS, "curing_temperature_c"],
+    )
     assert model.predict(mix_of(model, percent=20)).strength_mpa == pytest.approx(41.5, rel=0.15)
 
 

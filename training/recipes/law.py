@@ -1,12 +1,14 @@
 """Fit the strength law, with each study as a plant that strays from it in its own way."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import approx_fprime, least_squares
 
 from mixstrength.concrete.arrays import Floats
-from mixstrength.concrete.fields import AGE, CEMENT_CLASS, STANDARD_AGE_DAYS, TEMPERATURE
+from mixstrength.concrete.cements import PACES
+from mixstrength.concrete.fields import AGE, CEMENT_CLASS, CEMENT_TYPE, STANDARD_AGE_DAYS, TEMPERATURE
 from mixstrength.concrete.materials import ADDITIONS
 from mixstrength.concrete.maturity import Maturity
 from mixstrength.strength.curve import Reading
@@ -29,9 +31,11 @@ _PRIORS = {
     "level": _Prior(4.2, 10.0, -np.inf),
     "power": _Prior(0.7, 0.15),
     "abrams": _Prior(0.25, 0.3),
-    "lag": _Prior(0.08, 0.06),
-    "gain": _Prior(0.2, 0.1),
-    "setting_days": _Prior(0.6, 0.2),
+    "lag": _Prior(0.1, 0.1),
+    "wet_lag": _Prior(0.07, 0.15),
+    "gain": _Prior(0.19, 0.15),
+    "age_exponent": _Prior(0.4, 0.1, 0.1),
+    "setting_days": _Prior(0.34, 0.03),  # with the slope of cold in `Maturity`, set from series cured at 5–10 °C
     "water": _Prior(0.05, 0.1),
     "air": _Prior(0.045, 0.007),  # the public data give design values, which dilute the effect
 }
@@ -46,9 +50,10 @@ _REACTIONS = {
 }
 _REACTION_DOUBT = 0.7
 _LEAST_REACTION = (0.0, 0.1, 0.05)
-# Few published series start at a day, and they would set sooner and let slag react faster. These floors were fitted
-# to the Japan Cement Association's results at 10–30 °C, so that none of those is overestimated by over 30 %.
-_PUBLIC_FLOORS = {"setting_days": 0.56, "ggbfs.half_days": 11.0}
+# No public result is younger than a day, so the data cannot show how sharply a mix sets.
+_SETTING_EXPONENT = 3.0
+# EN 1992-1-1:2004 gives s = 0.38, 0.25 and 0.20 for slow, normal and rapid cement. The outer two are assumed.
+_PACE_FACTORS = (0.45 / 0.25, 0.38 / 0.25, 1.0, 0.20 / 0.25, 0.17 / 0.25)
 _REWEIGHINGS = 2
 
 
@@ -60,16 +65,23 @@ def fit_law(dataset: Dataset) -> Law:
     priors = _priors(dataset)
     mean, doubt, lowest = np.array(list(priors.values())).T
     maturity = Maturity(oldest_days=max(STANDARD_AGE_DAYS, float(dataset.mixes.column(AGE).max())))
+    # A table that names no rapid or slow cement may have been made with one, so naming it must change nothing.
+    knows_pace = dataset.public or PACES[dataset.mixes.column(CEMENT_TYPE).astype(int)].any()
+    fixed = {
+        "maturity": maturity,
+        "setting_exponent": _SETTING_EXPONENT,
+        "pace_factors": _PACE_FACTORS if knows_pace else None,
+    }
     measured = np.log(dataset.strength_mpa)
 
     def law_at(point: Floats) -> Law:
-        return _law(dict(zip(priors, point.tolist(), strict=True)), maturity)
+        return _law(dict(zip(priors, point.tolist(), strict=True)), fixed)
 
     def residuals(point: Floats) -> Floats:
         return measured - law_at(point).read(dataset.mixes)[0]
 
     def refined(start: Floats, whiten: Whitener) -> Floats:
-        found: Floats = least_squares(
+        refitted: Floats = least_squares(
             lambda point: np.append(whiten(residuals(point)), (point - mean) / doubt),
             start,
             lambda point: np.vstack([whiten(approx_fprime(point, residuals, 1e-6 * doubt)), np.diag(1 / doubt)]),
@@ -77,7 +89,7 @@ def fit_law(dataset: Dataset) -> Law:
             x_scale="jac",
             ftol=1e-3,
         ).x
-        return found
+        return refitted
 
     point = np.maximum(mean, lowest + doubt / 100)
     ln_law, days = law_at(point).read(dataset.mixes)
@@ -102,14 +114,10 @@ def _priors(dataset: Dataset) -> dict[str, _Prior]:
         priors |= {"class_exponent": _Prior(0.6, 0.3), "unknown_class": _Prior(usual_class, 5.0, 1.0)}
     if dataset.varies(TEMPERATURE):
         priors |= dict.fromkeys(("warmth", "warmth_squared", "warmth_of_additions"), _Prior(0.0, 0.5, -np.inf))
-    if dataset.public:
-        priors |= {
-            name: priors[name]._replace(lowest=floor) for name, floor in _PUBLIC_FLOORS.items() if name in priors
-        }
     return priors
 
 
-def _law(values: dict[str, float], maturity: Maturity) -> Law:
+def _law(values: dict[str, float], fixed: Mapping[str, object]) -> Law:
     reactions: dict[str, dict[str, float]] = {}
     for name, value in values.items():
         addition, dot, part = name.partition(".")
@@ -117,4 +125,4 @@ def _law(values: dict[str, float], maturity: Maturity) -> Law:
             reactions.setdefault(addition, {})[part] = value
     # A table that names no class was made with some class all the same, so stating one must change nothing.
     without_class = {"class_exponent": 0.0, "unknown_class": REFERENCE_CLASS}
-    return Law.model_validate(without_class | values | {"reactions": reactions, "maturity": maturity})
+    return Law.model_validate({**without_class, **values, **fixed, "reactions": reactions})

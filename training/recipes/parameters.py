@@ -8,16 +8,19 @@ from mixstrength.concrete.fields import (
     AIR,
     BINDER,
     CEMENT_CLASS,
+    CEMENT_TYPE,
     HELD,
     MOST_ENTRAPPED_AIR_PERCENT,
     REPLACEMENT,
     STANDARD_CURING_C,
     TEMPERATURE,
+    TOTALS,
     WATER_BINDER,
 )
 from mixstrength.concrete.materials import ADDITIONS, COARSE_AGGREGATE, FINE_AGGREGATE, SUPERPLASTICIZER, WATER
 from mixstrength.schemas.results import Range, Ranges
 from mixstrength.strength.curve import Curve
+from mixstrength.strength.law import Law
 from mixstrength.strength.modelfile import Parameters
 
 from ..data import Dataset
@@ -78,11 +81,18 @@ def _answerable(dataset: Dataset, recipe: str) -> dict[str, tuple[float, float]]
 
 def _unused(dataset: Dataset, curve: Curve) -> list[str]:
     """The inputs that change nothing."""
-    if not curve.law:
-        return [name for name in dict.fromkeys((*dataset.family.paper_inputs, AGE)) if not dataset.varies(name)]
+    if not isinstance(curve.law, Law):
+        inputs = dataset.family.paper_inputs
+        unused = [name for name in dict.fromkeys((*inputs, AGE)) if not dataset.varies(name)]
+        return [*unused, CEMENT_TYPE, CEMENT_CLASS, AIR, *([] if TEMPERATURE in inputs else [TEMPERATURE])]
     dosed = any(SUPERPLASTICIZER.mass_field in learner.inputs for learner in curve.learners)
-    unused = [] if dosed else [SUPERPLASTICIZER.mass_field, SUPERPLASTICIZER.percent_field]
-    return unused if dataset.states_class else [*unused, CEMENT_CLASS]
+    used = {
+        SUPERPLASTICIZER.mass_field: dosed,
+        SUPERPLASTICIZER.percent_field: dosed,
+        CEMENT_TYPE: bool(curve.law.pace_factors) or dataset.mixes.column(HELD).any(),
+        CEMENT_CLASS: dataset.states_class,
+    }
+    return [name for name, is_used in used.items() if not is_used]
 
 
 def _ranges(dataset: Dataset, curve: Curve) -> Ranges:
@@ -92,6 +102,8 @@ def _ranges(dataset: Dataset, curve: Curve) -> Ranges:
     if curve.law:
         ranged += [each.mass_field for each in (WATER, FINE_AGGREGATE, COARSE_AGGREGATE)]
         ranged += [BINDER, REPLACEMENT, AIR, CEMENT_CLASS]
+        if dataset.mixes.column(HELD).any():
+            ranged += TOTALS.values()
     trained = {}
     for name in dict.fromkeys(ranged):
         column = dataset.mixes.column(name)[dataset.records(name)]

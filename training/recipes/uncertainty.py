@@ -14,8 +14,7 @@ from mixstrength.strength.scatter import LEVEL, LEVEL_TERMS, Z_AT_LEVEL, Scatter
 from ..data import Dataset
 
 # Typical spreads between laboratories, which stand wherever the data say little.
-_TYPICAL = {"level_sd": 0.22, "replacement_sd": 0.15, "early_sd": 0.06, "late_sd": 0.12, "setting_sd": 0.35}
-_TYPICAL |= {"rapid_early_sd": 0.08, "rapid_setting_sd": 0.5}
+_TYPICAL = {"level_sd": 0.22, "replacement_sd": 0.15, "early_sd": 0.07, "late_sd": 0.12, "setting_sd": 0.35}
 _TYPICAL_SDS = np.array(list(_TYPICAL.values()))
 _OWN_PLANT_SHARE = 0.25  # how far one plant drifts from its own records, against the spread between plants
 _TEST_SD, _EARLY_TEST_SD = 0.05, 0.02
@@ -77,20 +76,20 @@ def fit_scatter(dataset: Dataset, reading: Reading) -> Scatter:
 
     def loss(point: Floats) -> float:
         trial = scatter(point)
-        of_mean, of_test, above = trial.variances(mixes, ages_days)
-        lower, upper = Z_AT_LEVEL * np.sqrt([of_mean + of_test, of_mean + of_test + above])
-        beyond = np.array([-residuals - trial.tails.lower * lower, residuals - trial.tails.upper * upper])
+        of_mean, of_test, _ = trial.variances(mixes, ages_days)
+        reach = Z_AT_LEVEL * np.sqrt(of_mean + of_test)
+        beyond = np.array([-residuals - trial.tails.lower * reach, residuals - trial.tails.upper * reach])
         softness = _SOFTNESS * spread / _TYPICAL_SDS[0]
         pinball = softness * np.logaddexp(0, beyond / softness) - (1 - LEVEL) / 2 * beyond
         return float(np.average(pinball.sum(axis=0), weights=weights))
 
     start = np.zeros(len(_DOUBTS))
     evidence = 2 * len(np.unique(dataset.groups)) / loss(start)
-    found = minimize(lambda point: evidence * loss(point) + point @ point / 2, start, options={"gtol": 0.02}).x
+    best = minimize(lambda point: evidence * loss(point) + point @ point / 2, start, options={"gtol": 0.02}).x
     if dataset.has_studies:
-        return scatter(found)
+        return scatter(best)
     # One source cannot show how plants differ. A public model will meet other plants; a user's, their own.
-    return scatter(found, _TYPICAL_SDS * (1 if dataset.public else _OWN_PLANT_SHARE))
+    return scatter(best, _TYPICAL_SDS * (1 if dataset.public else _OWN_PLANT_SHARE))
 
 
 def _covered_c(coldest_c: float, hottest_c: float) -> tuple[float, float]:

@@ -1,12 +1,13 @@
 """Read what a mix is besides its proportions: its age, curing, air and cement, and any material that is not covered."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats
-from mixstrength.concrete.cements import STRENGTH_CLASSES, cement_number
+from mixstrength.concrete.cements import CEMENTS, STRENGTH_CLASSES, NamedCement, cement_named
 from mixstrength.concrete.fields import (
     AGE,
     AIR,
@@ -146,58 +147,76 @@ def in_use(layout: Layout, column: Column) -> Bools:
 def read_cement(fields: Fields) -> None:
     """Its type and class, from columns of their own or from the header of its mass."""
     layout = fields.layout
-    for kind, field, parse in (
-        (Kind.CEMENT_TYPE, CEMENT_TYPE, _type_number),
-        (Kind.CEMENT_CLASS, CEMENT_CLASS, _class),
+    named, by_class = np.full((2, len(layout.table), 2), np.nan)  # each row is a `NamedCement`
+    for kind, field, parse, cements, part in (
+        (Kind.CEMENT_TYPE, CEMENT_TYPE, _type, named, 0),
+        (Kind.CEMENT_CLASS, CEMENT_CLASS, _class, by_class, 1),
     ):
         for column in layout.kinds[kind]:
-            texts, codes = distinct(column.cells)
-            numbers, reasons = np.full(len(texts), np.nan), {}
-            for place, text in enumerate(texts):
-                try:
-                    numbers[place] = parse(text.strip()) if text.strip(" -–—") else np.nan
-                except ValueError as error:
-                    reasons[place] = str(error)
-                if len(reasons) > _MOST_CEMENTS:
-                    reasons |= dict.fromkeys(range(place, len(texts)), f"is not a {kind}")
-                    break
-            if (
-                reasons
-                and np.isnan(numbers).all()
-                and not column.meaning.stated
-                and not any("hold" in why for why in reasons.values())
-            ):
-                layout.ask(column, f"names no {kind} that is known, such as CEM II/A-LL 42.5 or Type IL", field)
-            for why in set(reasons.values()):
-                rows = np.isin(codes, [place for place, reason in reasons.items() if reason == why])
-                layout.problems.add(rows, f"{escaped(column)}: %s {escaped(why)}", column.cells)
-            layout.note_read(column, field, f"the {name_of(kind)}")
-            fields.keep(field, Quantity(numbers[codes], np.isnan(numbers[codes]), [column]))
+            cements[:] = _cements_in(layout, column, kind, field, parse)
+            fields.keep(field, Quantity(cements[:, part], np.isnan(cements[:, part]), [column]))
 
     mass = fields.get(CEMENT.mass_field)
+    columns = [each for kind in (Kind.CEMENT_TYPE, Kind.CEMENT_CLASS) for each in layout.kinds[kind]]
     if mass and any(column.meaning.cement is not None for column in mass.columns):
-        named, count = np.full(len(layout.table), np.nan), np.zeros(len(layout.table))
-        for part in mass.parts or [mass]:
-            named[part.values > 0], count = part.columns[0].meaning.cement or 0, count + (part.values > 0)
+        unstated, count = np.isnan(named[:, 0]), np.zeros(len(layout.table))
+        for each in mass.parts or [mass]:
+            named[unstated & (each.values > 0)] = each.columns[0].meaning.cement or (0, np.nan)
+            count += each.values > 0
         layout.problems.add(count > 1, f"{mass}: the model takes one cement in a mix")
-        if stated := fields.get(CEMENT_TYPE):
-            named = np.where(stated.empty, named, stated.values)
-        fields[CEMENT_TYPE] = Quantity(named, np.isnan(named), (stated or mass).columns)
         layout.account.remarks.append(f"The cement's type was taken from {mass}.")
+        columns += mass.columns
+    if not columns:
+        return
+
+    numbers, classes = named[:, 0], np.where(named[:, 1] > 0, named[:, 1], by_class[:, 1])
+    layout.problems.add(abs(classes - by_class[:, 1]) > 0, "the cement's class must agree with that in its type")
+    lettered = by_class[:, 0] > 0  # the R of "42.5 R" is part of the cement's name
+    for pair in np.unique(np.nan_to_num([numbers[lettered], by_class[lettered, 0]]), axis=1).T:
+        cement, with_letter = (CEMENTS[int(number)] for number in pair)
+        with suppress(ValueError):  # an ASTM type has its own pace
+            rows = (np.nan_to_num(numbers) == pair[0]) & (by_class[:, 0] == pair[1])
+            numbers[rows] = cement_named(f"{cement.name} 42.5 {with_letter.letter}").number
+    for field, values in ((CEMENT_TYPE, numbers), (CEMENT_CLASS, classes)):
+        if field in fields or not np.isnan(values).all():
+            fields[field] = Quantity(values, np.isnan(values), fields[field].columns if field in fields else columns)
 
 
-def _type_number(text: str) -> int:
+def _cements_in(layout: Layout, column: Column, kind: Kind, field: str, parse: Callable[[str], NamedCement]) -> Floats:
+    """Shape (rows, 2), with NaN where a cell is empty or refused."""
+    texts, codes = distinct(column.cells)
+    cements, reasons = np.full((len(texts), 2), np.nan), {}
+    for place, text in enumerate(texts):
+        try:
+            cements[place] = parse(text.strip()) if text.strip(" -–—") else np.nan
+        except ValueError as error:
+            reasons[place] = str(error)
+        if len(reasons) > _MOST_CEMENTS:
+            reasons |= dict.fromkeys(range(place, len(texts)), f"is not a {kind}")
+            break
+    if (
+        reasons
+        and np.isnan(cements).all()
+        and not column.meaning.stated
+        and not any("hold" in why for why in reasons.values())
+    ):
+        layout.ask(column, f"names no {kind} that is known, such as CEM II/A-LL 42.5 or Type IL", field)
+    for why in set(reasons.values()):
+        rows = np.isin(codes, [place for place, reason in reasons.items() if reason == why])
+        layout.problems.add(rows, f"{escaped(column)}: %s {escaped(why)}", column.cells)
+    layout.note_read(column, field, f"the {name_of(kind)}")
+    return cements[codes]
+
+
+def _type(text: str) -> NamedCement:
     with suppress(ValueError):
-        return cement_number(f"Portland {_class(text)}")
-    # ASTM's types in figures, and the Indian grades of Portland cement.
-    text = re.sub(
-        r"(?i)(?:^|(?<=^type )|(?<=^\d/)|(?<=^type \d/))[1235](?=$|/|L$)", lambda found: _ROMAN[found[0]], text
-    )
-    text = re.sub(r"(?i)(?<=^opc)[ -]*([345])3(?: ?grade)?$", r" \g<1>2.5", text)
-    return cement_number(text)
+        return _class(text)
+    in_figures = r"(?i)(?:^|(?<=^type )|(?<=^\d/)|(?<=^type \d/))[1235](?=$|/|L$)"  # ASTM's types
+    return cement_named(re.sub(in_figures, lambda figure: _ROMAN[figure[0]], text))
 
 
-def _class(text: str) -> float:
-    if found := re.fullmatch(r"(?i)(?:class |grade )?([345])(?:2[.,]5 ?[NRL]?|3(?: grade)?)", text):
-        return float(f"{found[1]}2.5")
+def _class(text: str) -> NamedCement:
+    """Portland cement of that class."""
+    if match := re.fullmatch(r"(?i)(?:class |grade )?([345])(?:2[.,]5 ?([NRL]?)|3(?: grade)?)", text):
+        return cement_named(f"Portland {match[1]}2.5 {match[2] or ''}")
     raise ValueError(f"is not one of {', '.join(map(str, STRENGTH_CLASSES))}")

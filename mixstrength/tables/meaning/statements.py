@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from mixstrength.concrete.cements import CEMENTS, cement_number
+from mixstrength.concrete.cements import CEMENTS, cement_named
 from mixstrength.concrete.fields import (
     AGE,
     AIR,
@@ -61,7 +61,7 @@ def _cements(text: str) -> _Statements:
     for found in re.finditer(rf"{kind}(?: ?[345]2[.,]5)?", text):
         is_portland = False
         with suppress(ValueError):
-            is_portland = not CEMENTS[cement_number(found[0]) % len(CEMENTS)].held_percent
+            is_portland = not CEMENTS[cement_named(found[0]).number].held_percent
         yield found[0], found[0].upper(), is_portland
 
 
