@@ -9,10 +9,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mixstrength.concrete.arrays import Floats
+from mixstrength.concrete.arrays import Bools, Floats
 
-_CHUNK_BYTES = 1 << 19  # keeps the intermediate arrays in the processor's cache
+_CHUNK_BYTES = 1 << 21  # keeps the intermediate arrays in the processor's cache
+_MANY_MIXES = 200
 
 
 class Trees:
@@ -50,16 +52,27 @@ class Trees:
 
     def predict(self, inputs: Floats) -> Floats:
         """`inputs` has a mix to a row."""
-        # XGBoost compares in single precision. Counting the thresholds passed beats a binary search's branches.
-        passed = inputs.T.astype(np.float32, order="C") >= self._thresholds
-        rows = np.add.reduce(passed.view(np.uint8), dtype=self._bin_type) + self._first_rows
-        total = np.empty(len(inputs))
-        for start in range(0, len(inputs), self._step):
-            chunk = slice(start, start + self._step)
-            reached = np.bitwise_and.reduce(self._boxes.take(rows[:, chunk], axis=0))
-            reached -= 1  # the bits below the one that is left, whose count is its position
-            total[chunk] = self._values.take(self._offsets + np.bitwise_count(reached), mode="clip") @ self._ones
-        return total + self._base
+        if len(inputs) > self._step:
+            return np.concatenate(
+                [self.predict(inputs[at : at + self._step]) for at in range(0, len(inputs), self._step)]
+            )
+        columns = inputs.T.astype(np.float32, order="C")  # XGBoost compares in single precision
+        if len(inputs) < _MANY_MIXES:
+            reached = self._reached(columns, slice(None))
+        else:  # most of a table's inputs are the same in every mix, as are those of the additions that it lacks
+            varies = (columns != columns[:, :1]).any(axis=1)
+            reached = self._reached(columns[varies], varies) & self._reached(columns[~varies, :1], ~varies)
+        places = np.bitwise_count(reached - 1)  # the bits below the one that is left, whose count is its position
+        total: Floats = self._values.take(self._offsets + places) @ self._ones + self._base
+        return total
+
+    def _reached(self, columns: NDArray[np.float32], which: Bools | slice) -> NDArray[Any]:
+        """The boxes that these inputs' values lie in. Shape (mixes, words), from `columns` of shape (inputs, mixes)."""
+        # Counting the thresholds passed beats a binary search's branches.
+        passed = columns >= np.ascontiguousarray(self._thresholds[:, which])
+        rows = np.add.reduce(passed.view(np.uint8), dtype=self._bin_type) + self._first_rows[which]
+        reached: NDArray[Any] = np.bitwise_and.reduce(self._boxes.take(rows, axis=0))
+        return reached
 
 
 def _leaves(tree: Mapping[str, Any], inputs: int) -> Iterator[tuple[list[float], list[float], float]]:
