@@ -138,12 +138,9 @@ def mix_fields(words: Sequence[str]) -> dict[str, Any]:
 
 
 def json_object(content: bytes) -> dict[str, Any]:
-    import jiter
+    from ..routes.json_text import parse_json
 
-    try:
-        mix = jiter.from_json(content.removeprefix(b"\xef\xbb\xbf"), catch_duplicate_keys=True)
-    except ValueError as error:
-        raise mixstrength.InvalidInputError.at("", f"is not JSON: {error}") from None
+    mix = parse_json(content)
     if not isinstance(mix, dict):
         raise mixstrength.InvalidInputError.at("", "must hold one mix, as a JSON object")
     return mix

@@ -1,13 +1,13 @@
 """The Open Inference Protocol's messages: tensors, in JSON or in binary, to columns of mixes and back."""
 
 import struct
-from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Annotated, Any, Literal, get_args
 
-import jiter
 import numpy as np
 import orjson
+import simdjson
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field, SkipValidation, ValidationError
 
@@ -20,9 +20,9 @@ from mixstrength.schemas.limits import MAX_BATCH_ROWS
 from mixstrength.schemas.misspellings import unknown_field
 from mixstrength.schemas.records import Records
 
-from .json_text import refuse_clutter, refuse_swarm
+from .json_text import parse_json, refuse_clutter, refuse_swarm
 
-Column = NDArray[Any] | list[Any]  # from binary numbers, or from JSON or texts
+Column = NDArray[Any] | list[Any]  # numbers, or cells of any kind
 Datatype = Literal[
     "FP64", "FP32", "FP16", "INT64", "INT32", "INT16", "INT8", "UINT64", "UINT32", "UINT16", "UINT8", "BOOL", "BYTES"
 ]
@@ -34,6 +34,7 @@ INPUTS: Mapping[str, Datatype] = {name: "BYTES" if name in _TEXTS else "FP64" fo
 OUTPUTS: Mapping[Output, Datatype] = {name: "BOOL" if name == "in_range" else "FP64" for name in get_args(Output)}
 
 _DTYPES = {name: np.dtype(name.lower().replace("fp", "float")) for name in get_args(Datatype) if name != "BYTES"}
+_MOST_MEMBERS = 10
 _TEXT_LENGTH = struct.Struct("<I")
 
 
@@ -99,18 +100,35 @@ def write_response(
 
 
 def _parsed(text: bytes) -> InferenceRequest:
-    """`parse_json` is made for many small objects. On a few long lists of numbers, jiter is several times as fast."""
+    """simdjson reads numbers straight into arrays. What it cannot take goes to `parse_json`, which says why."""
     refuse_swarm(text)
     try:
-        message = jiter.from_json(text.removeprefix(BOM_UTF8), catch_duplicate_keys=True, cache_mode="keys")
-    except ValueError as error:
-        raise InvalidInputError.at("", f"cannot be read as JSON in UTF-8: {str(error)[:200]}", "not_json") from None
+        message = _members(simdjson.Parser().parse(text))
+    except (ValueError, RuntimeError):
+        message = parse_json(text)
     refuse_clutter(message)
     try:
         return InferenceRequest.model_validate(message)
     except ValidationError as error:
         faults = ((".".join(map(str, each["loc"]))[:100], each["msg"]) for each in error.errors())
         raise InvalidInputError(FieldError(field=field, message=message) for field, message in faults) from None
+
+
+def _members(part: object) -> dict[str, object]:
+    """Of the request, or of one of its inputs."""
+    if not isinstance(part, simdjson.Object) or len(part) > _MOST_MEMBERS or len(set(part)) < len(part):
+        raise ValueError
+    return {name: _value(name, part[name]) for name in part}
+
+
+def _value(name: str, value: object) -> object:
+    if isinstance(value, simdjson.Array):
+        if name == "inputs" and len(value) <= len(INPUTS):
+            return [_members(tensor) for tensor in value]
+        if name == "data":
+            with suppress(TypeError):  # a cell is not a number
+                return np.frombuffer(value.as_buffer(of_type="d"))
+    return parse_json(value.mini, name) if isinstance(value, simdjson.Array | simdjson.Object) else value
 
 
 def _columns(tensors: Sequence[Tensor], binary: memoryview) -> Iterator[tuple[str, Column]]:
@@ -125,8 +143,8 @@ def _columns(tensors: Sequence[Tensor], binary: memoryview) -> Iterator[tuple[st
         if tensor.shape not in ([rows], [rows, 1]):
             message = f"has the shape {tensor.shape}, but each input needs one value for each of the {rows} rows"
             raise InvalidInputError.at(name, message, "wrong_shape")
-        if size is None and isinstance(tensor.data, list):
-            column = _from_json(tensor.data, is_nested=len(tensor.shape) == 2)
+        if size is None and isinstance(tensor.data, list | np.ndarray):
+            column = _flat(tensor.data) if len(tensor.shape) == 2 else tensor.data
         elif tensor.data is None and type(size) is int and 0 <= size <= len(binary):
             column, binary = _from_binary(tensor, binary[:size]), binary[size:]
         else:
@@ -139,8 +157,8 @@ def _columns(tensors: Sequence[Tensor], binary: memoryview) -> Iterator[tuple[st
         raise InvalidInputError.at("", f"the body has {len(binary)} bytes more than its inputs take", "wrong_shape")
 
 
-def _from_json(cells: list[Any], *, is_nested: bool) -> Column:
-    if is_nested and cells and type(cells[0]) is list:
+def _flat(cells: Column) -> Column:
+    if isinstance(cells, list):
         return [cell[0] if type(cell) is list and len(cell) == 1 else cell for cell in cells]
     return cells
 
@@ -171,14 +189,13 @@ def _mixes(columns: Mapping[str, Column]) -> UncheckedMixes:
     """Columns of plain numbers are copied in. All others are read as rows of JSON are, which words their faults."""
     # A cement's name may hold its class, so those two are read together.
     by_row = (*_TEXTS, CEMENT_CLASS) if CEMENT_TYPE in columns else _TEXTS
-    numbers = {name: _finite_numbers(column) for name, column in columns.items() if name not in by_row}
     rows = len(next(iter(columns.values())))
-    if others := {name: column for name, column in columns.items() if numbers.get(name) is None}:
+    if others := {name: column for name, column in columns.items() if name in by_row or not _is_finite(column)}:
         mixes = Records(_records(others, rows), "mix").unchecked()
     else:
         mixes = UncheckedMixes(np.full((len(FIELDS), rows), np.nan))
     for name in columns.keys() - others.keys():
-        mixes.values[FIELDS.index(name)] = numbers[name]
+        mixes.values[FIELDS.index(name)] = columns[name]
     return mixes
 
 
@@ -192,14 +209,5 @@ def _records(columns: Mapping[str, Column], rows: int) -> list[dict[str, Any]]:
     return records
 
 
-def _finite_numbers(column: Column) -> NDArray[Any] | None:
-    """None if any cell is something else."""
-    if isinstance(column, list):
-        cells = column
-        try:  # twice as fast as numpy's own conversion, which would also take text for a number
-            column = np.frombuffer(struct.Struct(f"{len(cells)}d").pack(*cells))
-        except (struct.error, OverflowError):
-            return None
-        if ((column == 0) | (column == 1)).any() and bool in set(map(type, cells)):
-            return None
-    return column if column.dtype != bool and np.isfinite(column).all() else None
+def _is_finite(column: Column) -> bool:
+    return isinstance(column, np.ndarray) and column.dtype != bool and bool(np.isfinite(column).all())

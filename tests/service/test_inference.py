@@ -124,7 +124,7 @@ def test_warnings_are_counted_in_the_answer_and_the_metrics(http, server_url):
     ("name", "value", "code"),
     [
         ("water_kg_m3", -1, "out_of_bounds"),
-        *(("age_days", cell, "not_a_number") for cell in (float("nan"), float("inf"), None, True, "7", [7], 10**400)),
+        *(("age_days", cell, "not_a_number") for cell in (float("nan"), float("inf"), None, True, "7", {}, 10**400)),
         ("cement_type", "chalk", "invalid"),
         ("cement_type", 1, "wrong_type"),
         ("cast_on", "3/4/26", "invalid"),
