@@ -70,7 +70,7 @@ def test_a_printed_trial_passes_its_check(model):
         "water_binder_ratio=0.47 rha_percent=10 water_kg_m3=168.4 fine_aggregate_kg_m3=760 coarse_aggregate_kg_m3=1050"
     )
     needs = ("--plant-tests", TESTS, "--specified-strength-psi", 2500, "--exposure", "W2")
-    printed = run("design", "rha", *mix.split(), *needs).stdout
+    printed = run("design", "rha", *mix.split(), *needs).stdout.partition("To test")[0]
     rows = {label: cells for label, *cells in (re.split(r"\s{2,}", line) for line in printed.splitlines())}
     labels = {f"{spec.label}, {spec.unit}": spec.name for spec in model.info.inputs}
     assert ("Required mean: 5200 psi" in printed, rows["Meets the requirement"][1]) == (True, "yes")
@@ -79,10 +79,26 @@ def test_a_printed_trial_passes_its_check(model):
         assert answer("check", "rha", *fields, *needs)["verdict"] == "likely"
 
 
+def test_the_trials_come_first_and_the_frontier_on_request():
+    words = ("design", "rha", *FIELDS, "--plant-tests", TESTS, "--target-mean-mpa", 35)
+    brief, whole = run(*words).stdout, run(*words, "--frontier").stdout
+    assert "Trial 1" in brief.strip().splitlines()[0]
+    assert ("At 3 days" in brief, "each assured mean" in brief, "each assured mean" in whole) == (True, False, True)
+
+
+def test_the_step_and_a_trial_batch(model):
+    words = ("design", "rha", *FIELDS, "--target-mean-mpa", 20, "--step-binder-percent", 5, "--batch-volume-l", 40)
+    words += ("--fine-moisture-percent", 5, "--fine-absorption-percent", 1.2)
+    batch = {"volume_l": 40, "fine_aggregate": {"moisture_percent": 5, "absorption_percent": 1.2}}
+    expected = model.design(MIX, target_mean_mpa=20, step={"binder_percent": 5}, trial_batch=batch)
+    assert answer(*words) == expected.model_dump()
+    assert f"{expected.mixes[0].batch_kg['water']:.3f}" in run(*words).stdout
+
+
 def test_a_design_that_finds_nothing_fails_and_says_what_to_do(model):
     assert "Trial" not in run("design", "rha", *FIELDS, "--target-mean-mpa", 199, status=1).stdout
     within_doubt = model.design(MIX, target_mean_mpa=10).frontier[-1].assured_mean_mpa + 2
-    assert "Test 5" in run("design", "rha", *FIELDS, "--target-mean-mpa", within_doubt, status=1).stdout
+    assert "Test at, days" in run("design", "rha", *FIELDS, "--target-mean-mpa", within_doubt, status=1).stdout
 
 
 @pytest.mark.parametrize(

@@ -41,10 +41,9 @@ def _show(result: "Check") -> None:
     mean = result.rules[0]
     required, predicted = (amount(figure or 0, mean.unit) for figure in (mean.min, mean.value))
     say(
-        f"Verdict: {result.verdict}",
-        f"Required mean {required}, predicted mean {predicted}. "
-        f"Probability that the mean reaches it: {result.probability_text}.",
-        *(finding.message for finding in result.findings),
+        f"Verdict: {result.verdict}. {result.verdict_reason}",
+        f"Required mean {required}, predicted mean {predicted}.",
+        *(finding.message for finding in result.findings if finding.message != result.verdict_reason),
         "",
         *(f"[{_OUTCOMES[rule.passed]}] {rule.message} ({rule.edition})" for rule in result.rules),
         "",

@@ -11,6 +11,7 @@ from .options import given, together
 _ACI_ONLY = ("specified_strength_mpa", "specified_strength_psi")
 _SPECIFICATION = (
     *(*_ACI_ONLY, "strength_class", "exposure_classes", "nominal_max_aggregate_mm", "counted_in_full"),
+    "plain_concrete",
     *("standard_deviation_mpa", "standard_deviation_psi", "test_count"),
 )
 _OTHER_AGE = ("age_days", "curing_temperature_c", "target_mean_mpa")
@@ -49,6 +50,7 @@ target_options = together(
         help="Of ACI 318-19, such as F1, or of EN 206, such as XC4. Repeatable.",
     ),
     click.option("--nominal-max-aggregate-mm", type=float, help="ACI 318-19: sets the air of F1, F2 and F3."),
+    click.option("--plain-concrete", is_flag=True, default=None, help="ACI 318-19: unreinforced, which eases F3."),
     click.option(
         "--counted-in-full",
         multiple=True,
@@ -56,7 +58,9 @@ target_options = together(
         callback=lambda _context, _option, texts: listed(texts),
         help="EN 206: count it wholly as cement, not by its k-value. Repeatable.",
     ),
-    click.option("--standard-deviation-mpa", type=float, help="The plant's batch-to-batch scatter."),
+    click.option(
+        "--standard-deviation-mpa", type=float, help="The plant's batch-to-batch scatter.  [default: from plant tests]"
+    ),
     click.option("--standard-deviation-psi", type=float, help="ACI 301: the same in psi."),
     click.option("--test-count", type=int, help="ACI 301: the tests behind that deviation, 15 or more."),
     click.option(

@@ -5,11 +5,23 @@ from collections.abc import Mapping
 import numpy as np
 
 from mixstrength.concrete.arrays import Floats
-from mixstrength.concrete.materials import ADDITIONS, CEMENT, MATERIALS, Material
+from mixstrength.concrete.materials import (
+    ADDITIONS,
+    CEMENT,
+    COARSE_AGGREGATE,
+    FINE_AGGREGATE,
+    MATERIALS,
+    SUPERPLASTICIZER,
+    WATER,
+    Material,
+)
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.errors import InvalidInputError
 
 OWN_ADDITION = "addition"  # the family's own, by a name that serves both families
+# kg CO₂e per kg, several times what any supplier declares. A factor above it was meant per tonne.
+_MOST_PER_KG = {WATER.name: 0.05, FINE_AGGREGATE.name: 1.0, COARSE_AGGREGATE.name: 1.0, SUPERPLASTICIZER.name: 10.0}
+_MOST_PER_KG_OF_BINDER = 3.0
 
 
 def by_material(figures: Mapping[str, float], own: Material, field: str) -> dict[str, float]:
@@ -23,6 +35,10 @@ class Carbon:
     """kg CO₂e per kg of each material: the user's factors, and defaults for the rest."""
 
     def __init__(self, given: Mapping[str, float], own: Material) -> None:
+        for name, factor in given.items():
+            if factor > (most := _MOST_PER_KG.get(name, _MOST_PER_KG_OF_BINDER)):
+                message = f"must be at most {most:g} kg CO₂e per kg: if {factor:g} is per tonne, give {factor / 1000:g}"
+                raise InvalidInputError.at(f"carbon_factors.{name}", message, "out_of_bounds", value=factor, max=most)
         self._given, self._own = by_material(given, own, "carbon_factors"), own
         self._per_kg = {material.name: material.carbon_kg_co2e_per_kg for material in MATERIALS} | self._given
 

@@ -1,5 +1,7 @@
 """Judge a mix against a specification."""
 
+from dataclasses import replace
+
 from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.operations.judgement import NOTE, Judgement
 from mixstrength.operations.predict import answers
@@ -10,6 +12,7 @@ from mixstrength.schemas.requests import Request
 
 def check(model: ConditionedModel, request: Request) -> Check:
     mix = model.mixes([request["mix"]], "mix")
+    mix = mix.labelled(replace(mix.labels, batch=None))  # a requirement is on the mix's mean, not on one batch of it
     needs = needs_of(model, request, mix)
     judgement = Judgement(model, needs, mix)
     judged, credit = judgement.judged(0), judgement.credits[0]

@@ -10,6 +10,7 @@ from mixstrength.concrete.arrays import Bools, Floats
 from mixstrength.concrete.fields import STANDARD_CURING_C, STANDARD_TEMPERATURE_C, TEMPERATURE
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.operations.conditioned import ConditionedModel
+from mixstrength.operations.low_results import failing_result_mpa
 from mixstrength.operations.requirement.needs import USERS_TARGET, Needs, Target
 from mixstrength.schemas.designs import Finding, RuleResult, Verdict
 from mixstrength.schemas.wording import amount, probability_text, unit_of
@@ -22,7 +23,7 @@ class Credit:
     """The strength that counts toward a target: as cured or, where that is lower, without heat beyond the evidence."""
 
     def __init__(self, model: ConditionedModel, target: Target, mixes: Mixes) -> None:
-        self.target, self.mixes = target, target.cured(mixes)
+        self._model, self.target, self.mixes = model, target, target.cured(mixes)
         self.as_cured = model.estimate(self.mixes)
         self._estimates, self.withheld = [self.as_cured], None
         cured_c = float(self.mixes.column(TEMPERATURE).max(initial=0))
@@ -38,6 +39,10 @@ class Credit:
         median: Floats = np.min([each.strengths_mpa[0] for each in self._estimates], axis=0)
         return median
 
+    @property
+    def failing_result_mpa(self) -> Floats:
+        return failing_result_mpa(self._model, self.mixes, self.as_cured.strengths_mpa[0], self.target.mean_mpa)
+
     def assured_mean_mpa(self, confidence: float) -> Floats:
         assured: Floats = np.min([each.assured_mean_mpa(confidence) for each in self._estimates], axis=0)
         return assured
@@ -52,7 +57,7 @@ class Judgement:
     def __init__(self, model: ConditionedModel, needs: Needs, mixes: Mixes) -> None:
         self._model, self._needs, self.mixes = model, needs, mixes
         self.credits = [Credit(model, target, mixes) for target in needs.targets]
-        self._suspect_mpa = model.lowest_suspect_mpa(mixes)
+        self._suspect_mpa = np.fmin.reduce([credit.failing_result_mpa for credit in self.credits])
 
     def meets(self, confidence: float) -> Bools:
         """Which mixes reach every target with this probability, keep every limit, and are not in doubt."""
@@ -68,11 +73,17 @@ class Judgement:
         """In the shape of `Judged`. Its findings are those that hold the verdict back."""
         strengths, limits = self._strengths(row), [results[row] for results in self._limits]
         doubts = list(self._doubts(row))
-        outcomes = {rule.passed for rule in (*strengths, *limits)}
-        verdict: Verdict = "unlikely" if False in outcomes else "uncertain" if None in outcomes or doubts else "likely"
+        weakest_first = sorted(strengths, key=lambda rule: rule.probability or 0)
+        broken = [rule for rule in (*weakest_first, *limits) if rule.passed is False]
+        unsettled = [*(rule for rule in (*weakest_first, *limits) if rule.passed is None), *doubts]
+        verdict: Verdict = "unlikely" if broken else "uncertain" if unsettled else "likely"
+        deciding = (*broken, *unsettled, *weakest_first)[0]
         return {
             "verdict": verdict,
+            "verdict_reason": deciding.message,
+            "deciding_code": deciding.code,
             "probability": strengths[0].probability,
+            "probability_rule": strengths[0].rule,
             "probability_text": strengths[0].probability_text,
             "rules": [*strengths, *limits, *self._needs.unchecked],
             "findings": doubts,
@@ -95,7 +106,7 @@ class Judgement:
         return [limit.results(self.mixes, self._needs.limits_edition) for limit in self._needs.limits]
 
     def _strengths(self, row: int) -> list[RuleResult]:
-        requirement, found = self._needs.requirement, []
+        requirement, results = self._needs.requirement, []
         for credit in self.credits:
             target, probability = credit.target, credit.probability(row)
             must = f"must reach {amount(target.mean, target.unit)} on {requirement.specimen}s"
@@ -119,8 +130,8 @@ class Judgement:
                 probability=probability,
                 probability_text=probability_text(probability),
             )
-            found.append(result)
-        return found
+            results.append(result)
+        return results
 
     def _doubts(self, row: int) -> Iterator[Finding]:
         outside = {
@@ -140,8 +151,10 @@ class Judgement:
                 unit=unit_of(rule.field),
             )
         if (result_mpa := float(self._suspect_mpa[row])) > 0:
-            message = f"This very mix gave {result_mpa:g} MPa in your tests. That result was set aside as a stray, "
-            message += "but it may be a real failure, so the mix cannot be called likely until it is explained."
+            message = (
+                f"This mix, or a stronger one like it, gave {result_mpa:g} MPa in your tests. That result was set "
+            )
+            message += "aside, but it would fail, so the mix cannot be called likely until it is explained."
             yield Finding(code="suspect_low_result", message=message, value=result_mpa, unit="MPa")
 
 

@@ -1,74 +1,93 @@
 """Say which mixes to test next."""
 
-from collections.abc import Collection, Mapping
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
+from mixstrength.cancellation import about_to_hold
 from mixstrength.concrete.carbon import Carbon
-from mixstrength.concrete.fields import BINDER, VOLUME, Form
-from mixstrength.concrete.materials import ADDITIONS, Material
+from mixstrength.concrete.fields import AGE, BINDER, TEMPERATURE, VOLUME
+from mixstrength.concrete.labels import Labels
+from mixstrength.concrete.materials import ADDITIONS
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.errors import InvalidInputError
 from mixstrength.operations.assessment import assessed, form_of
 from mixstrength.operations.conditioned import ConditionedModel
-from mixstrength.operations.neighbourhood import ADDITION_STEP_POINTS, BINDER_STEP, REPLACEMENT_STEP_POINTS, made_from
+from mixstrength.operations.neighbourhood import Neighbourhood, places, step_of
+from mixstrength.operations.trial_batch import batch_weights
 from mixstrength.schemas.limits import MAX_PLAN_MIXES
-from mixstrength.schemas.plans import Plan
+from mixstrength.schemas.plans import Plan, PlannedMix
 from mixstrength.schemas.records import Records, listed
 from mixstrength.schemas.requests import Request
 
+USUAL_COUNT = 5
 _CANDIDATES = 400
-_USUAL_COUNT = 5
 
 
 def plan(model: ConditionedModel, request: Request) -> Plan:
     if ("mixes" in request) == ("reference_mix" in request):
         raise InvalidInputError.at("mixes", "give either mixes to choose among, or a reference_mix", "conflict")
-    ids = None
-    if "reference_mix" in request:
-        sent = request["reference_mix"]
-        candidates = around(model, model.mixes([sent], "reference_mix"), form_of(sent))
+    ids, is_about_reference = None, "reference_mix" in request
+    if is_about_reference:
+        sent, step = request["reference_mix"], step_of(request.get("step", {}))
+        candidates = _around(Neighbourhood(model, model.mixes([sent], "reference_mix"), form_of(sent), step), model)
     else:
-        rows = listed(request["mixes"], "mixes", MAX_PLAN_MIXES)
-        if not rows:
+        if not (rows := listed(request["mixes"], "mixes", MAX_PLAN_MIXES)):
             raise InvalidInputError.at("mixes", "must hold at least one mix", "too_few", min=1)
+        if "step" in request:
+            raise InvalidInputError.at("step", "is measured from a reference_mix, and there is none", "conflict")
         given = Records(rows, "mix").unchecked()
-        sent, ids, candidates = rows[0], given.ids, model.predictor.check(given).all_or_raise("mixes.{}")
+        sent, ids, candidates = rows[0], given.ids, model.check(given).all_or_raise("mixes.{}")
+        candidates = candidates.labelled(Labels(mix_code=candidates.labels.mix_code))  # each is yet to be cast
 
-    carbon = Carbon(request.get("carbon_factors", {}), model.predictor.family.addition)
-    found = plan_among(model, candidates, sent, carbon, request.get("count", _USUAL_COUNT))
-    for mix, position in zip(found.mixes, found.positions or (), strict=True):
+    about_to_hold(len(candidates) ** 2)
+    chosen, (now, *after) = model.predictor.most_telling(candidates, request.get("count", USUAL_COUNT))
+    mixes = candidates.take(np.array(chosen))
+    curings = [[tuple(own)] for own in mixes.matrix([AGE, TEMPERATURE])]
+    is_reference = [is_about_reference and position == 0 for position in chosen]
+    planned = planned_mixes(model, mixes, request | {"reference_mix": sent}, curings, after, is_reference)
+    for mix, position in zip(planned, chosen, strict=True):
         mix.prediction.id = ids[position] if ids else None
-    return found if "mixes" in request else found.model_copy(update={"positions": None})
+    positions = None if is_about_reference else chosen
+    return Plan(mixes=planned, positions=positions, doubt_percent=round(100 * now, 1), model=model.tag)
 
 
-def plan_among(
-    model: ConditionedModel, candidates: Mixes, sent: Mapping[str, Any], carbon: Carbon, count: int = _USUAL_COUNT
-) -> Plan:
-    chosen, (now, *after) = model.predictor.most_telling(candidates, count)
-    planned = assessed(model, candidates.take(np.array(chosen)), sent, carbon)
-    for mix, doubt in zip(planned, after, strict=True):
-        mix["doubt_after_percent"] = round(100 * doubt, 1)
-    return Plan(mixes=planned, positions=chosen, doubt_percent=round(100 * now, 1), model=model.tag)
+def planned_mixes(
+    model: ConditionedModel,
+    mixes: Mixes,
+    request: Request,
+    curings: Sequence[Sequence[tuple[float, ...]]],
+    deviations_after: Sequence[float],
+    is_reference: Sequence[bool],
+) -> list[PlannedMix]:
+    """`curings` holds, for each mix, the age and temperature of each of its tests."""
+    carbon = Carbon(request.get("carbon_factors", {}), model.predictor.family.addition)
+    weighed = batch_weights(mixes, request.get("trial_batch"))
+    planned = []
+    for row, mix in enumerate(assessed(model, mixes, request["reference_mix"], carbon)):
+        ages, temperatures = zip(*sorted(set(curings[row])), strict=True)
+        tests = {"test_ages_days": ages, "test_temperatures_c": temperatures, "is_reference": is_reference[row]}
+        doubt_percent = round(100 * deviations_after[row], 1)
+        planned.append(PlannedMix(**mix, **tests, batch_kg=weighed[row], doubt_after_percent=doubt_percent))
+    return planned
 
 
-def around(
-    model: ConditionedModel, reference: Mixes, form: Form, additions: Collection[Material] | None = None
-) -> Mixes:
-    """The reference, and mixes within a practical step of it: other binders, of its own additions or of these."""
-    percents, predictor = reference.addition_percents[:, 0], model.predictor
-    if additions is None:
-        additions = [each for each, held in zip(ADDITIONS, percents, strict=True) if held]
-        additions = additions or [predictor.family.addition]
-    varied = np.array([each in additions for each in ADDITIONS])
+def _around(near: Neighbourhood, model: ConditionedModel) -> Mixes:
+    """The reference first, then mixes within its step that can be placed: other binders, of its own additions."""
+    reference, (binder_reach, total_reach, *reaches) = near.reference, near.reach[:, 0]
+    percents = reference.addition_percents[:, 0]
+    varied = (
+        percents > 0 if percents.any() else np.array([each == model.predictor.family.addition for each in ADDITIONS])
+    )
     # A small dose is at most doubled.
-    steps = np.minimum(ADDITION_STEP_POINTS, np.where(percents > 0, percents, np.inf)) * varied
+    reach = np.minimum(reaches, np.where(percents > 0, percents, np.inf)) * varied
     levels = np.random.default_rng(0).integers(-2, 3, (1 + len(ADDITIONS), _CANDIDATES)) / 2
-    changes = steps[:, None] * levels[1:]
-    changes *= REPLACEMENT_STEP_POINTS / np.maximum(np.abs(changes.sum(axis=0)), REPLACEMENT_STEP_POINTS)
-    binder = reference.column(BINDER) * (1 + BINDER_STEP * levels[0])
-    shares = np.maximum((percents * varied)[:, None] + changes, 0).round()
-    others = made_from(predictor, reference, form, binder, shares, reference.column(VOLUME)[0])
-    mixes = Mixes.joined([reference, others])
+    changes = reach[:, None] * levels[1:]
+    changes *= total_reach / np.maximum(np.abs(changes.sum(axis=0)), total_reach)
+    # Each is kept a little inside the step, so that rounding seldom takes it out.
+    binder = reference.column(BINDER) + max(binder_reach - 2, 0) * levels[0]
+    others = near.mixes(binder, np.maximum(percents[:, None] + 0.97 * changes, 0).round(1), reference.column(VOLUME)[0])
+    within = (np.abs(places(others) - places(reference)) <= near.reach + 1e-9).all(axis=0)
+    moved = (np.abs(places(others) - places(reference)) >= 1.5).any(axis=0)
+    mixes = Mixes.joined([reference, others.take(within & moved & near.placeable(others))])
     return mixes.take(np.sort(np.unique(mixes.mix_ids(), return_index=True)[1]))

@@ -7,10 +7,11 @@ from pydantic import Field
 from mixstrength.concrete.specimens import Specimen
 from mixstrength.errors import optional
 from mixstrength.schemas.base import Result
-from mixstrength.schemas.plans import PlannedMix
-from mixstrength.schemas.results import AssessedMix, Prediction
+from mixstrength.schemas.plans import BatchedMix, PlannedMix
+from mixstrength.schemas.results import Prediction
 
 Verdict = Literal["likely", "uncertain", "unlikely"]
+DeviationSource = Literal["stated", "mix_record", "plant_scatter", "none"]
 
 
 class Finding(Result):
@@ -52,6 +53,7 @@ class Requirement(Result):
     strength_class: str | None = optional()
     standard_deviation: float | None = optional("As used.")
     test_count: int | None = optional()
+    deviation_source: DeviationSource = Field("none", description="The plant's scatter is used only to raise the mean.")
     pass_mark: float | None = optional("EN 206's least mean for conformity, which is no target.")
     exposure_classes: list[str] = Field(default_factory=list)
     exposure_edition: str | None = optional("The table that their limits come from.")
@@ -60,7 +62,10 @@ class Requirement(Result):
 
 class Judged(Result):
     verdict: Verdict
-    probability: float = Field(description="That the mix's mean reaches the required mean.")
+    verdict_reason: str = Field(description="The message of the rule or finding that decides the verdict.")
+    deciding_code: str = Field(description="Its code.")
+    probability: float = Field(description="That the mix's mean reaches the required mean. Other rules have their own.")
+    probability_rule: str = Field(description="The `rule` that this probability is for.")
     probability_text: str = Field(description="The same, as it should be shown.")
     rules: list[RuleResult] = Field(description="The required mean, any other ages, then the code's limits.")
     findings: list[Finding] = Field(description="What else bears on the verdict.")
@@ -75,24 +80,31 @@ class Check(Judged):
     note: str
 
 
-class TrialMix(Judged, AssessedMix):
-    meets: bool = Field(description="Whether it meets the whole requirement, with the design's confidence.")
+class EarlyStrength(Result):
+    age_days: float
+    strength_mpa: float
+    percent_of_reference: float
+
+
+class TrialMix(Judged, BatchedMix):
+    meets: bool = Field(description="Whether it meets the requirement with the design's confidence, and your bounds.")
     unmet: list[Finding] = Field(description="The rules and findings that keep it from doing so.")
     assured_mean_mpa: float = Field(description="The mean that it reaches with the stated confidence.")
+    early_strengths: list[EarlyStrength] = Field(description="At 3 and 7 days, if the mix is specified later.")
     carbon_saving_percent: float = Field(description="Against the reference; negative where it emits more.")
     cost_per_m3: float | None
     cost_saving_percent: float | None
 
 
-class Step(Result):
-    """How far a design goes from the reference or a tested mix, where the bounds do not widen it."""
+class PracticalStep(Result):
+    """How far a design goes from the reference."""
 
     replacement_points: float
     binder_percent: float
 
 
 class Design(Result):
-    mixes: list[TrialMix] = Field(description="Best first; empty when nothing qualifies.")
+    mixes: list[TrialMix] = Field(description="Best first; only real alternatives, and none if nothing qualifies.")
     reference: TrialMix
     frontier: list[TrialMix] = Field(description="The least carbon for each assured mean, weakest first.")
     required_mean_mpa: float
@@ -100,10 +112,10 @@ class Design(Result):
     confidence: float
     objective: str
     additions: list[str] = Field(description="Those that were searched.")
-    step: Step
+    step: PracticalStep
     findings: list[Finding]
     obstacles: list[Finding] = Field(description="When nothing qualifies, the limits that conflict.")
-    remedy: list[Finding] = Field(description="The smallest change that admits a mix: each limit, moved to `value`.")
+    remedy: list[Finding] = Field(description="Any tests to make, then limits of yours to move to `value`.")
     binding_limits: list[str] = Field(description="The messages of `obstacles`.")
     plan: list[PlannedMix] = Field(description="The mixes to test, when doubt binds or is costly.")
     message: str = Field(description="The findings, obstacles and remedy in one text.")

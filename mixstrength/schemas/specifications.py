@@ -9,9 +9,10 @@ from mixstrength.concrete.codes import aci, en206
 from mixstrength.concrete.fields import AGE, BINDER, INPUT_NAMED, REPLACEMENT, TEMPERATURE, WATER_BINDER
 from mixstrength.concrete.materials import ADDITIONS, CEMENT
 from mixstrength.schemas.base import Megapascals, Number, closed
-from mixstrength.schemas.options import CarbonOptions, PerKg, PredictOptions
+from mixstrength.schemas.options import PerKg, PredictOptions
+from mixstrength.schemas.plans import NewMixOptions
 
-_SCATTER = "The plant's batch-to-batch scatter, on the request's specimen."
+_SCATTER = "The plant's batch-to-batch scatter, on the request's specimen. By default, from the plant tests."
 _ScatterMpa = Annotated[Number, Field(gt=0, le=20, description=_SCATTER)]
 _AdditionName: Any = Literal[tuple(addition.name for addition in ADDITIONS)]
 _Additions = Annotated[list[_AdditionName], Field(max_length=len(ADDITIONS))]
@@ -30,6 +31,7 @@ class AciSpecification(TypedDict, total=False):
     standard_deviation_psi: Annotated[Number, Field(ge=30, le=2900, description=_SCATTER)]
     test_count: Annotated[int, Field(strict=True, ge=15, le=1_000_000, description="Tests behind that deviation.")]
     nominal_max_aggregate_mm: Annotated[_AggregateSize, Field(description="Sets the air that F1, F2 and F3 need.")]
+    plain_concrete: Annotated[bool, Field(strict=True, description="Unreinforced, which eases F3's w/cm and f'c.")]
 
 
 @closed
@@ -80,7 +82,7 @@ class CheckOptions(PredictOptions, total=False):
     other_ages: Annotated[list[OtherAge], Field(max_length=5, description="All must be met as well.")]
 
 
-class DesignOptions(CheckOptions, CarbonOptions, total=False):
+class DesignOptions(CheckOptions, NewMixOptions, total=False):
     objective: Annotated[
         Literal["carbon", "cost", "replacement"],
         Field(description="Least carbon (the default), least cost, or most replacement."),
@@ -91,6 +93,6 @@ class DesignOptions(CheckOptions, CarbonOptions, total=False):
     additions: Annotated[
         _Additions, Field(description="Those that the plant has. By default, the reference's and the family's own.")
     ]
-    bounds: Annotated[Bounds, Field(description="Your own limits. One that lies past the practical step widens it.")]
+    bounds: Annotated[Bounds, Field(description="Your own limits. They only restrict: `step` goes further.")]
     prices: Annotated[PerKg, Field(description="Any currency, per kg. Cement and each addition are required.")]
-    count: Annotated[int, Field(strict=True, ge=1, le=10, description="Trial mixes to return; 3 by default.")]
+    count: Annotated[int, Field(strict=True, ge=1, le=10, description="The most trial mixes to return; 3 by default.")]

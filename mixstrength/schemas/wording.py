@@ -3,6 +3,7 @@
 from math import ceil, floor
 
 _UNITS = {"_kg_m3": "kg/m³", "_m3": "m³", "_percent": "%", "_days": "days", "_c": "°C"}
+_NAMES = {"water_binder_ratio": "w/b", "ggbfs": "slag", "rha": "RHA"}
 
 
 def probability_text(probability: float) -> str:
@@ -23,6 +24,12 @@ def amount(value: float, unit: str | None, decimals: int | None = None) -> str:
 
 def listing(parts: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def name_of(field: str) -> str:
+    """A field in words, without its unit."""
+    name = next((field.removesuffix(ending) for ending in _UNITS if field.endswith(ending)), field)
+    return _NAMES.get(name, name.replace("_", " "))
 
 
 def unit_of(field: str) -> str | None:

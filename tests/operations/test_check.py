@@ -126,17 +126,39 @@ def test_a_figure_in_psi_stays_in_psi(ggbfs):
 @pytest.mark.parametrize(("name", "size_mm"), [(name, size) for name in ACI_AIR for size in ACI_AIR[name]])
 def test_aci_air(ggbfs, name, size_mm):
     target, specification = ACI_AIR[name][size_mm], by_aci(name, nominal_max_aggregate_mm=size_mm)
-    outcomes = {2: False, target - 1.6: False, max(target - 1.5, 2.5): True, target + 1.5: True, target + 1.6: False}
-    for air, passed in outcomes.items():
-        assert rules(ggbfs, weights(air_percent=air), specification)["air_content"].passed is passed
+    in_psi = {"code": "aci", "exposure_classes": [name], "nominal_max_aggregate_mm": size_mm}
+    for strength, lower in (
+        (specification | {"specified_strength_mpa": 34.9, "plain_concrete": True}, 1.5),
+        (specification | {"specified_strength_mpa": 35}, 2.5),
+        (in_psi | {"specified_strength_psi": 5000}, 2.5),
+    ):
+        rule = rules(ggbfs, weights(), strength)["air_content"]
+        assert (rule.passed, rule.min, rule.max) == (False, max(target - lower, 2.5), target + 1.5)
+    for air, passed in ((rule.min - 0.1, False), (rule.min, True), (rule.max, True), (rule.max + 0.1, False)):
+        assert rules(ggbfs, weights(air_percent=air), strength)["air_content"].passed is passed
 
 
 @pytest.mark.parametrize(("air", "verdict"), [(2, "unlikely"), (5, "uncertain"), (6.5, "likely"), (9.5, "unlikely")])
-def test_air_that_suits_only_some_aggregates_needs_their_size(ggbfs, air, verdict):
+def test_without_the_aggregates_size_no_range_of_air_is_shown_and_the_size_is_asked_for(ggbfs, air, verdict):
     mix = weights(air_percent=air, water=150)
     result = ggbfs.check(mix, specification=by_aci("F1", "F2"), **strong_plant(ggbfs, mix))
-    assert result.verdict == verdict
-    assert ("nominal_max_aggregate_mm" in " ".join(result.reasons)) == (verdict == "uncertain")
+    rule = result.rules[-1]
+    assert (result.verdict, rule.min, rule.max, rule.field) == (verdict, None, None, "nominal_max_aggregate_mm")
+    assert ("Give the nominal maximum size" in result.verdict_reason) == (verdict != "likely")
+
+
+@pytest.mark.parametrize(("classes", "ratio", "mpa"), [(["F3"], 0.45, 31), (["F3", "C2"], 0.40, 35)])
+def test_f3_is_easier_for_plain_concrete_but_keeps_its_caps(ggbfs, classes, ratio, mpa):
+    result = ggbfs.check(weights(), specification=by_aci(*classes, plain_concrete=True))
+    assert min(rule.max for rule in result.rules if rule.code == "water_cementitious_ratio") == ratio
+    assert (result.requirement.specified_strength, "slag_share" in [rule.code for rule in result.rules]) == (mpa, True)
+
+
+def test_a_verdict_says_what_decides_it_and_a_probability_what_it_is_for(ggbfs):
+    result = ggbfs.check(weights(water=190), specification=by_aci("S2"), **strong_plant(ggbfs, weights(water=190)))
+    assert (result.probability_text, result.probability_rule) == ("over 99 %", "required mean strength")
+    assert (result.verdict, result.deciding_code) == ("unlikely", "water_cementitious_ratio")
+    assert result.verdict_reason == result.rules[1].message
 
 
 @pytest.mark.parametrize(
@@ -157,6 +179,10 @@ def test_air_that_suits_only_some_aggregates_needs_their_size(ggbfs, air, verdic
         ({"cement": 380, "fly_ash": 20, "cement_type": "Type IP(25)"}, ["pozzolan"]),
         ({"cement": 400, "cement_type": "CEM III/A"}, ["slag", "all_additions"]),
         ({"cement": 200, "ggbfs": 200, "cement_type": "Type IL"}, []),
+        ({"cement": 400, "cement_type": "CEM II/C-M (V-LL)"}, ["pozzolan", "pozzolan_and_silica_fume"]),
+        ({"cement": 400, "cement_type": "CEM II/C-M (S-V)"}, []),
+        ({"cement": 400, "cement_type": "CEM II/C-M (S-LL)"}, []),
+        ({"cement": 400, "cement_type": "CEM II/A-M (V-LL)"}, []),
     ],
 )
 def test_f3_caps_each_addition_and_their_totals(ggbfs, binder, broken):
@@ -216,8 +242,8 @@ def test_en_exposure_classes(ggbfs, name):
         ({"fly_ash": 60, "cement_type": "CEM III/A"}, [], 300),
         ({"ggbfs": 100}, [], 360),
         ({"ggbfs": 350}, [], 480),
-        ({"silica_fume": 20}, [], 340),
-        ({"silica_fume": 50}, [], 366),
+        ({"silica_fume": 20}, [], 320),
+        ({"silica_fume": 50}, [], 333),
         ({"rha": 20, "metakaolin": 20, "limestone": 20}, [], 300),
         ({"ggbfs": 50, "fly_ash": 50}, [], 350),
         ({"ggbfs": 50, "fly_ash": 50, "limestone": 20}, ["ggbfs", "limestone"], 390),
@@ -226,6 +252,15 @@ def test_en_exposure_classes(ggbfs, name):
 def test_additions_count_by_their_k_values(ggbfs, binder, in_full, counted):
     found = rules(ggbfs, weights(300, 170, **binder), by_en("XC3", counted_in_full=in_full))
     assert (found["cement_content"].value, found["water_cement_ratio"].value) == (counted, round(170 / counted, 2))
+
+
+@pytest.mark.parametrize("name", [name for name in EN_CLASSES if name != "X0"])
+def test_silica_fume_counts_once_in_the_open_xc_and_xf_classes_and_saves_30_kg_at_most(ggbfs, name):
+    k, least = 1 if name in ("XC1", "XC2", "XC3", "XC4", "XF1", "XF2", "XF3") else 2, EN_CLASSES[name][2]
+    for cement, counted in ((least - 30, least - 30 + 25 * k), (least - 31, least - 31)):
+        found = rules(ggbfs, weights(cement, 160, silica_fume=25), by_en(name))
+        assert found["water_cement_ratio"].value == pytest.approx(160 / (cement + 25 * k), abs=0.0051)
+        assert found["cement_content"].value == counted
 
 
 def test_limits_are_judged_at_the_precision_of_a_batch_sheet(model):
@@ -321,15 +356,18 @@ def test_heat_earns_credit_only_from_tests_but_cold_counts(ggbfs, temperature_c)
     assert (tested.predicted_mean_mpa, "heat_not_credited" in codes(tested)) == (tested.prediction.strength_mpa, False)
 
 
-def test_a_flagged_low_result_of_this_very_mix_leaves_it_uncertain_and_out_of_designs(model):
-    mix, *others = six_mixes(model)
+def test_a_low_result_that_would_fail_holds_back_its_mix_and_weaker_ones_like_it(model):
+    mix, *others = six_mixes(model, superplasticizer_percent=0.5)
     tests = generated_tests(model, [mix, *others] * 3)
     failure = round(tests[0]["strength_mpa"] / 3, 1)
-    options = plant([*tests, mix | {"strength_mpa": failure}]) | {"target_mean_mpa": 20}
+    options = plant([*tests, mix | {"strength_mpa": failure}]) | {"target_mean_mpa": failure + 2}
     result = model.check(mix, **options)
     assert (result.verdict, result.rules[0].passed) == ("uncertain", True)
     assert [(each.code, each.value) for each in result.findings] == [("suspect_low_result", failure)]
-    assert model.check(others[-1], **options).verdict == "likely"
+    weaker, stronger = (mix | {"water_binder_ratio": ratio} for ratio in (0.42, 0.36))
+    verdicts = [model.check(each, **options).verdict for each in (weaker, stronger, others[-1])]
+    assert verdicts == ["uncertain", "likely", "likely"]
+    assert model.check(mix, **options | {"target_mean_mpa": failure - 2}).verdict == "likely"
     assert model.check(mix, **options | plant([*tests, mix | {"strength_mpa": failure * 9}])).verdict == "likely"
 
     filled = model.design(mix, **options).reference

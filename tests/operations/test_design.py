@@ -10,16 +10,27 @@ import mixstrength
 from mixstrength import InvalidInputError
 from mixstrength.concrete.carbon import per_m3
 from mixstrength.concrete.materials import ADDITIONS
-from tests.support import generated_tests, mix_of, plant, six_mixes
+from tests import support
+from tests.support import generated_tests, plant
 
 NAMES = [addition.name for addition in ADDITIONS]
 PRICES = {"cement": 0.12, "addition": 0.09, "fine_aggregate": 0.012, "coarse_aggregate": 0.015}
+WIDE = {"replacement_percent": 30, "binder_percent": 45}
 SPECIFICATIONS = [
     {"code": "en206", "strength_class": "C20/25"},
     {"code": "en206", "strength_class": "C25/30", "exposure_classes": ["XC4", "XF3"], "standard_deviation_mpa": 3},
     {"code": "aci", "specified_strength_psi": 3000, "exposure_classes": ["S2"]},
     {"code": "aci", "specified_strength_mpa": 30, "exposure_classes": ["F3"], "nominal_max_aggregate_mm": 19},
 ]
+
+
+def mix_of(model, ratio=0.45, percent=15, **changes):
+    """With a superplasticizer, so that the rules for placing leave it the whole step."""
+    return support.mix_of(model, ratio, percent, **{"superplasticizer_percent": 0.5} | changes)
+
+
+def six_mixes(model, **changes):
+    return support.six_mixes(model, **{"superplasticizer_percent": 0.5} | changes)
 
 
 def at_plant(model, factor=1.0, **changes):
@@ -49,10 +60,7 @@ def test_the_least_request_gives_distinct_mixes_best_first(model):
     carbon = [trial.carbon_kg_co2e_m3 for trial in design.mixes]
     assert (len(carbon), carbon, design.additions) == (3, sorted(carbon), [model.info.family])
     for one, other in itertools.combinations(design.mixes, 2):
-        assert (
-            abs(one.replacement_percent - other.replacement_percent) > 4.9
-            or abs(one.binder_kg_m3 - other.binder_kg_m3) > 40
-        )
+        assert abs(one.replacement_percent - other.replacement_percent) > 4.9
     saving = 100 * (1 - carbon[0] / design.reference.carbon_kg_co2e_m3)
     assert design.mixes[0].carbon_saving_percent == pytest.approx(saving, abs=0.06)
     assert (design.obstacles, design.remedy, design.binding_limits) == ([], [], [])
@@ -67,7 +75,11 @@ def random_request(model, chance):
     mix = mix_of(model, 0.42, water_kg_m3=water, air_percent=air, superplasticizer_percent=0.7)
     reference = getattr(model.sweep(mix, "age_days", values=[28]).reference, chance.choice(["ratios", "weights"]))
     specimen, specification = chance.choice(["cylinder", "cube"]), chance.choice([None, *SPECIFICATIONS])
-    tests = generated_tests(model, six_mixes(model, air_percent=air), factor * (1.25 if specimen == "cube" else 1))
+    tests = generated_tests(
+        model,
+        six_mixes(model, air_percent=air, superplasticizer_percent=0.7),
+        factor * (1.25 if specimen == "cube" else 1),
+    )
     needs = {"specification": specification} if specification else {"target_mean_mpa": share_of(model, factor, mix)}
     if chance.random() < 0.5:
         needs["other_ages"] = [{"age_days": 3, "target_mean_mpa": share_of(model, 0.8, mix | {"age_days": 3})}]
@@ -122,22 +134,28 @@ def test_tests_and_a_lower_confidence_both_save_carbon(model):
     assert max(least_carbon(confidence=0.6), least_carbon(**at_plant(model))) < 0.95 * least_carbon()
 
 
-def test_designs_stay_within_a_step_of_the_reference_or_a_test_unless_bounds_go_further(ggbfs):
-    def reach(**options):
-        design = ggbfs.design(mix_of(ggbfs, percent=30), target_mean_mpa=10, **options)
+def test_only_the_step_takes_a_design_further_from_the_reference(ggbfs):
+    def design(**options):
+        return ggbfs.design(mix_of(ggbfs, percent=30), target_mean_mpa=10, **options)
+
+    def reach(design):
         found = np.array([(each.binder_kg_m3, each.replacement_percent) for each in design.mixes + design.frontier])
         return [found[:, 0].min(), found[:, 0].max(), found[:, 1].max()]
 
     binder = 175 / 0.45
-    assert reach() == pytest.approx([0.8 * binder, 1.2 * binder, 45], rel=0.01)
-    tests = plant(generated_tests(ggbfs, [mix_of(ggbfs, 0.45, 50)] * 2))
-    assert reach(**tests) == pytest.approx([0.8 * binder, 1.2 * binder, 65], rel=0.01)
-    assert (
-        reach(bounds={"replacement_percent": {"max": 60}})[2] == reach(bounds={"ggbfs_percent": {"max": 60}})[2] == 60
-    )
-    assert reach(bounds={"binder_kg_m3": {"min": 280, "max": 520}})[:2] == pytest.approx([280, 520], rel=0.01)
-    # A test that is rich in an addition that is not searched says little about mixes without it.
-    assert reach(**plant(generated_tests(ggbfs, [mix_of(ggbfs, 0.45, 50, fly_ash_percent=25)])))[2] == 45
+    usual = pytest.approx([0.8 * binder, 1.2 * binder, 45], rel=0.01)
+    assert reach(design()) == usual
+    assert reach(design(**plant(generated_tests(ggbfs, [mix_of(ggbfs, 0.35, 70)] * 2)))) == usual
+    bounds = {"water_binder_ratio": {"min": 0.25}, "ggbfs_percent": {"min": 20, "max": 60}}
+    bounded = design(bounds=bounds)
+    assert reach(bounded) == usual
+    beyond = [(each.field, each.min, each.max, each.value) for each in bounded.findings if "beyond" in each.code]
+    assert beyond == [("water_binder_ratio", 0.25, None, 0.375), ("ggbfs_percent", None, 60, 45)]
+    wide = design(step={"replacement_percent": 30, "binder_percent": 10})
+    assert reach(wide) == pytest.approx([0.9 * binder, 1.1 * binder, 60], rel=0.01)
+    assert [each.replacement_percent for each in design(step={"replacement_percent": 0}).mixes] == [
+        pytest.approx(30, abs=0.3)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -146,7 +164,7 @@ def test_designs_stay_within_a_step_of_the_reference_or_a_test_unless_bounds_go_
         ({"fly_ash_percent": 20}, {}, ["ggbfs", "fly_ash"]),
         ({"fly_ash_percent": 20}, {"additions": ["limestone", "ggbfs"]}, ["ggbfs", "limestone"]),
         ({}, {"additions": []}, []),
-        ({}, {"bounds": {"metakaolin_percent": {"min": 5, "max": 8}}}, ["ggbfs", "metakaolin"]),
+        ({}, {"bounds": {"metakaolin_percent": {"max": 8}}}, ["ggbfs"]),
         ({"fly_ash_percent": 20, "ggbfs_percent": 0}, {"prices": {"cement": 0.1, "fly_ash": 0.05}}, ["fly_ash"]),
     ],
 )
@@ -184,7 +202,9 @@ def test_each_additions_price_and_carbon_steer_the_design(ggbfs):
 )
 def test_the_users_bounds_hold(ggbfs, name, bound, room, form):
     reference = getattr(ggbfs.sweep(mix_of(ggbfs), "age_days", values=[28]).reference, form)
-    design = ggbfs.design(reference, target_mean_mpa=20, bounds={name: bound})
+    design = ggbfs.design(
+        reference, target_mean_mpa=20, bounds={name: bound}, additions=["ggbfs", "fly_ash"], step=WIDE
+    )
     assert design.mixes
     for trial in design.mixes + design.frontier:
         value = (trial.model_dump() | trial.ratios | trial.weights)[name]
@@ -208,7 +228,10 @@ def test_the_references_air_is_judged_as_a_check_judges_it(ggbfs):
         return ggbfs.design(mix_of(ggbfs, air_percent=air_percent), specification=specification, **tests)
 
     assert design(4.46, nominal_max_aggregate_mm=19).mixes
-    assert "nominal_max_aggregate_mm" in design(5).binding_limits[0]
+    for air_percent in (2, 5):
+        unsized = design(air_percent)
+        asked = [(each.code, each.field, each.min, each.value) for each in unsized.obstacles + unsized.remedy]
+        assert asked == [("aggregate_size_needed", "nominal_max_aggregate_mm", None, None)] * 2
 
 
 def test_the_frontier_says_which_mixes_fall_short(model):
@@ -236,8 +259,7 @@ def test_when_doubt_binds_the_answer_is_the_plan(model):
     target_mpa = model.design(mix, target_mean_mpa=10).frontier[-1].assured_mean_mpa + 2
     design = model.design(mix, target_mean_mpa=target_mpa)
     assert (design.mixes, codes(design.findings)) == ([], ["no_mix", "doubt_binds"])
-    assert design.plan == model.plan(reference_mix=mix).mixes
-    assert codes(design.remedy) == ["mean_strength"]
+    assert (codes(design.remedy)[0], [each.test_ages_days for each in design.plan]) == ("test_plan", [[28]] * 5)
     tests = generated_tests(model, [each.mix for each in design.plan])
     assert model.design(mix, target_mean_mpa=target_mpa, **plant(tests)).mixes
 
@@ -279,14 +301,14 @@ def test_mixes_that_are_richer_only_for_doubt_say_so(ggbfs):
             {"specification": SPECIFICATIONS[2]},
             [("water_cementitious_ratio", None, None, 0.45), ("practical_step", "binder_kg_m3", None, 300)],
         ),
-        ({}, {"specification": SPECIFICATIONS[3]}, [("air_content", "air_percent", 4.5, None)]),
+        ({}, {"specification": SPECIFICATIONS[3]}, [("air_content", "air_percent", 3.5, None)]),
     ],
 )
 def test_when_nothing_qualifies_the_limits_that_conflict_are_named(ggbfs, reference, options, conflict):
     options = options if options.keys() & {"specification", "target_mean_mpa"} else options | {"target_mean_mpa": 15}
     design = ggbfs.design(mix_of(ggbfs) | reference, **options)
     assert [(each.code, each.field, each.min, each.max) for each in design.obstacles] == conflict
-    assert (design.mixes, design.plan, "tests would help" in design.message) == ([], [], False)
+    assert (design.mixes, design.plan, "test_plan" in codes(design.remedy)) == ([], [], False)
     assert design.binding_limits == [each.message for each in design.obstacles]
     assert all(each.message in design.message for each in design.obstacles + design.remedy)
 
@@ -308,7 +330,9 @@ def test_the_remedy_admits_a_mix_and_half_of_it_does_not(ggbfs):
         names = chance.choice(list(spans), 2, replace=False).tolist()
         bounds = {name: {str(chance.choice(["min", "max"])): round(chance.uniform(*spans[name]), 2)} for name in names}
         options = {"target_mean_mpa": share_of(ggbfs, chance.uniform(0.5, 1.1)), "bounds": bounds}
-        if remedy := ggbfs.design(mix_of(ggbfs), **options).remedy:
+        options["additions"] = ["ggbfs", "fly_ash"]
+        remedy = [each for each in ggbfs.design(mix_of(ggbfs), **options).remedy if each.code != "test_plan"]
+        if remedy and codes(remedy) != ["change_reference"]:
             tried += 1
             assert ggbfs.design(mix_of(ggbfs), **moved(options, remedy, 1)).mixes
             if all(abs(each.value / (each.min or each.max) - 1) > 0.1 for each in remedy):
@@ -323,8 +347,10 @@ def moved(options, remedy, share):
         value = share * change.value + (1 - share) * getattr(change, end)
         if change.code == "mean_strength":
             options["target_mean_mpa"] = value
+        elif change.code == "practical_step":
+            options["step"] = options.get("step", {}) | {change.field.removeprefix("step."): value}
         else:
-            options["bounds"].setdefault(change.field, {})[end] = value
+            options["bounds"][change.field][end] = value
     return options
 
 
@@ -345,6 +371,10 @@ def test_prices_that_are_left_out_are_named(rha):
         ({"bounds": {"rha_percent": {"max": 0.2}}}, "bounds.rha_percent.max", "looks_like_fraction"),
         ({"bounds": {"binder_kg_m3": {"min": 400, "max": 300}}}, "bounds.binder_kg_m3", "conflict"),
         ({"bounds": {"ggbfs_percent": {"min": 10}}, "additions": ["rha"]}, "bounds.ggbfs_percent.min", "conflict"),
+        ({"bounds": {"fly_ash_percent": {"min": 10}}}, "bounds.fly_ash_percent.min", "conflict"),
+        ({"step": {"binder_percent": 0.2}}, "step.binder_percent", "looks_like_fraction"),
+        ({"carbon_factors": {"cement": 760}}, "carbon_factors.cement", "out_of_bounds"),
+        ({"carbon_factors": {"fine_aggregate": 4.5}}, "carbon_factors.fine_aggregate", "out_of_bounds"),
         ({"additions": ["glass"]}, "additions.0", "unknown_choice"),
         ({"additions": ["fly_ash"], "recipe": "published"}, "additions", "material_not_in_model"),
     ],

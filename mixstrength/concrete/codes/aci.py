@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from mixstrength.concrete.arrays import Floats
-from mixstrength.concrete.cements import CEMENTS
-from mixstrength.concrete.fields import BINDER, CEMENT_TYPE
+from mixstrength.concrete.codes.held import of_each_cement
+from mixstrength.concrete.fields import BINDER
 from mixstrength.concrete.materials import (
     CEMENT,
     FLY_ASH,
@@ -26,6 +26,8 @@ MPA_PER_PSI = 0.006894757293168
 
 Unit = Literal["MPa", "psi"]
 MPA_PER_UNIT: dict[Unit, float] = {"MPa": 1.0, "psi": MPA_PER_PSI}
+_HIGH_STRENGTH: dict[Unit, float] = {"MPa": 35, "psi": 5000}
+LEAST_RECORD_TESTS = 15
 ExposureClass = Literal[
     "F0", "F1", "F2", "F3", "S0", "S1", "S2", "S3-1", "S3-2", "W0", "W1", "W2", "C0", "C1", "C2"
 ]  # fmt: skip
@@ -63,10 +65,6 @@ _F3_CAPS = (
     Cap("pozzolan_and_silica_fume", "pozzolans and silica fume", (*_POZZOLANS, SILICA_FUME), 35),
     Cap("all_additions", "slag, pozzolans and silica fume", (GGBFS, *_POZZOLANS, SILICA_FUME), 50),
 )
-_MOST_HELD_PERCENT = {
-    addition: np.array([cement.held_percent.get(addition, (0, 0))[1] for cement in CEMENTS])
-    for addition in _F3_CAPS[-1].additions
-}
 
 
 def k_factor(test_count: int) -> float:
@@ -74,20 +72,29 @@ def k_factor(test_count: int) -> float:
     return float(np.interp(test_count, (15, 20, 25, 30), (1.16, 1.08, 1.03, 1.00)))
 
 
+def least_single_test(specified: float, unit: Unit) -> float:
+    """ACI 318-19: the least that one test may give, from f'c, both in `unit`."""
+    allowance = 3.5 if unit == "MPa" else 500
+    return specified - allowance if specified <= _HIGH_STRENGTH[unit] else 0.90 * specified
+
+
 def required_average_with_record(specified: float, deviation: float, test_count: int, unit: Unit) -> float:
     """ACI 301-20: f'cr from f'c and the plant's standard deviation, all in `unit`."""
     ks = k_factor(test_count) * deviation
-    high_strength, allowance = (35, 3.5) if unit == "MPa" else (5000, 500)
-    for_single_tests = specified - allowance if specified <= high_strength else 0.90 * specified
-    return max(specified + 1.34 * ks, for_single_tests + 2.33 * ks)
+    return max(specified + 1.34 * ks, least_single_test(specified, unit) + 2.33 * ks)
 
 
 def required_average_without_record(specified: float, unit: Unit) -> float:
     """ACI 301-20: f'cr from f'c alone, both in `unit`."""
-    low, high, margins = (21, 35, (7.0, 8.3, 5.0)) if unit == "MPa" else (3000, 5000, (1000, 1200, 700))
+    low, margins = (21, (7.0, 8.3, 5.0)) if unit == "MPa" else (3000, (1000, 1200, 700))
     if specified < low:
         return specified + margins[0]
-    return specified + margins[1] if specified <= high else 1.1 * specified + margins[2]
+    return specified + margins[1] if specified <= _HIGH_STRENGTH[unit] else 1.1 * specified + margins[2]
+
+
+def for_plain_concrete(exposure: ExposureClass) -> ExposureClass:
+    """ACI 318-19: the class whose w/cm and f'c apply without reinforcement. Those of F3 are then the same as F2's."""
+    return "F2" if exposure == "F3" else exposure
 
 
 def max_water_cementitious_ratio(exposure: ExposureClass) -> float | None:
@@ -110,10 +117,16 @@ def needs_entrained_air(exposure: ExposureClass) -> bool:
     return exposure in _TARGET_AIR_PERCENT
 
 
-def air_range_percent(exposure: ExposureClass, aggregate_mm: float) -> tuple[float, float]:
-    """ACI 318-19: the least and most total air of F1, F2 or F3, for a nominal maximum size of aggregate."""
+def air_range_percent(
+    exposure: ExposureClass, aggregate_mm: float, specified: float, unit: Unit
+) -> tuple[float, float]:
+    """ACI 318-19: the least and most total air of F1, F2 or F3, for a nominal maximum size of aggregate.
+
+    From an f'c of 35 MPa (5000 psi) up, the air may be 1 point lower (§19.3.3.6).
+    """
     target = _TARGET_AIR_PERCENT[exposure][AGGREGATE_SIZES_MM.index(aggregate_mm)]
-    return max(target - _AIR_TOLERANCE_PERCENT, _LEAST_ENTRAINED_PERCENT), target + _AIR_TOLERANCE_PERCENT
+    least = target - _AIR_TOLERANCE_PERCENT - (1 if specified >= _HIGH_STRENGTH[unit] else 0)
+    return max(least, _LEAST_ENTRAINED_PERCENT), target + _AIR_TOLERANCE_PERCENT
 
 
 def restricts_cement_type(exposure: ExposureClass) -> bool:
@@ -128,10 +141,9 @@ def water_cementitious_ratio(mixes: Mixes) -> Floats:
 
 def share_percent(additions: tuple[Material, ...], mixes: Mixes) -> Floats:
     """ACI 318-19: these additions, with the most of them that the cement may hold, in the cementitious materials."""
-    kind, cement = mixes.column(CEMENT_TYPE).astype(np.intp), mixes.column(CEMENT.mass_field)
-    amounts = [100 * mixes.column(each.mass_field) + _MOST_HELD_PERCENT[each][kind] * cement for each in additions]
-    share: Floats = np.sum(amounts, axis=0) / _cementitious_kg_m3(mixes)
-    return share
+    held_percent = of_each_cement(mixes, lambda cement: cement.most_percent(additions))
+    added_kg_m3 = sum(mixes.column(each.mass_field) for each in additions)
+    return (100 * added_kg_m3 + held_percent * mixes.column(CEMENT.mass_field)) / _cementitious_kg_m3(mixes)
 
 
 def _cementitious_kg_m3(mixes: Mixes) -> Floats:

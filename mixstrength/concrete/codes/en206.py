@@ -1,13 +1,14 @@
 """EN 206 and EN 1992-1-1:2004, from secondary sources that cite them."""
 
 from collections.abc import Collection
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from mixstrength.concrete.arrays import Floats
-from mixstrength.concrete.cements import CEMENTS, Cement
-from mixstrength.concrete.fields import CEMENT_TYPE
+from mixstrength.concrete.cements import Cement
+from mixstrength.concrete.codes.held import of_each_cement
 from mixstrength.concrete.materials import ADDITIONS, CEMENT, FLY_ASH, GGBFS, SILICA_FUME, WATER, Material
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.concrete.specimens import SPECIMEN_FACTOR, Specimen
@@ -16,6 +17,7 @@ PRODUCTION_EDITION = "EN 206:2013"
 DESIGN_EDITION = "EN 1992-1-1:2004"
 EXPOSURE_EDITION = "EN 206-1:2000, Table F.1"
 LEAST_DEVIATION_MPA = 3.0
+LEAST_RECORD_TESTS = 35
 
 StrengthClass = Literal[
     "C8/10", "C12/15", "C16/20", "C20/25", "C25/30", "C30/37", "C35/45", "C40/50",
@@ -59,6 +61,7 @@ EXPOSURES: dict[ExposureClass, Exposure] = {
 # Each k-value, and the most that counts against the mass of a CEM I and of a CEM II/A. Other cements have none.
 _K_VALUES = {FLY_ASH: (0.4, 1 / 3, 1 / 4), GGBFS: (0.6, 1.0, 1.0), SILICA_FUME: (2.0, 0.11, 0.11)}
 _MOST_HELD_IN_II_A_PERCENT = 20
+_MOST_SAVED_BY_SILICA_FUME_KG_M3 = 30
 
 
 def characteristic_strength_mpa(strength_class: StrengthClass, specimen: Specimen) -> float:
@@ -87,22 +90,33 @@ def restricts_cement_type(exposure: ExposureClass) -> bool:
     return exposure in ("XA2", "XA3")
 
 
-def equivalent_cement_kg_m3(in_full: Collection[str], mixes: Mixes) -> Floats:
-    """EN 206:2013: cement + k × each addition. The additions that are named `in_full` count wholly."""
-    cement, kind = mixes.column(CEMENT.mass_field), mixes.column(CEMENT_TYPE).astype(np.intp)
-    total = cement.copy()
-    for addition in ADDITIONS:
-        if addition.name in in_full:
-            total += mixes.column(addition.mass_field)
-        elif addition in _K_VALUES:
-            counted = np.minimum(mixes.column(addition.mass_field), _MOST_COUNTED[addition][kind] * cement)
-            total += _K_VALUES[addition][0] * counted
-    return total
+def k_value(addition: Material, exposure: ExposureClass) -> float:
+    """EN 206:2013: silica fume counts only once against carbonation and frost, where the w/c may be over 0.45."""
+    is_open = exposure.startswith(("XC", "XF")) and (EXPOSURES[exposure].max_water_cement_ratio or 0) > 0.45
+    return 1.0 if addition == SILICA_FUME and is_open else _K_VALUES[addition][0]
 
 
-def water_cement_ratio(in_full: Collection[str], mixes: Mixes) -> Floats:
-    """EN 206:2013: water ÷ (cement + k × each addition)."""
-    return mixes.column(WATER.mass_field) / equivalent_cement_kg_m3(in_full, mixes)
+def water_cement_ratio(exposure: ExposureClass, in_full: Collection[str], mixes: Mixes) -> Floats:
+    """EN 206:2013: water ÷ (cement + k × each addition). The additions that are named `in_full` count wholly."""
+    counted = _counted_kg_m3(exposure, in_full, mixes)
+    return mixes.column(WATER.mass_field) / (mixes.column(CEMENT.mass_field) + sum(counted.values()))
+
+
+def cement_content_kg_m3(exposure: ExposureClass, in_full: Collection[str], mixes: Mixes) -> Floats:
+    """EN 206:2013: cement + k × each addition. Silica fume helps only a cement within 30 kg/m³ of the class's least."""
+    cement, counted = mixes.column(CEMENT.mass_field), _counted_kg_m3(exposure, in_full, mixes)
+    if SILICA_FUME.name not in in_full:
+        least = (EXPOSURES[exposure].min_cement_kg_m3 or 0) - _MOST_SAVED_BY_SILICA_FUME_KG_M3
+        counted[SILICA_FUME] *= cement + 0.5 >= least  # as a batch sheet shows it
+    return cement + sum(counted.values())
+
+
+def _counted_kg_m3(exposure: ExposureClass, in_full: Collection[str], mixes: Mixes) -> dict[Material, Floats]:
+    counted = {each: mixes.column(each.mass_field) for each in ADDITIONS if each.name in in_full}
+    for each in _K_VALUES:
+        most_kg_m3 = mixes.column(CEMENT.mass_field) * of_each_cement(mixes, partial(_most_counted, each))
+        counted.setdefault(each, k_value(each, exposure) * np.minimum(mixes.column(each.mass_field), most_kg_m3))
+    return counted
 
 
 def _most_counted(addition: Material, cement: Cement) -> float:
@@ -111,6 +125,3 @@ def _most_counted(addition: Material, cement: Cement) -> float:
     if held_percent > _MOST_HELD_IN_II_A_PERCENT or (addition == SILICA_FUME and addition in cement.held_percent):
         return 0.0
     return with_blend if held_percent else with_portland
-
-
-_MOST_COUNTED = {addition: np.array([_most_counted(addition, cement) for cement in CEMENTS]) for addition in _K_VALUES}

@@ -1,42 +1,55 @@
 """Propose trial mixes that meet a requirement with the least carbon or cost, or the most replacement."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from mixstrength.concrete.arrays import Floats
 from mixstrength.concrete.carbon import per_m3
+from mixstrength.concrete.fields import AGE
+from mixstrength.concrete.materials import SUPERPLASTICIZER
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.operations.assessment import assessed
 from mixstrength.operations.conditioned import ConditionedModel
-from mixstrength.operations.design import obstacles
+from mixstrength.operations.design import obstacles, testing
 from mixstrength.operations.design.brief import Brief
 from mixstrength.operations.design.candidates import STRENGTHS, Candidates
 from mixstrength.operations.design.search import Search
+from mixstrength.operations.design.spare import LeastBinder, least_binder
 from mixstrength.operations.judgement import NOTE, Judgement
-from mixstrength.operations.neighbourhood import BINDER_STEP, REPLACEMENT_STEP_POINTS
-from mixstrength.operations.plan import around, plan_among
-from mixstrength.schemas.designs import Design, Finding, Step
-from mixstrength.schemas.plans import PlannedMix
+from mixstrength.operations.requirement import needs_of
+from mixstrength.operations.trial_batch import batch_weights
+from mixstrength.schemas.designs import Design, Finding
 from mixstrength.schemas.requests import Request
 from mixstrength.schemas.wording import amount, listing
 
-_COSTLY_DOUBT = 1.02  # of the reference's carbon or cost
+__all__ = ["LeastBinder", "design", "least_binder"]
+
+_EARLY_AGES_DAYS = (3.0, 7.0)
+_OTHER_DOSE_POINTS = 0.02
 
 
 def design(model: ConditionedModel, request: Request) -> Design:
-    brief = Brief(model, request)
+    reference_mix = model.mixes([request["reference_mix"]], "reference_mix")
+    needs = needs_of(model, request, reference_mix)
+    brief = Brief(model, reference_mix, needs, request)
     search = Search(brief)
-    found, chosen, needs = search.found, search.trials(), brief.needs
-    shown = Mixes.joined([brief.reference, found.mixes.take(np.hstack([chosen, search.frontier()]))])
+    tried, chosen = search.tried, search.trials()
+    shown = Mixes.joined([brief.reference, tried.mixes.take(np.hstack([chosen, search.frontier()]))])
     judgement = Judgement(model, needs, shown)
-    reference, *others = _trials(brief, judgement)
+    reference, *others = _trials(brief, judgement, len(chosen))
 
-    conflict, remedy = ([], []) if len(chosen) else obstacles.explain(found)
-    outcome, doubt = _outcome(brief, found, len(chosen)), _doubt(brief, found, judgement, len(chosen))
-    remarks = [*brief.findings, *judgement.remarks]
+    outcome, (doubt, plan) = _outcome(brief, tried, len(chosen)), testing.advice(brief, search, chosen)
+    conflict, changes = ([], []) if len(chosen) else obstacles.explain(tried, search.region.start, brief.near.step)
+    tests = [Finding(code="test_plan", message=testing.instruction(plan))] if plan and not len(chosen) else []
+    changes = [] if tests and obstacles.ANOTHER_REFERENCE in changes else changes
+    remarks = [*brief.findings, *search.region.limits_beyond_step(), *judgement.remarks]
+    remarks += _remarks_on(brief, tried.mixes.take(chosen))
+
     messages = [each.message for each in (outcome, *doubt)]
-    for title, parts in (("What binds", conflict), ("The smallest change that admits a mix", remedy)):
+    remedy_title = f"{'Without those tests, the' if tests else 'The'} smallest change that admits a mix"
+    for title, parts in (("What binds", conflict), (remedy_title, changes)):
         messages += [f"{title}: {listing([each.message for each in parts])}."] if parts else []
     messages += [each.message for each in (*remarks, *needs.unchecked)]
     return Design(
@@ -48,12 +61,12 @@ def design(model: ConditionedModel, request: Request) -> Design:
         confidence=brief.confidence,
         objective=brief.objective,
         additions=[each.name for each in brief.additions],
-        step=Step(replacement_points=REPLACEMENT_STEP_POINTS, binder_percent=100 * BINDER_STEP),
+        step=brief.near.step,
         findings=[outcome, *doubt, *remarks],
         obstacles=conflict,
-        remedy=remedy,
+        remedy=[*tests, *changes],
         binding_limits=[each.message for each in conflict],
-        plan=_plan(brief) if doubt else [],
+        plan=plan,
         message=" ".join(messages),
         carbon_factors=brief.carbon.factors(brief.reference),
         prices=request.get("prices"),
@@ -62,12 +75,14 @@ def design(model: ConditionedModel, request: Request) -> Design:
     )
 
 
-def _trials(brief: Brief, judgement: Judgement) -> list[dict[str, Any]]:
-    """Each mix in the shape of `TrialMix`. The first is the reference."""
+def _trials(brief: Brief, judgement: Judgement, trial_count: int) -> list[dict[str, Any]]:
+    """Each mix in the shape of `TrialMix`: the reference, the trials, then the frontier."""
     mixes, prices = judgement.mixes, brief.prices
     carbon, cost = brief.carbon.per_m3(mixes), per_m3(mixes, prices or {})
     assured_mpa = judgement.credits[0].assured_mean_mpa(brief.confidence).round(2)
-    meets = judgement.meets(brief.confidence)
+    meets, early = judgement.meets(brief.confidence), _early_strengths(brief.model, mixes)
+    past_bounds = [list(brief.broken_bounds(mixes, row)) for row in range(len(mixes))]
+    weighed = batch_weights(mixes.take(slice(1 + trial_count)), brief.request.get("trial_batch"))
 
     def saving_percent(amounts: Floats, row: int) -> float:
         return round(100 * float(1 - amounts[row] / amounts[0]), 1) if amounts[0] > 1e-9 else 0.0
@@ -78,9 +93,11 @@ def _trials(brief: Brief, judgement: Judgement) -> list[dict[str, Any]]:
         trial
         | judgement.judged(row)
         | {
-            "meets": meets[row],
-            "unmet": judgement.unmet(row, brief.confidence),
+            "meets": meets[row] and not past_bounds[row],
+            "unmet": [*judgement.unmet(row, brief.confidence), *past_bounds[row]],
             "assured_mean_mpa": assured_mpa[row],
+            "early_strengths": early[row],
+            "batch_kg": weighed[row] if row < len(weighed) else None,
             "carbon_saving_percent": saving_percent(carbon, row),
             "cost_per_m3": round(float(cost[row]), 2) if prices else None,
             "cost_saving_percent": saving_percent(cost, row) if prices else None,
@@ -89,44 +106,46 @@ def _trials(brief: Brief, judgement: Judgement) -> list[dict[str, Any]]:
     ]
 
 
-def _outcome(brief: Brief, found: Candidates, trial_count: int) -> Finding:
-    target, *others = brief.needs.targets
+def _early_strengths(model: ConditionedModel, mixes: Mixes) -> list[list[dict[str, float]]]:
+    """Each mix's list of `EarlyStrength`. The first mix is the reference."""
+    early: list[list[dict[str, float]]] = [[] for _ in range(len(mixes))]
+    for age_days in _EARLY_AGES_DAYS:
+        young = mixes.replace(**{AGE: age_days})
+        if age_days < mixes.column(AGE)[0] and model.predictor.check.answerable(young).valid.all():
+            strengths_mpa = model.estimate(young).strengths_mpa[0].tolist()
+            for own, mpa in zip(early, strengths_mpa, strict=True):
+                percent = round(100 * mpa / strengths_mpa[0], 1)
+                own.append({"age_days": age_days, "strength_mpa": mpa, "percent_of_reference": percent})
+    return early
+
+
+def _outcome(brief: Brief, tried: Candidates, trial_count: int) -> Finding:
+    (target, *others), step = brief.needs.targets, brief.near.step
     aim = f"a mean of {amount(target.mean, target.unit)}{', and the other ages,' if others else ''} "
     aim += f"with {100 * brief.confidence:g} % confidence"
     if trial_count:
         message = f"These mixes reach {aim}. They keep the reference's water, air and sand share, and lie within "
-        message += f"{REPLACEMENT_STEP_POINTS:g} points of replacement and {100 * BINDER_STEP:g} % of binder of it or "
-        message += "of a tested mix, unless your bounds go further. Check workability by trial."
+        message += f"{step.replacement_points:g} points of replacement and {step.binder_percent:g} % of binder of it. "
+        message += "Check workability by trial."
         return Finding(code="mixes_found", message=message, min=target.mean, unit=target.unit)
     message, best = f"No mix within the limits reaches {aim}.", None
-    if not found.keeping_all_but(*STRENGTHS).any():
+    if not tried.keeping_all_but(*STRENGTHS).any():
         message = "No mix keeps all of the limits, whatever its strength."
-    if (admissible := found.keeping_all_but(STRENGTHS[0])).any():
-        best = target.in_unit(float(found.assured_mean[admissible].max()) * target.mpa_per_unit)
+    if (admissible := tried.keeping_all_but(STRENGTHS[0])).any():
+        best = target.in_unit(float(tried.assured_mean[admissible].max()) * target.mpa_per_unit)
         message += f" The most that can be assured is {amount(best, target.unit)}."
     return Finding(code="no_mix", message=message, value=best, min=target.mean, unit=target.unit)
 
 
-def _doubt(brief: Brief, found: Candidates, shown: Judgement, trial_count: int) -> list[Finding]:
-    """That tests are the next step, if they are."""
-    advice = f"{'More plant' if brief.model.history else 'Plant'} tests would help: test the mixes of the plan."
-    if not trial_count:
-        message = f"Doubt is what binds: a mix within the limits is strong enough at its median. {advice}"
-        return [Finding(code="doubt_binds", message=message)] if obstacles.doubt_binds(found) else []
-    reference, best = brief.score(shown.mixes)[:2]
-    only_in_doubt = shown.meets(0.5)[0] and not shown.meets(brief.confidence)[0]
-    if brief.objective == "replacement" or not only_in_doubt or best <= _COSTLY_DOUBT * reference:
-        return []
-    message = "The reference is strong enough at its median, so these mixes are richer only to allow for doubt."
-    return [Finding(code="doubt_is_costly", message=f"{message} {advice}")]
-
-
-def _plan(brief: Brief) -> list[PlannedMix]:
-    """What `plan` would test, kept to the user's bounds and the code's limits if any such mix keeps them."""
-    stated = "additions" in brief.request or any(each.percent_field in brief.bounds for each in brief.additions)
-    mixes = around(brief.model, brief.reference, brief.form, brief.additions if stated else None)
-    kept = [limit.met(mixes) for limit in brief.needs.limits]
-    kept += [mixes.column(name) == mixes.column(name).clip(*ends) for name, ends in brief.bounds.items()]
-    if kept and (within := np.logical_and.reduce(kept)).any():
-        mixes = mixes.take(within)
-    return plan_among(brief.model, mixes, brief.sent, brief.carbon).mixes
+def _remarks_on(brief: Brief, trials: Mixes) -> Iterator[Finding]:
+    requirement, dose = brief.needs.requirement, SUPERPLASTICIZER.percent_field
+    if 0 < len(trials) < brief.count:
+        message = "No other mix that qualifies is a real alternative."
+        yield Finding(code="few_alternatives", message=message, value=len(trials))
+    if (np.abs(trials.column(dose) - brief.reference.column(dose)) > _OTHER_DOSE_POINTS).any():
+        yield Finding(code="dose_follows_plant", message="The superplasticizer follows your tested mixes.", field=dose)
+    if len(trials) and requirement.deviation_source == "mix_record":
+        message = "The trials are held to the reference's record. To check one alone, state that deviation."
+        yield Finding(
+            code="record_of_reference", message=message, value=requirement.standard_deviation, unit=requirement.unit
+        )

@@ -12,10 +12,11 @@ from mixstrength.errors import FieldError, InvalidInputError
 from mixstrength.operations.assessment import form_of
 from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.operations.judgement import LIKELY
-from mixstrength.operations.requirement import needs_of
+from mixstrength.operations.neighbourhood import Neighbourhood, step_of
+from mixstrength.operations.requirement.needs import Needs
 from mixstrength.schemas.designs import Finding
 from mixstrength.schemas.requests import Request
-from mixstrength.schemas.wording import listing
+from mixstrength.schemas.wording import amount, listing, name_of, unit_of
 
 # Whole kilograms would miss a bound that is a single value, so it gets finer weights and this much room.
 _PINNED, _PINNED_ROOM = 0.01, 0.002
@@ -24,10 +25,10 @@ _PINNED, _PINNED_ROOM = 0.01, 0.002
 class Brief:
     """`bounds` are as the user stated them, with an infinity for an end that was left out."""
 
-    def __init__(self, model: ConditionedModel, request: Request) -> None:
-        self.model, self.request, self.sent = model, request, request["reference_mix"]
-        self.reference, self.form = model.mixes([self.sent], "reference_mix"), form_of(self.sent)
-        self.needs = needs_of(model, request, self.reference)
+    def __init__(self, model: ConditionedModel, reference: Mixes, needs: Needs, request: Request) -> None:
+        self.model, self.needs, self.request, self.sent = model, needs, request, request.get("reference_mix", {})
+        self.near = Neighbourhood(model, reference, form_of(self.sent), step_of(request.get("step", {})))
+        self.reference = self.near.reference
         self.confidence: float = request.get("confidence", LIKELY)
         self.objective: str = request.get("objective", "carbon")
         self.count: int = request.get("count", 3)
@@ -53,7 +54,21 @@ class Brief:
         carbon = self.carbon.per_m3(mixes)
         if self.objective == "replacement":
             return 1e-4 * carbon - mixes.column(REPLACEMENT).round()
-        return 1e-9 * carbon + per_m3(mixes, self.prices or {}) if self.objective == "cost" else carbon
+        return 1e-9 * carbon + self.burden(mixes)
+
+    def burden(self, mixes: Mixes) -> Floats:
+        """Each mix's cost where that is the objective, and otherwise its carbon."""
+        return per_m3(mixes, self.prices or {}) if self.objective == "cost" else self.carbon.per_m3(mixes)
+
+    def broken_bounds(self, mixes: Mixes, row: int) -> Iterator[Finding]:
+        for name, (least, most) in self.bounds.items():
+            value, unit = float(mixes.column(name)[row]), unit_of(name)
+            if abs(value - (end := min(max(value, least), most))) > self.room(name) + 1e-9:
+                side, words, value = *(("min", "least") if value < end else ("max", "most")), round(value, 3)
+                message = f"Your limit on {name_of(name)} is at {words} {amount(end, unit)}, "
+                message += f"and this mix has {amount(value, unit)}."
+                numbers = {"field": name, "value": value, side: end, "unit": unit}
+                yield Finding.model_validate({"code": "bound", "message": message, **numbers})
 
     def room(self, name: str) -> float:
         """How far a rounded mix may miss this bound."""
@@ -73,14 +88,19 @@ class Brief:
         if "additions" in self.request:
             return [each for each in ADDITIONS if each.name in self.request["additions"]]
         held = [each for each in ADDITIONS if self.reference.column(each.mass_field)[0]]
-        bounded = [each for each in ADDITIONS if any(0 < end < inf for end in self.bounds.get(each.percent_field, ()))]
-        wanted = [*held, *bounded]
-        if held and own not in wanted and self.prices is not None and own.name not in self.prices:
-            message = f"{own.name} was not searched: it has no price, and the reference holds none."
-            self.findings.append(Finding(code="addition_left_out", message=message, names=[own.name]))
-        elif self.bounds.get(own.percent_field, (0, inf))[1] > 0 and not self._refused(own):
-            wanted.append(own)
+        is_barred = self._refused(own) or self.bounds.get(own.percent_field, (0, inf))[1] == 0
+        wanted = held if is_barred else [*held, own]
+        if held and own not in held and self.prices is not None and own.name not in self.prices:
+            wanted = held
+            self._leave_out(own, "it has no price, and the reference holds none")
+        for each in ADDITIONS:
+            if each not in (*wanted, own) and self.bounds.get(each.percent_field, (0, 0))[1] > 0:
+                self._leave_out(each, "a limit only restricts, so name it among the additions to use it")
         return [each for each in ADDITIONS if each in wanted]
+
+    def _leave_out(self, addition: Material, reason: str) -> None:
+        message = f"{addition.label} was not searched: {reason}."
+        self.findings.append(Finding(code="addition_left_out", message=message, names=[addition.name]))
 
     def _refused(self, addition: Material) -> bool:
         return self.model.predictor.parameters.answerable.get(addition.percent_field, (0, inf))[1] == 0
@@ -102,10 +122,9 @@ class Brief:
             bound = f"bounds.{each.percent_field}"
             if each in self.additions and self._refused(each):
                 message = f"this model never saw {each.name}: use a shipped anchored model"
-                field = "additions" if "additions" in self.request else bound
-                yield FieldError(field=field, code="material_not_in_model", message=message)
+                yield FieldError(field="additions", code="material_not_in_model", message=message)
             if each not in self.additions and self.bounds.get(each.percent_field, (0, 0))[0] > 0:
-                message = f"asks for {each.name}, which is not among the additions"
+                message = f"asks for {each.name}, which is not among the additions: name it there as well"
                 yield FieldError(field=f"{bound}.min", code="conflict", message=message)
 
     def _price_errors(self) -> Iterator[FieldError]:

@@ -12,12 +12,13 @@ from mixstrength.concrete.fields import AIR
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.operations.design.brief import Brief
 from mixstrength.operations.design.region import Region
-from mixstrength.operations.judgement import Credit
-from mixstrength.operations.neighbourhood import QUANTITIES, places
-from mixstrength.operations.requirement.needs import Target
-from mixstrength.schemas.wording import amount, unit_of
+from mixstrength.operations.judgement import UNLIKELY, Credit
+from mixstrength.operations.neighbourhood import NEEDS_SUPERPLASTICIZER, QUANTITIES
+from mixstrength.operations.requirement.needs import AGGREGATE_SIZE, AirOfUnknownAggregate, ExposureLimit, Target
+from mixstrength.schemas.wording import amount, name_of, unit_of
 
 BOUND, STEP, DATA, SUSPECT = "bound", "practical_step", "outside_data", "suspect_low_result"
+SIZE = "aggregate_size_needed"
 STRENGTHS = ("mean_strength", "other_age_strength")
 # A trial is still strong enough once someone has rounded its weights or changed their unit.
 _ROUNDING_MARGIN = 1.005
@@ -26,7 +27,7 @@ _TOLERANCE = 1e-9
 
 @dataclass(frozen=True)
 class Constraint:
-    """What a `Finding` says of a limit, less its numbers."""
+    """What a `Finding` says of a limit, less its numbers. No advice moves a firm one, such as a code's."""
 
     code: str
     label: str
@@ -34,6 +35,7 @@ class Constraint:
     field: str | None = None
     exposure_class: str | None = None
     age_days: float | None = None
+    is_firm: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,11 +47,12 @@ class Candidates:
     values: Floats
     excess: Floats
     hopeful: Bools  # the median reaches every target
+    possible: Bools  # no target is unlikely to be reached
 
     def __add__(self, other: "Candidates") -> "Candidates":
         values, excess = np.hstack([self.values, other.values]), np.hstack([self.excess, other.excess])
-        hopeful = np.hstack([self.hopeful, other.hopeful])
-        return Candidates(self.constraints, Mixes.joined([self.mixes, other.mixes]), values, excess, hopeful)
+        hopeful, possible = np.hstack([self.hopeful, other.hopeful]), np.hstack([self.possible, other.possible])
+        return Candidates(self.constraints, Mixes.joined([self.mixes, other.mixes]), values, excess, hopeful, possible)
 
     def rows_of(self, *codes: str) -> Bools:
         return np.array([constraint.code in codes for constraint in self.constraints])
@@ -57,6 +60,9 @@ class Candidates:
     def keeping_all_but(self, *codes: str) -> Bools:
         keeping: Bools = ~np.logical_or.reduce(self.broken[~self.rows_of(*codes)])
         return keeping
+
+    def label_of_broken(self, column: int) -> str:
+        return self.constraints[int(self.broken[:, column].argmax())].label
 
     @cached_property
     def broken(self) -> Bools:
@@ -79,58 +85,72 @@ class Gauge:
         plain, self._measures, *ends = zip(*self._plain(), strict=True)
         self._least, self._most = np.array(ends)[:, :, None]
         self._room = np.array([[brief.room(each.field) if each.code == BOUND else 0.0] for each in plain])
+        by_code = brief.needs.requirement.code != "target"
         self._constraints = (
             *plain,
-            *(Constraint(STEP, f"the practical step in {name}", unit_of(name), name) for name in QUANTITIES),
-            Constraint(SUSPECT, "a low result of such a mix, which was set aside as a stray", "MPa"),
-            *map(_strength, brief.needs.targets),
+            *(_strength(target, by_code and target.code == STRENGTHS[0]) for target in brief.needs.targets),
+            Constraint(SUSPECT, "a failing result of such a mix, which was set aside", "MPa"),
         )
 
     def __call__(self, mixes: Mixes, *, at_most: int | None = None) -> Candidates:
         """Predicting is the costly part. With `at_most`, it is done for only so many, which keep the other limits."""
-        values, at = np.array([measure(mixes) for measure in self._measures]), places(mixes)
-        box = self._region.practical.nearest(at)
+        values = np.array([measure(mixes) for measure in self._measures])
         excess = values - values.clip(self._least, self._most)
-        excess = np.vstack([excess * (np.abs(excess) > self._room), at - at.clip(box.least, box.most)])
-        values, excess = np.vstack([values, at]), np.nan_to_num(excess)
+        excess = np.nan_to_num(excess * (np.abs(excess) > self._room))
         if at_most:
             kept = np.flatnonzero((np.abs(excess) <= _TOLERANCE).all(axis=0))[:at_most]
             mixes, values, excess = mixes.take(kept), values[:, kept], excess[:, kept]
 
-        model, targets = self._brief.model, self._brief.needs.targets
-        suspect_mpa = np.nan_to_num(model.lowest_suspect_mpa(mixes))
-        credits = [Credit(model, target, mixes) for target in targets]
-        assured = np.array(
-            [each.assured_mean_mpa(self._brief.confidence) / each.target.mpa_per_unit for each in credits]
+        credits = [Credit(self._brief.model, target, mixes) for target in self._brief.needs.targets]
+        required = np.array([[each.target.mean] for each in credits])
+        assured, median, hoped = (
+            np.array([each.assured_mean_mpa(confidence) / each.target.mpa_per_unit for each in credits])
+            / _ROUNDING_MARGIN
+            for confidence in (self._brief.confidence, 0.5, UNLIKELY)
         )
-        assured /= _ROUNDING_MARGIN
-        short = np.minimum(assured - [[target.mean] for target in targets], 0)
-        hopeful = np.all([each.median_mpa >= _ROUNDING_MARGIN * each.target.mean_mpa for each in credits], axis=0)
-        values, excess = np.vstack([values, suspect_mpa, assured]), np.vstack([excess, suspect_mpa, short])
-        return Candidates(self._constraints, mixes, values, excess, hopeful)
+        suspect_mpa = np.nan_to_num(np.fmin.reduce([each.failing_result_mpa for each in credits]))
+        values = np.vstack([values, assured, suspect_mpa])
+        excess = np.vstack([excess, np.minimum(assured - required, 0), suspect_mpa])
+        hopeful, possible = (np.logical_and.reduce(each >= required) for each in (median, hoped))
+        return Candidates(self._constraints, mixes, values, excess, hopeful, possible)
 
     def _plain(self) -> Iterator[_Plain]:
-        """The constraints whose ends are the same for every mix."""
-        brief = self._brief
+        """The constraints that need no prediction."""
+        brief, step = self._brief, self._region.step
         for name, (least, most) in brief.bounds.items():
-            yield Constraint(BOUND, f"bounds.{name}", unit_of(name), name), methodcaller("column", name), least, most
-        for limit in brief.needs.limits:
-            label = f"{limit.exposure_class}'s {limit.quantity}"
-            label += " for any usual aggregate, without nominal_max_aggregate_mm" if limit.widest else ""
-            # The air is the reference's own, so it passes here if it passes a check.
-            field, measure = (AIR, limit.on_sheet) if limit.code == "air_content" else (None, limit.measure)
-            yield Constraint(limit.code, label, limit.unit, field, limit.exposure_class), measure, limit.min, limit.max
+            bound = Constraint(BOUND, f"your limit on {name_of(name)}", unit_of(name), name)
+            yield bound, methodcaller("column", name), least, most
+        yield from map(_of_exposure, brief.needs.limits)
+        for placing in brief.near.placing_rules:
+            is_firm = placing.code != NEEDS_SUPERPLASTICIZER
+            rule_of_thumb = Constraint(placing.code, placing.label, placing.unit, is_firm=is_firm)
+            yield rule_of_thumb, placing.measure, placing.min, placing.max
+        for name, least, most in zip(QUANTITIES, step.least[:, 0], step.most[:, 0], strict=True):
+            within = Constraint(STEP, f"the step in {name_of(name)}", unit_of(name), name)
+            yield within, methodcaller("column", name), least, most
         for rule in brief.model.predictor.rules.rules:
             if rule.casts_doubt:
-                data = Constraint(DATA, f"the model's range of {rule.field}", unit_of(rule.field), rule.field)
+                data = Constraint(DATA, f"the model's range of {name_of(rule.field)}", unit_of(rule.field), rule.field)
                 yield data, methodcaller("column", rule.field), rule.min, rule.max
                 for value in {each.curing[rule.field] for each in brief.needs.targets if rule.field in each.curing}:
                     yield data, _always(value), rule.min, rule.max
 
 
-def _strength(target: Target) -> Constraint:
+def _of_exposure(limit: ExposureLimit) -> _Plain:
+    exposure, label = limit.exposure_class, f"{limit.exposure_class}'s {limit.quantity}"
+    if limit.code != "air_content":
+        constraint = Constraint(limit.code, label, limit.unit, None, exposure, is_firm=True)
+        return constraint, limit.measure, limit.min, limit.max
+    constraint = Constraint(limit.code, label, limit.unit, AIR, exposure)
+    if isinstance(limit, AirOfUnknownAggregate):
+        constraint = Constraint(SIZE, f"{label}, which depends on the aggregate's size", None, AGGREGATE_SIZE, exposure)
+    # The air is the reference's own, so it passes here if it passes a check.
+    return constraint, limit.on_sheet, limit.min, limit.max
+
+
+def _strength(target: Target, is_firm: bool) -> Constraint:
     label = f"the required strength at {amount(target.age_days, 'days')}"
-    return Constraint(target.code, label, target.unit, age_days=target.age_days)
+    return Constraint(target.code, label, target.unit, age_days=target.age_days, is_firm=is_firm)
 
 
 def _always(value: float) -> Callable[[Mixes], Floats]:

@@ -6,60 +6,61 @@ from math import ceil, floor
 import numpy as np
 
 from mixstrength.concrete.arrays import Floats
-from mixstrength.concrete.fields import AGE, AIR, CEMENT_CLASS, HELD, REPLACEMENT, TEMPERATURE
+from mixstrength.concrete.fields import AGE, AIR, BINDER, CEMENT_CLASS, HELD, TEMPERATURE
 from mixstrength.concrete.materials import SUPERPLASTICIZER, WATER
-from mixstrength.operations.design.candidates import BOUND, DATA, STEP, STRENGTHS, SUSPECT, Candidates, Constraint
-from mixstrength.operations.neighbourhood import BINDER_STEP, REPLACEMENT_STEP_POINTS
-from mixstrength.schemas.designs import Finding
-from mixstrength.schemas.wording import amount
+from mixstrength.operations.design.candidates import BOUND, DATA, SIZE, STEP, STRENGTHS, SUSPECT, Candidates, Constraint
+from mixstrength.operations.neighbourhood import NEEDS_SUPERPLASTICIZER, QUANTITIES, SHARES_OF_STEP, USUAL_STEP
+from mixstrength.schemas.designs import Finding, PracticalStep
+from mixstrength.schemas.wording import amount, name_of
 
-# How unwelcome it is to move a limit at all, and then for each practical step that it moves.
+# How unwelcome it is to move a limit at all, and then for each usual step that it moves.
 _RELUCTANCE = {BOUND: (1, 1), STEP: (1, 2), **dict.fromkeys(STRENGTHS, (4, 1)), DATA: (20, 5), SUSPECT: (20, 0)}
-_OF_A_CODE, _NEVER = (10, 5), (100, 1)
+_OF_THE_REFERENCE, _FIRM = (10, 5), (1000, 1000)
 # The limits that tell a user least are the first to be left out of a conflict.
-_TELLING = (DATA, SUSPECT, STEP, *STRENGTHS)
+_TELLING = (DATA, SUSPECT, "placing_binder", "placing_paste", NEEDS_SUPERPLASTICIZER, STEP, *STRENGTHS)
 _KEPT_FROM_THE_REQUEST = (AIR, WATER.mass_field, SUPERPLASTICIZER.percent_field, AGE, TEMPERATURE, CEMENT_CLASS, HELD)
 _DECIMALS = {None: 2, "MPa": 1, "psi": -1}
 _CUSHION = 0.005  # so that a changed limit admits more than a single mix, which a search might miss
+ANOTHER_REFERENCE = Finding(
+    code="change_reference",
+    message="start from another reference, such as one with less water and a superplasticizer, or a stronger cement",
+)
 
 
-def doubt_binds(found: Candidates) -> bool:
-    """Whether a mix within the limits is strong enough at its median, if none is with confidence."""
-    return bool((found.hopeful & found.keeping_all_but(*STRENGTHS)).any())
-
-
-def upheaval(found: Candidates) -> Floats:
-    """How much the limits must change to admit each mix. Where doubt binds, a richer mix is not the answer."""
-    reluctance = _RELUCTANCE | ({STEP: _NEVER} if doubt_binds(found) else {})
-    to_move, per_step = np.array([reluctance.get(each.code, _OF_A_CODE) for each in found.constraints]).T
-    in_points = np.array([[each.unit == "%"] for each in found.constraints])
-    step = np.where(in_points, REPLACEMENT_STEP_POINTS, BINDER_STEP * np.abs(found.values - found.excess))
-    total: Floats = to_move @ found.broken + per_step @ (np.abs(found.excess) / np.fmax(step, 0.01))
+def upheaval(tried: Candidates) -> Floats:
+    """How much the limits must change to admit each mix."""
+    to_move, per_step = np.array(
+        [_FIRM if each.is_firm else _RELUCTANCE.get(each.code, _OF_THE_REFERENCE) for each in tried.constraints]
+    ).T
+    in_points = np.array([[each.unit == "%"] for each in tried.constraints])
+    of_limit = USUAL_STEP.binder_percent / 100 * np.abs(tried.values - tried.excess)
+    step = np.where(in_points, USUAL_STEP.replacement_points, of_limit)
+    total: Floats = to_move @ tried.broken + per_step @ (np.abs(tried.excess) / np.fmax(step, 0.01))
     return total
 
 
-def explain(found: Candidates) -> tuple[list[Finding], list[Finding]]:
-    """The limits that conflict, and the remedy."""
-    if not len(found.mixes):
+def explain(tried: Candidates, start: Floats, step: PracticalStep) -> tuple[list[Finding], list[Finding]]:
+    """The limits that conflict, and the remedy. `start` is the place that the step is measured from."""
+    if not len(tried.mixes):
         message = "the reference's water and air, which leave no room for aggregate in 1 m³"
         return [Finding(code="implausible_yield", message=message, field=WATER.mass_field)], []
-    if found.keeping_all_but().any():
+    if tried.keeping_all_but().any():
         return [Finding(code="rounding", message="rounding, after which the few mixes that qualify do not")], []
-    return _conflict(found), _remedy(found)
+    return _conflict(tried), _remedy(tried, start, step)
 
 
-def _conflict(found: Candidates) -> list[Finding]:
+def _conflict(tried: Candidates) -> list[Finding]:
     """Limits that no mix keeps all at once, though some mix keeps all but any one of them."""
-    codes = [each.code for each in found.constraints]
+    codes = [each.code for each in tried.constraints]
     rows = sorted(range(len(codes)), key=lambda row: _TELLING.index(codes[row]) if codes[row] in _TELLING else 99)
     for row in rows.copy():
         others = [other for other in rows if other != row]
-        rows = others if found.broken[others].any(axis=0).all() else rows
+        rows = others if tried.broken[others].any(axis=0).all() else rows
     named = []
     for row in sorted(rows):
-        closest = np.where(found.broken[rows].sum(axis=0) == found.broken[row], np.abs(found.excess[row]), np.inf)
-        constraint, (side, end) = found.constraints[row], _end(found, row, int(closest.argmin()))
-        if constraint.code == SUSPECT:
+        closest = np.where(tried.broken[rows].sum(axis=0) == tried.broken[row], np.abs(tried.excess[row]), np.inf)
+        constraint, (side, end) = tried.constraints[row], _end(tried, row, int(closest.argmin()))
+        if constraint.code in (SUSPECT, SIZE):
             named.append(_finding(constraint, constraint.label))
         else:
             limit = f"at {'least' if side == 'min' else 'most'} {amount(end, constraint.unit)}"
@@ -67,43 +68,62 @@ def _conflict(found: Candidates) -> list[Finding]:
     return named
 
 
-def _remedy(found: Candidates) -> list[Finding]:
-    """Each limit that the nearest mix breaks, with the value that would admit it."""
-    nearest, changes = int(upheaval(found).argmin()), dict[object, Finding]()
-    for row in np.flatnonzero(found.broken[:, nearest]).tolist():
-        constraint, (side, end) = found.constraints[row], _end(found, row, nearest)
-        change = _change(constraint, side, end, float(found.values[row, nearest]))
-        # A bound that moves takes the step with it.
-        changes.setdefault((constraint.field, side) if constraint.code in (BOUND, STEP) else row, change)
-    # The step in replacement follows a bound on one addition, so it need not be named as well.
-    moved = [each.value for each in changes.values() if each.field != REPLACEMENT and each.code in (BOUND, STEP)]
-    implied = [(STEP, REPLACEMENT, value) for value in moved]
-    return [each for each in changes.values() if (each.code, each.field, each.value) not in implied]
+def _remedy(tried: Candidates, start: Floats, step: PracticalStep) -> list[Finding]:
+    """Each limit that the nearest mix breaks, with the value that would admit it. A firm limit is never moved."""
+    nearest = int(upheaval(tried).argmin())
+    broken = [(row, tried.constraints[row]) for row in np.flatnonzero(tried.broken[:, nearest]).tolist()]
+    is_hopeless = any(constraint.is_firm for _, constraint in broken)
+    changes: dict[tuple[str, str], Finding] = {}
+    for row, constraint in broken:
+        needed = float(tried.values[row, nearest])
+        if is_hopeless and constraint.code != SIZE and constraint.field not in _KEPT_FROM_THE_REQUEST:
+            change = ANOTHER_REFERENCE
+        elif constraint.code == STEP:
+            change = _wider_step(QUANTITIES.index(constraint.field), needed, start, step)
+        else:
+            change = _change(constraint, *_end(tried, row, nearest), needed)
+        key = change.code, (change.field or "") if change.code == STEP else change.message
+        changes[key] = max(changes.get(key, change), change, key=lambda each: each.value or 0)
+    return list(changes.values())
+
+
+def _wider_step(quantity: int, needed: float, start: Floats, step: PracticalStep) -> Finding:
+    distance = abs(needed - start[quantity, 0])
+    if QUANTITIES[quantity] == BINDER:
+        name, now, value = "binder", step.binder_percent, ceil(100 * (distance / start[quantity, 0] + _CUSHION))
+    else:
+        name, now, value = "replacement", step.replacement_points, ceil(distance / SHARES_OF_STEP[quantity - 1] + 0.25)
+    message = f"widen the step in {name} from {now:g} to {value} {'%' if name == 'binder' else 'points'}"
+    return Finding(code=STEP, message=message, field=f"step.{name}_percent", value=value, max=now, unit="%")
 
 
 def _change(constraint: Constraint, side: str, end: float, needed: float) -> Finding:
-    code, field, unit = constraint.code, constraint.field, constraint.unit
+    code, field, unit = constraint.code, constraint.field or "", constraint.unit
     if field in _KEPT_FROM_THE_REQUEST:
-        message = f"change {field} from {amount(needed, unit)} to {amount(end, unit)}"
+        message = f"change the reference's {name_of(field)} from {amount(needed, unit)} to {amount(end, unit)}"
         return Finding(code="change_input", message=message, field=field, value=end, unit=unit)
-    if code == SUSPECT:
-        return _finding(constraint, f"explain the result of {amount(needed, unit)}, and remove it if it is wrong")
+    without_a_value = {
+        SUSPECT: f"explain the result of {amount(needed, unit)}, and remove it if it is wrong",
+        SIZE: "give the nominal maximum size of the aggregate",
+        NEEDS_SUPERPLASTICIZER: "start from a reference that has a superplasticizer",
+    }
+    if code in without_a_value:
+        return _finding(constraint, without_a_value[code])
     decimals = _DECIMALS.get(unit, 0)
     cushioned = needed * 10**decimals * (1 - _CUSHION if side == "min" else 1 + _CUSHION)
     value = round((floor if side == "min" else ceil)(cushioned) / 10**decimals, 2)
-    move = f"from {amount(end, unit)} to {amount(value, unit)}"
-    message = {
-        BOUND: f"move bounds.{field}.{side} {move}",
-        STEP: f"widen the step {move}, by setting bounds.{field}.{side}",
-        DATA: f"test a mix with {field} of {amount(value, unit)}, which widens the model's range",
-    }.get(code, f"{'lower' if side == 'min' else 'raise'} {constraint.label} {move}")
+    if code == DATA:
+        message = f"test a mix with {name_of(field)} of {amount(value, unit)}, which widens the model's range"
+    else:
+        message = f"{'lower' if side == 'min' else 'raise'} {constraint.label} "
+        message += f"from {amount(end, unit)} to {amount(value, unit)}"
     return _finding(constraint, message, value=value, **{side: end})
 
 
-def _end(found: Candidates, row: int, column: int) -> tuple[str, float]:
+def _end(tried: Candidates, row: int, column: int) -> tuple[str, float]:
     """The end of a limit that a mix is past."""
-    excess = found.excess[row, column]
-    return "min" if excess < 0 else "max", float(f"{found.values[row, column] - excess:.5g}")
+    excess = tried.excess[row, column]
+    return "min" if excess < 0 else "max", float(f"{tried.values[row, column] - excess:.5g}")
 
 
 def _finding(constraint: Constraint, message: str, **numbers: float) -> Finding:

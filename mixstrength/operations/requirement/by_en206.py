@@ -8,7 +8,8 @@ from mixstrength.concrete.codes import en206
 from mixstrength.concrete.fields import AIR, STANDARD_AGE_DAYS
 from mixstrength.concrete.specimens import Specimen
 from mixstrength.errors import InvalidInputError
-from mixstrength.operations.requirement.needs import Limit, Needs
+from mixstrength.operations.requirement.needs import ExposureLimit, Needs
+from mixstrength.operations.requirement.record import Margin, Record
 from mixstrength.schemas.designs import Finding, Requirement
 from mixstrength.schemas.specifications import EnSpecification
 from mixstrength.schemas.wording import listing
@@ -17,7 +18,7 @@ _LATEST_AGE_DAYS = 91.0
 _HIGH_STRENGTH_CUBE_MPA = 60.0
 
 
-def by_en206(specification: EnSpecification, age_days: float, specimen: Specimen) -> Needs:
+def by_en206(specification: EnSpecification, age_days: float, specimen: Specimen, record: Record) -> Needs:
     if not STANDARD_AGE_DAYS <= age_days <= _LATEST_AGE_DAYS:
         message = f"a strength class is at 28 days, or up to {_LATEST_AGE_DAYS:g}: set the mix's age_days to 28, "
         message += "and put an early strength in other_ages"
@@ -26,34 +27,36 @@ def by_en206(specification: EnSpecification, age_days: float, specimen: Specimen
     given, classes = specification["strength_class"], list(dict.fromkeys(specification.get("exposure_classes", [])))
     fck_of = partial(en206.characteristic_strength_mpa, specimen=specimen)
     strength_class = max([given, *(en206.EXPOSURES[exposure].min_class for exposure in classes)], key=fck_of)
-    fck_mpa, measured_mpa = fck_of(strength_class), specification.get("standard_deviation_mpa")
-    deviation_mpa = pass_mark_mpa = None
-    if measured_mpa:
+    fck_mpa = fck_of(strength_class)
+    margin = _margin(specification, record, fck_mpa, specimen)
+    measured_mpa, deviation_mpa, pass_mark_mpa = margin.deviation_mpa, None, None
+    derivation = f"fck + {margin.mean_mpa - fck_mpa:g} MPa, from fck = {fck_mpa:g} MPa and no test record"
+    if measured_mpa is not None:
         deviation_mpa = max(measured_mpa, en206.LEAST_DEVIATION_MPA)
-        pass_mark_mpa = round(en206.pass_mark_mpa(fck_mpa, measured_mpa), 2)
-        mean_mpa = en206.target_mean_with_record_mpa(fck_mpa, measured_mpa)
-        derivation = f"fck + 2 σ, from fck = {fck_mpa:g} MPa and σ = {deviation_mpa:g} MPa"
-    else:
-        mean_mpa = en206.target_mean_without_record_mpa(fck_mpa, specimen)
-        derivation = f"fck + {mean_mpa - fck_mpa:g} MPa, from fck = {fck_mpa:g} MPa and no test record"
+        origin = margin.origin if deviation_mpa == measured_mpa else ", the least to rely on"
+        derivation = f"fck + 2 σ, from fck = {fck_mpa:g} MPa and σ = {deviation_mpa:g} MPa{origin}"
+        if margin.source != "plant_scatter":
+            pass_mark_mpa = round(en206.pass_mark_mpa(fck_mpa, measured_mpa), 2)
 
     requirement = Requirement(
         code="en206",
-        edition=en206.PRODUCTION_EDITION if measured_mpa else en206.DESIGN_EDITION,
+        edition=en206.PRODUCTION_EDITION if deviation_mpa else en206.DESIGN_EDITION,
         unit="MPa",
         specimen=specimen,
         age_days=age_days,
-        required_mean=round(mean_mpa, 6),
+        required_mean=round(margin.mean_mpa, 6),
         derivation=derivation,
         specified_strength=fck_mpa,
         strength_class=strength_class,
         standard_deviation=deviation_mpa,
+        test_count=margin.count,
+        deviation_source=margin.source,
         pass_mark=pass_mark_mpa,
         exposure_classes=classes,
         exposure_edition=en206.EXPOSURE_EDITION if classes else None,
     )
     needs = Needs.of(requirement)
-    needs.findings += _findings(specification, requirement)
+    needs.findings += _findings(specification, requirement, measured_mpa)
     for exposure in classes:
         needs.limits += _limits(exposure, specification.get("counted_in_full", []))
         if en206.restricts_cement_type(exposure):
@@ -61,20 +64,33 @@ def by_en206(specification: EnSpecification, age_days: float, specimen: Specimen
     return needs
 
 
-def _limits(exposure: en206.ExposureClass, in_full: Collection[str]) -> Iterator[Limit]:
+def _margin(specification: EnSpecification, record: Record, fck_mpa: float, specimen: Specimen) -> Margin:
+    def with_record(deviation_mpa: float, _count: int = 0) -> float:
+        return en206.target_mean_with_record_mpa(fck_mpa, deviation_mpa)
+
+    if stated_mpa := specification.get("standard_deviation_mpa"):
+        return Margin("stated", with_record(stated_mpa), stated_mpa)
+    return record.margin(en206.LEAST_RECORD_TESTS, with_record, en206.target_mean_without_record_mpa(fck_mpa, specimen))
+
+
+def _limits(exposure: en206.ExposureClass, in_full: Collection[str]) -> Iterator[ExposureLimit]:
     _, ratio, cement_kg_m3, air_percent = en206.EXPOSURES[exposure]
     if ratio:
-        measure = partial(en206.water_cement_ratio, in_full)
-        yield Limit("water_cement_ratio", exposure, "water/(cement + k × additions)", measure, None, 2, max=ratio)
+        measure = partial(en206.water_cement_ratio, exposure, in_full)
+        yield ExposureLimit(
+            "water_cement_ratio", exposure, "water/(cement + k × additions)", measure, None, 2, max=ratio
+        )
     if cement_kg_m3:
-        measure = partial(en206.equivalent_cement_kg_m3, in_full)
-        yield Limit("cement_content", exposure, "cement + k × additions", measure, "kg/m³", 0, min=cement_kg_m3)
+        measure = partial(en206.cement_content_kg_m3, exposure, in_full)
+        yield ExposureLimit("cement_content", exposure, "cement + k × additions", measure, "kg/m³", 0, min=cement_kg_m3)
     if air_percent:
-        yield Limit("air_content", exposure, "entrained air", methodcaller("column", AIR), "%", 1, min=air_percent)
+        yield ExposureLimit(
+            "air_content", exposure, "entrained air", methodcaller("column", AIR), "%", 1, min=air_percent
+        )
 
 
-def _findings(specification: EnSpecification, used: Requirement) -> Iterator[Finding]:
-    given, measured_mpa = specification["strength_class"], specification.get("standard_deviation_mpa")
+def _findings(specification: EnSpecification, used: Requirement, measured_mpa: float | None) -> Iterator[Finding]:
+    given = specification["strength_class"]
     given_mpa, fck_mpa = en206.characteristic_strength_mpa(given, used.specimen), used.specified_strength or 0
     if used.strength_class != given:
         message = f"This exposure raises the class from {given} to {used.strength_class}."

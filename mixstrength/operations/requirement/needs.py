@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from math import inf, isfinite
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from mixstrength.schemas.designs import Finding, Requirement, RuleResult
 from mixstrength.schemas.wording import amount
 
 USERS_TARGET = "the user's target"
+AGGREGATE_SIZE = "nominal_max_aggregate_mm"
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Target:
 
 
 @dataclass(frozen=True)
-class Limit:
+class ExposureLimit:
     """An exposure class's limit on a quantity, judged to the `decimals` that a batch sheet shows."""
 
     code: str
@@ -53,9 +55,6 @@ class Limit:
     decimals: int
     min: float = -inf
     max: float = inf
-    # Where the limit depends on something that was not given: the widest that it may be, and what to give.
-    widest: tuple[float, float] | None = None
-    hint: str = ""
 
     @property
     def rule(self) -> str:
@@ -67,30 +66,20 @@ class Limit:
         return (values >= self.min) & (values <= self.max)
 
     def results(self, mixes: Mixes, edition: str) -> list[RuleResult]:
-        least, most = (amount(end, self.unit, self.decimals) for end in (self.min, self.max))
+        rule = {"code": self.code, "rule": self.rule, "edition": edition, "exposure_class": self.exposure_class}
+        return [
+            RuleResult(**rule, value=value, unit=self.unit, **self._outcome(value))
+            for value in self.on_sheet(mixes).tolist()
+        ]
+
+    def _outcome(self, value: float) -> dict[str, Any]:
+        least, most, own = (amount(figure, self.unit, self.decimals) for figure in (self.min, self.max, value))
         span = (
             f"at most {most}" if self.min == -inf else f"at least {least}" if self.max == inf else f"{least} to {most}"
         )
-        outer_min, outer_max = self.widest or (self.min, self.max)
-        found = []
-        for value, met in zip(self.on_sheet(mixes).tolist(), self.met(mixes), strict=True):
-            passed = True if met else None if outer_min <= value <= outer_max else False
-            message = f"{self.exposure_class} needs {self.quantity} of {span}, and this mix has "
-            message += f"{amount(value, self.unit, self.decimals)}.{self.hint if passed is None else ''}"
-            result = RuleResult(
-                code=self.code,
-                rule=self.rule,
-                edition=edition,
-                exposure_class=self.exposure_class,
-                passed=passed,
-                message=message,
-                value=value,
-                min=self.min if isfinite(self.min) else None,
-                max=self.max if isfinite(self.max) else None,
-                unit=self.unit,
-            )
-            found.append(result)
-        return found
+        message = f"{self.exposure_class} needs {self.quantity} of {span}, and this mix has {own}."
+        ends = {side: end for side, end in (("min", self.min), ("max", self.max)) if isfinite(end)}
+        return {"passed": self.min <= value <= self.max, "message": message, **ends}
 
     def on_sheet(self, mixes: Mixes) -> Floats:
         """Halves round up, as a person would round them."""
@@ -98,11 +87,27 @@ class Limit:
         return np.floor(self.measure(mixes) * scale + (0.5 + 1e-9)) / scale
 
 
+@dataclass(frozen=True)
+class AirOfUnknownAggregate(ExposureLimit):
+    """Air from `min` to `max` suits all the usual sizes. That range is in no table, so it is never shown."""
+
+    by_size_mm: Mapping[float, tuple[float, float]] = field(default_factory=dict)
+
+    def _outcome(self, value: float) -> dict[str, Any]:
+        suited = [size_mm for size_mm, (least, most) in self.by_size_mm.items() if least <= value <= most]
+        sizes = " to ".join(f"{size_mm:g}" for size_mm in dict.fromkeys(suited[:1] + suited[-1:]))
+        passed = True if self.min <= value <= self.max else None if suited else False
+        message = f"The air that {self.exposure_class} needs depends on the largest aggregate. This mix's "
+        message += f"{amount(value, '%', 1)} suits {f'a size of {sizes} mm' if suited else 'no size'}."
+        message += "" if passed else " Give the nominal maximum size of yours."
+        return {"passed": passed, "message": message, "field": AGGREGATE_SIZE}
+
+
 @dataclass
 class Needs:
     requirement: Requirement
     targets: list[Target]  # the required mean first
-    limits: list[Limit] = field(default_factory=list)
+    limits: list[ExposureLimit] = field(default_factory=list)
     unchecked: list[RuleResult] = field(default_factory=list)  # they hold nothing back
     findings: list[Finding] = field(default_factory=list)
 

@@ -1,0 +1,42 @@
+"""The design search along one line: the reference's own blend, with more or less binder."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mixstrength.concrete.fields import BINDER, VOLUME
+from mixstrength.concrete.mixes import Mixes
+from mixstrength.operations.conditioned import ConditionedModel
+from mixstrength.operations.design.brief import Brief
+from mixstrength.operations.design.candidates import SUSPECT, Gauge
+from mixstrength.operations.design.region import Region
+from mixstrength.operations.judgement import LIKELY
+from mixstrength.operations.requirement.needs import Needs
+
+
+class LeastBinder(NamedTuple):
+    """`binder_kg_m3` is None where no binder within the step will do. `held_by` names what a leaner mix breaks."""
+
+    binder_kg_m3: float | None
+    held_by: str
+
+
+def least_binder(model: ConditionedModel, mix: Mixes, needs: Needs, confidence: float = LIKELY) -> LeastBinder:
+    """At the blend, water and yield of one `mix`. From the present binder, every kilogram on the way must qualify."""
+    brief = Brief(model, mix, needs, {"confidence": confidence})
+    now, reach = float(mix.column(BINDER)[0]), float(brief.near.reach[0, 0])
+    binders = np.arange(np.floor(now - reach) - 1, now + reach)
+    others = brief.near.mixes(binders, mix.addition_percents, mix.column(VOLUME)[0])
+    mixes = Mixes.joined([brief.reference, others.take(np.abs(others.column(BINDER) - now) >= 1)])
+    order = mixes.column(BINDER).argsort(kind="stable")
+    line, present = Gauge(brief, Region(brief))(mixes.take(order)), int(order.argmin())
+
+    # A low result that was set aside stops a cut, but it is no reason for more binder.
+    qualifies = line.keeping_all_but(SUSPECT)
+    qualifies[:present] = line.keeping_all_but()[:present]
+    if not qualifies[present:].any():
+        return LeastBinder(None, line.label_of_broken(present + int(line.broken[:, present:].sum(axis=0).argmin())))
+    failing = np.flatnonzero(~qualifies[: present + int(qualifies[present:].argmax())])
+    if not len(failing):
+        return LeastBinder(float(line.mixes.column(BINDER)[0]), "what the model can answer")
+    return LeastBinder(float(line.mixes.column(BINDER)[failing[-1] + 1]), line.label_of_broken(failing[-1]))
