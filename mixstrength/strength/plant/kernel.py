@@ -1,7 +1,6 @@
 """How a plant may differ from the curve. Training fits these priors to the studies, with this same covariance.
 
-A result is the curve, plus straight-line `EFFECTS`, plus a smooth surface over the mixes, plus its mix's own error,
-plus its batch's and its test's. Arrays have a point to a row, after any leading axes.
+Arrays have a point to a row, after any leading axes.
 """
 
 from dataclasses import dataclass
@@ -39,6 +38,11 @@ _AGE_SHAPES = {
     "late": lateness(KNOTS_DAYS),
 }
 
+# How the plant's and a batch's early gain bear on each knot: 0 from 28 days on, 1 at 7 days, and never over 3.
+GAIN_SHAPE = np.minimum(_AGE_SHAPES["early"], 3)
+# A batch's error has a part for all ages, a part that shows early, and a part that shows only once it has matured.
+BATCH_SHAPES = np.column_stack([_AGE_SHAPES[""], GAIN_SHAPE, np.maximum(1 - GAIN_SHAPE, 0)])
+
 # Each coordinate's column, with its origin and unit. The first three are then taken as logarithms.
 _COORDINATES = {
     "water_binder": (WATER_BINDER, 0, 0.45),
@@ -52,6 +56,7 @@ _COORDINATES = {
     "warmth": (TEMPERATURE, STANDARD_TEMPERATURE_C, 40),
 }
 COORDINATES = tuple(_COORDINATES)
+WARMTH = COORDINATES.index("warmth")  # the last: those before it are the mix's own
 _ROWS = np.array([ROW[column] for column, _, _ in _COORDINATES.values()])
 _ORIGINS, _UNITS = np.array([scale for _, *scale in _COORDINATES.values()]).T
 FEATURES = (*COORDINATES[:-1], "heat", "cold", "learner", "level", "bend", "excess", "fine")
@@ -184,7 +189,19 @@ class Priors(BaseModel, frozen=True):
     test_sd: float = 0.025
     early_test_sd: float = 0.015
     # Papers cast each mix once, so cannot show this. Producers' records scatter by 6–9 % in all.
+    # It and the rest are assumed, and are only where learning starts from.
     batch_sd: float = 0.06
+    early_batch_sd: float = 0.025
+    late_batch_sd: float = 0.02
+    design_sd: float = 0.025
+    drift_sd: float = 0.04
+    early_drift_sd: float = 0.015
+    drift_days: float = 180.0
+    week_sd: float = 0.02
+    week_days: float = 5.0
+    step_sd: float = 0.2
+    # Where batching, with 2 % on each material, strays otherwise than `own_lengths` allow.
+    tolerances: dict[str, float] = {"water_binder": 0.05, "sand": 0.025, "dose": 0.3}
 
     @cached_property
     def per_smooth_length(self) -> Floats:
@@ -193,6 +210,10 @@ class Priors(BaseModel, frozen=True):
     @cached_property
     def per_own_length(self) -> Floats:
         return np.array([1 / self.own_lengths[name] for name in COORDINATES])
+
+    @cached_property
+    def per_tolerance(self) -> Floats:
+        return np.array([1 / (self.own_lengths | self.tolerances)[name] for name in COORDINATES])
 
     @cached_property
     def effect_variances(self) -> Floats:
@@ -217,7 +238,10 @@ class Priors(BaseModel, frozen=True):
         return covariance
 
     def test_variance(self, points: Points) -> Floats:
-        variance: Floats = self.test_sd**2 + (self.early_test_sd * points.earliness) ** 2
+        return self.test_variance_at(points.knot_weights)
+
+    def test_variance_at(self, knot_weights: Floats) -> Floats:
+        variance: Floats = self.test_sd**2 + (self.early_test_sd * (knot_weights @ _AGE_SHAPES["early"])) ** 2
         return variance
 
     @cached_property

@@ -1,149 +1,119 @@
-"""The algebra of conditioning, for given scales.
+"""The algebra of conditioning, for given variances. Its cost grows only linearly with the results.
 
-The straight-line effects are shared by the whole plant (Rasmussen and Williams, section 2.7). The surfaces are solved
-in blocks of neighbouring mixes, so that a long history costs in proportion to its length. Most plants are one block,
-and then nothing is approximated.
+    y = Z z + L u + ε
+
+z ~ N(0, K) is what batches share: the values of the surface and of the level. u is each batch's own error, in three
+parts, and ε each test's. With P the inverse covariance of L u + ε, which has a small block for each batch, and
+H = Zᵀ P Z, anything whose covariance with z is k has the posterior mean kᵀ α, and loses kᵀ R k of its variance:
+
+    α = (I + H K)⁻¹ Zᵀ P y        R = (I + H K)⁻¹ H
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from mixstrength.cancellation import checkpoint
-from mixstrength.concrete.arrays import Bools, Floats, Ints
-from mixstrength.strength.plant.kernel import Priors, distances, matern
-from mixstrength.strength.plant.observations import Observations, first_of_each
-
-_SET_ASIDE_VARIANCE = 1e6
-_INVERTED_WHOLE = 48
+from mixstrength.concrete.arrays import Floats, Ints
+from mixstrength.strength.plant.grouping import sums
 
 
 @dataclass(frozen=True)
-class Scales:
-    """This plant's variances, over the priors': of its surfaces, its batches and its tests; and of each effect."""
+class Variances:
+    """For each kind of error, its usual variance; and for the kinds with heavy tails, a factor on that for each error."""
 
-    parts: Floats
-    effects: Floats
-    oddness: Floats  # for each site, how much further than others it strays: 0 for most
+    usual: dict[str, Floats]
+    widening: dict[str, Floats]
 
-
-def own_amplitude(own_correlation: Floats, oddness: Floats) -> Floats:
-    """The factor on a mix's own error, which is large at and about a mix that strays."""
-    amplitude: Floats = 1 + (own_correlation * oddness).max(axis=-1)
-    return amplitude
+    def __getitem__(self, kind: str) -> Floats:
+        return self.usual[kind] * self.widening[kind] if kind in self.widening else self.usual[kind]
 
 
-class Block:
-    """Neighbouring sites and their observations, with the parts of their covariance."""
+class Relation(NamedTuple):
+    """Of r mixes to one or all of the terms in z."""
 
-    def __init__(self, observed: Observations, rows: Ints, priors: Priors) -> None:
-        self.rows, self.points = rows, observed.points.take(rows)
-        self.sites, self.site = np.unique(observed.site[rows], return_inverse=True)
-        self.coordinates = self.points.coordinates[first_of_each(self.site)]
-        smooth, own = (self.coordinates * scale for scale in (priors.per_smooth_length, priors.per_own_length))
-        self.smooth_correlation, self.own_correlation = matern(distances(smooth, smooth)), matern(distances(own, own))
-        knots, weight = self.points.knot_weights, observed.weight[rows]
-        self.own = self._spread(self.own_correlation) * (knots @ priors.own_by_age @ knots.T)
-        self._surfaces = self._spread(self.smooth_correlation) * (knots @ priors.smooth_by_age @ knots.T)
-        self._surfaces += self.own
-        # A mix's results at several ages are taken to come from the same batches, as far as their counts allow.
-        self.same_site = self.site[:, None] == self.site
-        self._pairs = one, other = self.same_site.nonzero()
-        self._batch = priors.batch_sd**2 / np.maximum(weight[one], weight[other])
-        self._test = priors.test_variance(self.points) / weight
-
-    def _spread(self, between_sites: Floats) -> Floats:
-        return between_sites.take(self.site, axis=0).take(self.site, axis=1)
-
-    def amplitude(self, scales: Scales) -> Floats:
-        return own_amplitude(self.own_correlation, scales.oddness[self.sites])[self.site]
-
-    def covariance(self, scales: Scales, trusted: Bools) -> Floats:
-        surfaces, batches, tests = scales.parts
-        found: Floats = surfaces * self._surfaces
-        if scales.oddness[self.sites].any():
-            amplitude = self.amplitude(scales)
-            found += surfaces * self.own * (np.outer(amplitude, amplitude) - 1)
-        found[self._pairs] += batches * self._batch
-        found.flat[:: len(found) + 1] += tests * self._test + _SET_ASIDE_VARIANCE * ~trusted[self.rows]
-        return found
-
-    def traces(self, matrix: Floats) -> Floats:
-        """The sum of `matrix` times each part of the covariance, in the order of `Scales.parts`."""
-        by_batch = matrix[self._pairs] @ self._batch
-        return np.array([np.vdot(matrix, self._surfaces), by_batch, matrix.diagonal() @ self._test])
-
-    def squares(self, vector: Floats) -> Floats:
-        """The same for `vector` times itself."""
-        by_batch = (vector[self._pairs[0]] * vector[self._pairs[1]]) @ self._batch
-        return np.array([vector @ self._surfaces @ vector, by_batch, vector**2 @ self._test])
+    added: Floats  # the posterior mean at each knot in age: (r, knots)
+    covariance: Floats  # k, at each mix's own age: (r, entries)
+    variance: Floats  # before any test: (r,)
 
 
-def blocks_of(observed: Observations, priors: Priors, most: int) -> list[Block]:
-    """Halve the observations along their widest coordinate until no block has over `most`, or more than one site."""
-    places = observed.points.coordinates * priors.per_smooth_length
-    places = places[first_of_each(observed.site)][observed.site]  # so that no site is cut in two
+@dataclass(frozen=True)
+class Observed:
+    """n results of b batches. A batch's results all draw on the same j entries of z, so Z is kept as those alone."""
 
-    def halved(rows: Ints) -> Iterator[Ints]:
-        if len(rows) > most:
-            widest = places[rows, places[rows].std(axis=0).argmax()]
-            middle = np.median(widest)
-            low = widest <= middle if middle < widest.max() else widest < middle
-            if low.any():
-                yield from (*halved(rows[low]), *halved(rows[~low]))
-                return
-        yield rows
-
-    return [Block(observed, rows, priors) for rows in halved(np.arange(len(observed)))]
-
-
-def _inverse(matrix: Floats) -> Floats:
-    """Of a covariance. Halving it by Schur's complement takes a third of the time of numpy's general routine."""
-    if len(matrix) <= _INVERTED_WHOLE:
-        return np.linalg.inv(matrix).astype(float, copy=False)
-    first, rest, found = slice(len(matrix) // 2), slice(len(matrix) // 2, None), np.empty_like(matrix)
-    of_first = _inverse(matrix[first, first])
-    carried = of_first @ matrix[first, rest]
-    found[rest, rest] = _inverse(matrix[rest, rest] - matrix[rest, first] @ carried)
-    found[first, rest] = -carried @ found[rest, rest]
-    found[rest, first] = found[first, rest].T
-    found[first, first] = of_first - found[first, rest] @ carried.T
-    return found
+    y: Floats  # (n,)
+    batch: Ints  # (n,)
+    entries: Ints  # (b, j)
+    z_loadings: Floats  # (n, j)
+    u_loadings: Floats  # (n, 3)
 
 
 class Posterior:
-    """`basis` has a column for each effect, and `residual` is already less the effects' prior means."""
-
-    def __init__(
-        self, blocks: list[Block], basis: Floats, residual: Floats, trusted: Bools, priors: Priors, scales: Scales
-    ) -> None:
+    def __init__(self, observed: Observed, prior: Floats, batch_variances: Floats, test_variances: Floats) -> None:
+        """`prior` is K, (m, m). The other variances are u's, (b, 3), and ε's, (n,)."""
         checkpoint()
-        self.blocks, self.scales = blocks, scales
-        self.inverses = [_inverse(block.covariance(scales, trusted)) for block in blocks]
-        self.weighted_basis = self._within_blocks(basis)
-        self.effect_variances = scales.effects * priors.effect_variances
-        self.covariance = _inverse(np.diag(1 / self.effect_variances) + basis.T @ self.weighted_basis)
-        self.effects: Floats = self.covariance @ (residual @ self.weighted_basis)
-        self.weights = self.solve(residual)
+        self.observed, self.prior, size = observed, prior, len(prior)
+        batch, u_loadings = observed.batch, observed.u_loadings
+        self._entries = entries = observed.entries[batch]
 
-    def solve(self, columns: Floats) -> Floats:
-        """The inverse of the observations' whole covariance, times `columns`."""
-        explained = self.weighted_basis @ (self.covariance @ (self.weighted_basis.T @ columns))
-        return self._within_blocks(columns) - explained
+        # Were z known, a batch's u would have this covariance, and the mean gain · (y − Z z).
+        weighted, z_and_y = u_loadings / test_variances[:, None], np.column_stack([observed.z_loadings, observed.y])
+        precision = sums(batch, weighted[:, :, None] * u_loadings[:, None]) + np.eye(3) / batch_variances[:, None]
+        self.u_covariance: Floats = np.linalg.inv(precision).astype(float, copy=False)
+        gained = self.u_covariance @ np.stack([sums(batch, part[:, None] * z_and_y) for part in weighted.T], axis=1)
+        self.gained_z = gained[..., :-1]  # (b, 3, j)
+        left = z_and_y - np.einsum("np,npj->nj", u_loadings, gained[batch])
+        self._left_z = left[:, :-1]
+
+        information, columns = np.zeros(size * (size + 1)), np.column_stack([entries, np.full(len(batch), size)])
+        for row, loading in zip(entries.T, observed.z_loadings.T / test_variances, strict=True):  # Zᵀ P [Z y]
+            places = row[:, None] * (size + 1) + columns
+            information += np.bincount(places.ravel(), (loading[:, None] * left).ravel(), len(information))
+        information = information.reshape(size, size + 1)
+        solved = np.linalg.solve(np.eye(size) + information[:, :-1] @ prior, information).astype(float, copy=False)
+        self.reduction, self.weights = np.ascontiguousarray(solved[:, :-1]), solved[:, -1].copy()  # R and α
+
+        self.z = prior @ self.weights
+        self.miss: Floats = observed.y - np.vecdot(observed.z_loadings, self.z[entries])  # y − Z z
+        self.u: Floats = gained[..., -1] - np.vecdot(self.gained_z, self.z[observed.entries][:, None])
+
+    def batch_errors(self, part: int) -> tuple[Floats, Floats]:
+        """The posterior mean and variance of one part of each batch's u."""
+        through_z = self._variances(self.observed.entries, self.gained_z[:, part])
+        return self.u[:, part], self.u_covariance[:, part, part] + through_z
+
+    def test_errors(self) -> tuple[Floats, Floats]:
+        """The same of each ε."""
+        batch, loadings = self.observed.batch, self.observed.u_loadings
+        through_u = np.vecdot(np.einsum("np,npq->nq", loadings, self.u_covariance[batch]), loadings)
+        return self.miss - np.vecdot(loadings, self.u[batch]), through_u + self._variances(self._entries, self._left_z)
+
+    def fitted_variances(self) -> Floats:
+        """Of each Z z."""
+        return self._variances(self._entries, self.observed.z_loadings)
+
+    def with_batches(self, batch: Ints, loadings: Floats, k: Floats, variance: Floats) -> tuple[Floats, Floats]:
+        """The k and the prior variance of r means, once each has these `loadings` (r, 3) on a tested batch's u."""
+        gained = self.spread(batch, np.einsum("rp,rpj->rj", loadings, self.gained_z[batch]))
+        carried = gained @ self.prior
+        through_u = np.einsum("rp,rpq,rq->r", loadings, self.u_covariance[batch], loadings)
+        return k - carried, variance + np.vecdot(gained, carried - 2 * k) + through_u
+
+    def spread(self, batch: Ints, loadings: Floats) -> Floats:
+        """Loadings (r, j) on these batches' entries, written out over the whole of z: (r, m)."""
+        whole = np.zeros((len(batch), len(self.prior)))
+        np.add.at(whole, (np.arange(len(batch))[:, None], self.observed.entries[batch]), loadings)
+        return whole
 
     @cached_property
-    def precisions(self) -> list[tuple[Block, Floats, Floats]]:
-        """Each block, with its part of that inverse and of `weights`."""
-        weighted = (self.weighted_basis[block.rows] for block in self.blocks)
-        return [
-            (block, inverse - each @ self.covariance @ each.T, self.weights[block.rows])
-            for block, inverse, each in zip(self.blocks, self.inverses, weighted, strict=True)
-        ]
+    def z_covariance(self) -> Floats:
+        return self.prior - self.prior @ self.reduction @ self.prior
 
-    def _within_blocks(self, columns: Floats) -> Floats:
-        found = np.empty_like(columns)
-        for block, inverse in zip(self.blocks, self.inverses, strict=True):
-            found[block.rows] = inverse @ columns[block.rows]
-        return found
+    def _variances(self, entries: Ints, loadings: Floats) -> Floats:
+        """Of the sums of `loadings` times these `entries` of z, both (r, j)."""
+        variances = np.zeros(len(entries))
+        for row, loading in zip(entries.T, loadings.T, strict=True):
+            variances += loading * np.vecdot(self.z_covariance.take(row[:, None] * len(self.z) + entries), loadings)
+        return variances

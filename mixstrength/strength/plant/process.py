@@ -1,204 +1,182 @@
 """A plant that is ready to predict: what it adds to the curve, and how sure that is."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
+from mixstrength.concrete.fields import AGE
+from mixstrength.concrete.labels import Labels, keys_of
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.strength.curve import Curve, Reading
-from mixstrength.strength.plant.conditioning import Belief, believe
-from mixstrength.strength.plant.kernel import (
-    KNOTS_DAYS,
-    LEARNER,
-    STANDARD_KNOT,
-    Points,
-    Priors,
-    distances,
-    effects_at_knots,
-    matern,
-)
-from mixstrength.strength.plant.observations import Results
-from mixstrength.strength.plant.posterior import Block, own_amplitude
-from mixstrength.strength.plant.shifts import Step, find_steps
+from mixstrength.strength.plant import surface
+from mixstrength.strength.plant.grouping import Tests, days_of
+from mixstrength.strength.plant.kernel import BATCH_SHAPES, GAIN_SHAPE, KNOTS_DAYS, STANDARD_KNOT, Points, Priors
+from mixstrength.strength.plant.learning import Fit
+from mixstrength.strength.plant.posterior import Relation
+from mixstrength.strength.plant.shifts import Shift, daily_means
+from mixstrength.strength.plant.sites import Placed
 
-_HALF_LIFE_DAYS = 180.0
-_LEAST_WEIGHT = 0.05
-_NEIGHBOURS_SHARE = 0.02
-_KNOT_NUMBERS = np.arange(len(KNOTS_DAYS))
-_ANCHOR_PREFERENCE = np.where(_KNOT_NUMBERS == STANDARD_KNOT, 3.0, 1.0)
+_SUSPECT_SDS = 3.5
+_BEARING_SHARE = 0.1  # of an answer, that a suspect result would have had if it were believed
+_KNOTS = np.arange(len(KNOTS_DAYS))
+_ANCHOR_PREFERENCE = np.where(_KNOTS == STANDARD_KNOT, 3.0, 1.0)
 
 
-class _Relation(NamedTuple):
-    """Of some mixes to one block."""
-
-    added: Floats  # by the surfaces, at each knot
-    tested: Floats  # how many results of such mixes lie at each knot
-    covariance: Floats  # with each observation
-    amplitude: Floats  # of the mixes' own errors
-
-
-class _Neighbourhood:
-    """What prediction needs of one block."""
-
-    def __init__(self, block: Block, inverse: Floats, belief: Belief, priors: Priors) -> None:
-        posterior, tested = belief.posterior, belief.observed.weight * belief.trusted
-        self._priors, self._site, self.inverse = priors, block.site, inverse
-        self.smooth_places = block.coordinates * priors.per_smooth_length
-        self._own_places = block.coordinates * priors.per_own_length
-        oddness = posterior.scales.oddness[block.sites]
-        self._oddness = oddness if oddness.any() else None
-        self.weighted_basis = posterior.weighted_basis[block.rows]
-        knots = posterior.scales.parts[0] * block.points.knot_weights.T
-        self._by_age = priors.smooth_by_age @ knots, priors.own_by_age @ knots * block.amplitude(posterior.scales)
-        of_site = np.eye(len(block.sites))[block.site].T * posterior.weights[block.rows]
-        self._at_knots = [of_site @ by_age.T for by_age in self._by_age]
-        self._tested_at_knots = np.eye(len(block.sites))[block.site].T * tested[block.rows] @ block.points.knot_weights
-
-    def relate(self, points: Points) -> _Relation:
-        smooth = matern(distances(points.coordinates * self._priors.per_smooth_length, self.smooth_places))
-        own = matern(distances(points.coordinates * self._priors.per_own_length, self._own_places))
-        tested, amplitude = (own + _NEIGHBOURS_SHARE * smooth) @ self._tested_at_knots, np.ones(len(points))
-        if self._oddness is not None:
-            amplitude = own_amplitude(own, self._oddness)
-            own *= amplitude[:, None]
-        covariance = smooth.take(self._site, axis=1)
-        covariance *= points.knot_weights @ self._by_age[0]
-        covariance += own.take(self._site, axis=1) * (points.knot_weights @ self._by_age[1])
-        return _Relation(smooth @ self._at_knots[0] + own @ self._at_knots[1], tested, covariance, amplitude)
-
-
-@dataclass(frozen=True)
-class Process:
-    """The plant's departure from the curve, before its tests (`untested`) or after them (`of`)."""
-
-    priors: Priors
-    centre: Floats
-    effects_at_knots: Floats
-    effect_covariance: Floats
-    scales: Floats  # as `Scales.parts`
-    neighbourhoods: tuple[_Neighbourhood, ...]
-
-    @classmethod
-    def untested(cls, priors: Priors, points: Points) -> "Process":
-        centre = points.features().mean(axis=0)
-        effects = effects_at_knots(priors.expected_effects(centre))
-        return cls(priors, centre, effects, np.diag(priors.effect_variances), np.ones(3), ())
-
-    @classmethod
-    def of(cls, belief: Belief, priors: Priors) -> "Process":
-        posterior = belief.posterior
-        effects = belief.expected_effects + posterior.effects
-        effects[LEARNER] = max(effects[LEARNER], -1)  # a plant may cancel the learner, but not reverse it
-        near = zip(posterior.blocks, posterior.inverses, strict=True)
-        neighbourhoods = tuple(_Neighbourhood(block, inverse, belief, priors) for block, inverse in near)
-        return cls(
-            priors,
-            belief.centre,
-            effects_at_knots(effects),
-            posterior.covariance,
-            posterior.scales.parts,
-            neighbourhoods,
-        )
-
-    def at(self, points: Points) -> tuple[Floats, Floats, Ints]:
-        """What the plant adds to each mix at each knot, the variance at its own age, and its best tested knot."""
-        features = points.features(self.centre)
-        added, unexplained = features @ self.effects_at_knots, points.basis(features)
-        smooth, own = (np.vecdot(points.knot_weights @ by_age, points.knot_weights) for by_age in self._by_age)
-        variance, anchor = np.empty(len(points)), np.empty(len(points), np.intp)
-        for near, rows, some in self._routed(points):
-            surfaces, tested, covariance, amplitude = near.relate(some)
-            anchor[rows] = ((tested + 1e-9) * _ANCHOR_PREFERENCE).argmax(axis=1)
-            added[rows] += surfaces
-            unexplained[rows] -= covariance @ near.weighted_basis
-            variance[rows] = smooth[rows] + own[rows] * amplitude**2 - np.vecdot(covariance @ near.inverse, covariance)
-        variance += np.vecdot(unexplained @ self.effect_covariance, unexplained)
-        return added, np.maximum(variance, 1e-8), anchor
-
-    def covariance(self, points: Points) -> Floats:
-        """Between the means of these mixes."""
-        unexplained = points.basis(points.features(self.centre))
-        amplitude, explained = np.ones(len(points)), np.zeros((len(points), len(points)))
-        label = np.zeros(len(points))
-        for number, (near, rows, some) in enumerate(self._routed(points)):
-            _, _, covariance, amplitude[rows] = near.relate(some)
-            unexplained[rows] -= covariance @ near.weighted_basis
-            label[rows], numbers = number, np.arange(len(points))[rows]
-            explained[np.ix_(numbers, numbers)] = covariance @ near.inverse @ covariance.T
-        smooth, own = (
-            matern(distances(places, places)) * (points.knot_weights @ by_age @ points.knot_weights.T)
-            for places, by_age in zip(
-                (points.coordinates * self.priors.per_smooth_length, points.coordinates * self.priors.per_own_length),
-                self._by_age,
-                strict=True,
-            )
-        )
-        surfaces = (smooth + own * np.outer(amplitude, amplitude)) * (label[:, None] == label) - explained
-        found: Floats = surfaces + unexplained @ self.effect_covariance @ unexplained.T
-        return found
-
-    def result_variance(self, points: Points) -> Floats:
-        """Of one result about its mix's mean: a new batch, and a new test."""
-        variance: Floats = self.scales[1] * self.priors.batch_sd**2 + self.scales[2] * self.priors.test_variance(points)
-        return variance
-
-    @property
-    def standard_result_sd(self) -> float:
-        """The root of `result_variance` at 28 days."""
-        return float(np.sqrt(self.scales[1:] @ np.square([self.priors.batch_sd, self.priors.test_sd])))
-
-    @property
-    def _by_age(self) -> tuple[Floats, Floats]:
-        return self.scales[0] * self.priors.smooth_by_age, self.scales[0] * self.priors.own_by_age
-
-    def _routed(self, points: Points) -> Iterator[tuple[_Neighbourhood, Ints | slice, Points]]:
-        """Each mix goes to the block that holds the tested mix nearest to it."""
-        if len(self.neighbourhoods) <= 1:
-            yield from ((near, slice(None), points) for near in self.neighbourhoods)
-            return
-        places = points.coordinates * self.priors.per_smooth_length
-        nearest = np.argmin([distances(places, near.smooth_places).min(axis=1) for near in self.neighbourhoods], axis=0)
-        for number in np.unique(nearest).tolist():
-            rows = np.flatnonzero(nearest == number)
-            yield self.neighbourhoods[number], rows, points.take(rows)
-
-
-@dataclass(frozen=True)
 class Plant:
-    """A plant after its tests. `suspect` marks those that were set aside."""
+    """A plant after its n tests. `design`, `batch`, `day`, `miss`, `miss_sd` and `suspect` have an entry for each."""
 
-    process: Process
-    suspect: Bools
-    steps: list[Step]
+    def __init__(self, tests: Tests, priors: Priors) -> None:
+        self._fit = fit = Fit(tests, priors)
+        self._effects = fit.surface.effects(fit.variances, fit.posterior.weights[: fit.cells])
+        self.design, self.batch, self.day, self.departure = tests.design, tests.batch, tests.day, fit.departure
+        sizes = fit.steps[0].tolist()
+        self.shifts = [Shift(*step) for step in zip(fit.timeline.step_days.tolist(), sizes, strict=True)]
 
-    @classmethod
-    def of(cls, curve: Curve, priors: Priors, tested: Mixes, strength_mpa: Floats, day: Floats | None) -> "Plant":
-        """From results on cylinders. `day` numbers their casting dates, with NaN for none."""
-        results = Results.of(tested, curve.read(tested), strength_mpa, np.ones(len(tested)))
-        belief, steps = believe(results, priors), []
-        if day is not None and np.nanmax(day, initial=-np.inf) > np.nanmin(day, initial=np.inf):
-            # Steps are sought with every result at its full weight. Older results are then brought to today's level.
-            process, points = Process.of(belief, priors), results.points
-            miss = results.residual - np.vecdot(process.at(points)[0], points.knot_weights)[results.cell]
-            steps = find_steps(results, belief, day, miss, process.result_variance(points)[results.cell])
-            residual = results.residual + sum(step.ln_change * (day < step.day) for step in steps)
-            weight = np.maximum(0.5 ** (np.nan_to_num(np.nanmax(day) - day) / _HALF_LIFE_DAYS), _LEAST_WEIGHT)
-            del belief, process
-            belief = believe(replace(results, residual=residual, weight=weight), priors)
-        return cls(Process.of(belief, priors), ~belief.trusted[belief.observed.of_result], steps)
+        # ln(result / what a new batch of its design would give, at that age and on that day), and its usual size.
+        self.miss, self._doubt = fit.posterior.miss, fit.posterior.fitted_variances().clip(0)
+        self.miss_sd = np.sqrt(self._doubt + fit.surface.lodging_variance + fit.scatter(tests.points.knot_weights))
+        # The largest of n sound results lies about √(2 ln n) deviations out.
+        self.suspect_sds = max(_SUSPECT_SDS, 0.5 + float(np.sqrt(2 * np.log(len(self.miss)))))
+        self.suspect: Bools = np.abs(self.miss) > self.suspect_sds * self.miss_sd
+
+    @property
+    def scatter(self) -> float:
+        """The standard deviation, in ln strength, of one mix's results at 28 days."""
+        return float(np.sqrt(self._fit.scatter(np.eye(len(_KNOTS))[STANDARD_KNOT]) + self._fit.variances["week"]))
+
+    @property
+    def cusum(self) -> tuple[Floats, Floats]:
+        """The days of casting, and the running sum of each day's mean `departure` about the mean of all days."""
+        days, daily = daily_means(self.day, self.departure, self.miss_sd)
+        return days, np.cumsum(daily - daily.sum() / max(len(daily), 1))
+
+    def level(self, days: Floats) -> Floats:
+        """In ln strength at 28 days, over that of the latest day: drift and steps together."""
+        days = np.append(days, self._fit.timeline.latest)
+        level = self._in_time(days, np.zeros(len(days), bool), np.zeros(len(days))).added[:, STANDARD_KNOT]
+        relative: Floats = level[:-1] - level[-1]
+        return relative
 
     def adjust(self, curve: Curve, mixes: Mixes, reading: Reading) -> tuple[Floats, Floats, Floats]:
         """What the plant adds to ln strength, the variance of each mix's mean, and that of one result about it."""
-        points = Points.of(mixes, reading)
-        added, variance, anchor = self.process.at(points)
+        placed = self._fit.surface.sites.place(Points.of(mixes, reading), mixes.labels.mix_code)
+        return self._adjust(curve, mixes, reading, placed, self._batches_named(mixes.labels, placed.site))
+
+    def forecast(self, curve: Curve, rows: Ints, age_days: Floats | float) -> tuple[Floats, Floats]:
+        """The ln median, on cylinders, and the variance of one more result from the batch of each of these tests."""
+        tests, sites = self._fit.tests, self._fit.surface.sites
+        mixes = tests.mixes.take(rows).replace(**{AGE: age_days})
+        reading = curve.read(mixes)
+        placed = sites.at(Points.of(mixes, reading), sites.of_test[rows])
+        shift, mean_variance, test_variance = self._adjust(curve, mixes, reading, placed, self._fit.batch[rows])
+        return reading.ln_strength + tests.offset[rows] + shift, mean_variance + test_variance
+
+    def covariance(self, points: Points, labels: Labels) -> tuple[Floats, Floats]:
+        """Between the means of these mixes at the latest level, (m, m); and the variance of a new result of each."""
+        fit, variances = self._fit, self._fit.variances
+        placed, gain = fit.surface.sites.place(points, labels.mix_code), points.knot_weights @ GAIN_SHAPE
+        with_z = self._relate(placed, np.full(len(points), np.nan)).covariance
+        prior = fit.surface.between(placed, variances) + variances["drift"]
+        prior += variances["early_drift"] * np.outer(gain, gain)
+        return prior - with_z @ fit.posterior.reduction @ with_z.T, fit.scatter(points.knot_weights) + variances["week"]
+
+    def suspect_of(self, points: Points, labels: Labels) -> Ints:
+        """For each mix, the suspect test that bears on it, or −1. On a tested batch, only its own does."""
+        placed = self._fit.surface.sites.place(points, labels.mix_code)
+        batch, (suspects, shares) = self._batches_named(labels, placed.site), self._suspects_shares
+        bearing = np.full(len(points), -1)
+        if len(suspects):
+            share = np.abs(self._relate(placed, days_of(labels, len(points))).covariance @ shares)
+            bearing = np.where(share.max(axis=1) > _BEARING_SHARE, suspects[share.argmax(axis=1)], -1)
+        return np.where(batch < 0, bearing, self._suspect_of_batch[batch])
+
+    def _adjust(self, curve: Curve, mixes: Mixes, reading: Reading, placed: Placed, batch: Ints) -> tuple[Floats, Floats, Floats]:
+        fit, day = self._fit, days_of(mixes.labels, len(mixes))
+        sites, knots = fit.surface.sites, placed.points.knot_weights
+        scatter = fit.scatter(knots) + fit.variances["week"] * (day != day)
+        if len(named := np.flatnonzero(batch >= 0)):
+            first = fit.first[batch[named]]
+            placed.site[named], placed.likeness[named] = sites.of_test[first], 1
+            placed.points.coordinates[named] = sites.coordinates[sites.of_test[first]]
+            day[named] = fit.timeline.days[fit.timeline.period_of_test[first]]
+            scatter[named] = fit.test_variance(knots[named])
+        added, with_z, variance = self._relate(placed, day)
+        if len(named):
+            added[named] += fit.posterior.u[batch[named]] @ BATCH_SHAPES.T
+            with_z[named], variance[named] = fit.posterior.with_batches(
+                batch[named], knots[named] @ BATCH_SHAPES, with_z[named], variance[named]
+            )
+        variance -= np.vecdot(with_z @ fit.posterior.reduction, with_z)
+
+        anchor = self._anchors[placed.site]
         if curve.law and np.count_nonzero(reading.equivalent_age_days != KNOTS_DAYS[anchor]):
             shift = _never_falling(added, curve.ln_law_at(mixes, KNOTS_DAYS).T, anchor, reading)
         else:
-            shift = np.vecdot(added, points.knot_weights)
-        return shift, variance, self.process.result_variance(points)
+            shift = np.vecdot(added, knots)
+        return shift, np.maximum(variance, 1e-8), scatter
+
+    def _relate(self, placed: Placed, day: Floats) -> Relation:
+        fit = self._fit
+        by_mix = fit.surface.relate(placed, fit.variances, fit.posterior.weights[: fit.cells], self._effects)
+        dated = day == day
+        in_time = self._in_time(np.where(dated, day, fit.timeline.latest), dated, placed.points.knot_weights @ GAIN_SHAPE)
+        covariance = np.hstack([by_mix.covariance, in_time.covariance])
+        return Relation(by_mix.added + in_time.added, covariance, by_mix.variance + in_time.variance)
+
+    def _in_time(self, day: Floats, of_week: Bools, gain: Floats) -> Relation:
+        fit = self._fit
+        return fit.timeline.relate(day, of_week, gain, fit.variances, fit.posterior.weights[fit.cells :])
+
+    def _batches_named(self, labels: Labels, site: Ints) -> Ints:
+        """The tested batch that each mix names, or −1. Of several with one name, the latest at its site comes first."""
+        if labels.batch is None:
+            return np.full(len(site), -1)
+        days, named = [None] * len(site) if labels.cast_on is None else labels.cast_on.tolist(), self._named_batches
+        keys = zip(keys_of(labels.batch), days, site.tolist(), strict=True)
+        return np.array([named.get(key, named.get(key[:2], -1)) for key in keys], np.intp)
+
+    @cached_property
+    def _named_batches(self) -> dict[tuple[object, ...], int]:
+        """By ticket, day and site; and as those may be left unsaid, without the day or the site."""
+        fit = self._fit
+        labels, site = fit.tests.mixes.labels.take(fit.first), fit.surface.sites.of_test[fit.first].tolist()
+        days = [None] * len(site) if labels.cast_on is None else labels.cast_on.tolist()
+        tickets = enumerate(keys_of(() if labels.batch is None else labels.batch))  # in the order of their days
+        return {
+            key: batch
+            for batch, ticket in tickets
+            for day in (days[batch], None)
+            for key in ((ticket, day, site[batch]), (ticket, day))
+            if ticket
+        }
+
+    @cached_property
+    def _anchors(self) -> Ints:
+        """Each site's best tested knot."""
+        anchors: Ints = (self._fit.surface.sites.tested * _ANCHOR_PREFERENCE).argmax(axis=1)
+        return anchors
+
+    @cached_property
+    def _suspect_of_batch(self) -> Ints:
+        of_batch = np.full(len(self._fit.first), -1)
+        of_batch[self._fit.batch[self.suspect]] = np.flatnonzero(self.suspect)
+        return of_batch
+
+    @cached_property
+    def _suspects_shares(self) -> tuple[Ints, Floats]:
+        """The suspects that could sway an answer, and what takes its covariance with z to their shares in it."""
+        fit, posterior = self._fit, self._fit.posterior
+        rows = np.flatnonzero(self.suspect & (self._doubt > _BEARING_SHARE * self.miss_sd**2))
+        loadings = posterior.spread(fit.batch[rows], posterior.observed.z_loadings[rows]).T
+        return rows, (loadings - posterior.reduction @ (posterior.prior @ loadings)) / self.miss_sd[rows] ** 2
+
+
+def untested_covariance(points: Points, priors: Priors) -> tuple[Floats, Floats]:
+    """As `Plant.covariance`, before any test."""
+    centre, own = points.features().mean(axis=0), np.full(len(points), priors.design_sd**2)
+    covariance = surface.between(points, priors, centre, priors.effect_variances, 1.0, own)
+    return covariance, priors.batch_sd**2 + priors.test_variance(points)
 
 
 def _never_falling(added: Floats, law: Floats, anchor: Ints, reading: Reading) -> Floats:
@@ -207,7 +185,7 @@ def _never_falling(added: Floats, law: Floats, anchor: Ints, reading: Reading) -
     Between knots it moves in step with the law, so that the sum cannot turn there either.
     """
     total = law + added
-    is_later = _KNOT_NUMBERS - anchor[:, None]
+    is_later = _KNOTS - anchor[:, None]
     later = np.maximum.accumulate(np.where(is_later >= 0, total, -np.inf), axis=1)
     earlier = np.minimum.accumulate(np.where(is_later <= 0, total, np.inf)[:, ::-1], axis=1)[:, ::-1]
     total = np.where(is_later >= 0, later, earlier) - law

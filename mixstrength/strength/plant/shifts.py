@@ -1,23 +1,22 @@
-"""Find lasting steps in a plant's level, as after a change of cement."""
+"""Find lasting steps in a plant's level, as after a change of cement, by CUSUM."""
 
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from mixstrength.concrete.arrays import Floats
-from mixstrength.strength.plant.conditioning import Belief
-from mixstrength.strength.plant.observations import Results
+from mixstrength.concrete.arrays import Bools, Floats, Ints
+from mixstrength.strength.plant.grouping import means
 
-_MOST_SHIFTS = 3
+_MOST_SHIFTS = 12
 _FEWEST_DAYS = 3  # on each side of a step
-_FOUND_T, _CONFIRMED_Z = 4.0, 3.0
+_FOUND_SDS, _CONFIRMED_SDS = 4.0, 3.3
 _LEAST_STEP = 0.03
-_MOST_STEP = 0.6  # a result that misses by more is a slip of the pen, and says nothing of the level
+_MOST_SDS = 3.0  # what one result counts for in the sum
 
 
 @dataclass(frozen=True)
-class Step:
+class Shift:
     day: float  # the first at the new level
     ln_change: float
 
@@ -26,54 +25,47 @@ class Step:
         return float(np.expm1(self.ln_change))
 
 
-def find_steps(results: Results, belief: Belief, day: Floats, miss: Floats, variance: Floats) -> list[Step]:
-    """`miss` is each result less its prediction, and `variance` one result's. `day` is NaN where there is no date.
-
-    Results that were set aside take part: the first few after a step look like strays, but agree with each other.
-    """
-    usable = (day == day) & (np.abs(miss) < _MOST_STEP)
-    days, of_day = np.unique(day[usable], return_inverse=True)
-    # A day's results share their materials, so a day counts once.
-    starts = days[_breaks(np.bincount(of_day, (miss / np.sqrt(variance))[usable]) / np.bincount(of_day))]
-    while len(starts):
-        changes, sds = _sizes(results, belief, (day[:, None] < starts).astype(float), miss, usable / variance)
-        weakest = int((np.abs(changes) / np.maximum(_CONFIRMED_Z * sds, _LEAST_STEP)).argmin())
-        if abs(changes[weakest]) >= max(_CONFIRMED_Z * sds[weakest], _LEAST_STEP):
-            return [Step(start, change) for start, change in zip(starts.tolist(), changes.tolist(), strict=True)]
-        starts = np.delete(starts, weakest)
-    return []
+def daily_means(day: Floats, departure: Floats, sd: Floats) -> tuple[Floats, Floats]:
+    """The days of casting, and the mean departure of each. A day's results share their materials, so it counts once."""
+    dated = day == day
+    if not dated.any():
+        return day[dated], departure[dated]
+    days, of_day = np.unique(day[dated], return_inverse=True)
+    middle = np.median(departure[dated])
+    return days, means(of_day, (departure - middle).clip(-_MOST_SDS * sd, _MOST_SDS * sd)[dated])
 
 
-def _breaks(daily: Floats) -> list[int]:
-    """Binary segmentation: cut where the means before and after differ most, while they differ beyond chance."""
-    found: list[int] = []
-    while len(found) < _MOST_SHIFTS:
-        edges = [0, *found, len(daily)]
-        t, at = max(_best_cut(daily, start, end) for start, end in pairwise(edges))
-        if t < _FOUND_T:
+def turns(daily: Floats) -> Ints:
+    """Where the CUSUM of these means turns beyond chance. Each stretch between two turns is searched again."""
+    cuts: list[int] = []
+    while len(cuts) < _MOST_SHIFTS:
+        sds, at = max(_peak(daily, start, end) for start, end in pairwise([0, *cuts, len(daily)]))
+        if sds < _FOUND_SDS:
             break
-        found = sorted([*found, at])
-    return found
+        cuts = sorted([*cuts, at])
+    return np.array(cuts, np.intp)
 
 
-def _best_cut(daily: Floats, start: int, end: int) -> tuple[float, int]:
-    days = end - start
-    if days < 2 * _FEWEST_DAYS:
+def confirmed(sizes: Floats, covariance: Floats) -> Bools:
+    """Which steps drift cannot explain, from their posterior. The weakest is set to nothing, until all stand."""
+    kept = np.ones(len(sizes), bool)
+    while kept.any():
+        strength = np.abs(sizes) / np.maximum(_CONFIRMED_SDS * np.sqrt(covariance.diagonal().clip(0)), _LEAST_STEP)
+        weakest = np.where(kept, strength, np.inf).argmin()
+        if strength[weakest] >= 1:
+            break
+        kept[weakest], slope = False, covariance[weakest] / covariance[weakest, weakest]
+        sizes, covariance = sizes - slope * sizes[weakest], covariance - np.outer(slope, covariance[weakest])
+    return kept
+
+
+def _peak(daily: Floats, start: int, end: int) -> tuple[float, int]:
+    """The greatest |S_k| / (s √(k (n − k) / n)), where S_k sums the first k of n departures from their mean; and its place."""
+    n = end - start
+    if n < 2 * _FEWEST_DAYS:
         return 0.0, start
-    centred, before = daily[start:end] - daily[start:end].mean(), np.arange(_FEWEST_DAYS, days - _FEWEST_DAYS + 1)
-    between = np.cumsum(centred)[before - 1] ** 2 * days / (before * (days - before))
+    centred, k = daily[start:end] - daily[start:end].mean(), np.arange(_FEWEST_DAYS, n - _FEWEST_DAYS + 1)
+    between = np.cumsum(centred)[k - 1] ** 2 * n / (k * (n - k))
     best = int(between.argmax())
-    within = max(float(centred @ centred - between[best]), 1e-9) / (days - 2)
-    return float(np.sqrt(between[best] / within)), start + int(before[best])
-
-
-def _sizes(results: Results, belief: Belief, earlier: Floats, miss: Floats, precision: Floats) -> tuple[Floats, Floats]:
-    """Generalised least squares, from the observations' means and from the results about them."""
-    observed, of_result = belief.observed, belief.observed.of_result
-    shares = np.array([np.bincount(of_result, results.weight * column) / observed.weight for column in earlier.T]).T
-    aside = ~belief.trusted[of_result]
-    about = earlier - np.where(aside[:, None], np.average(earlier, axis=0, weights=results.weight), shares[of_result])
-    weighted = about.T * (precision * results.weight)
-    information = shares.T @ belief.posterior.solve(shares) + weighted @ about + np.eye(len(weighted)) / _MOST_STEP**2
-    covariance = np.linalg.inv(information)
-    return -covariance @ (belief.posterior.weights @ shares + weighted @ miss), np.sqrt(covariance.diagonal())
+    within = max(float(centred @ centred - between[best]), 1e-9) / (n - 2)
+    return float(np.sqrt(between[best] / within)), start + int(k[best])

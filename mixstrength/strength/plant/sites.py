@@ -1,0 +1,91 @@
+"""Where the surface is solved: a site is a design at one curing temperature, and a cell is a site at one knot in age.
+
+Within a site, the curve alone accounts for a batch's actual weights, so they can make no false slope.
+Distances are in batching tolerances.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from mixstrength.concrete.arrays import Bools, Floats, Ints
+from mixstrength.concrete.labels import Names, key_of, keys_of
+from mixstrength.strength.plant.grouping import Tests, designs_of, first_of_each, groups, means, sums
+from mixstrength.strength.plant.kernel import KNOTS_DAYS, WARMTH, Points, Priors, distances
+
+MOST_CELLS = 700  # the work grows as their cube
+_SAME_RECIPE = 3.0  # a mix that lies farther from its code's mean is another recipe
+_KNOTS = np.arange(len(KNOTS_DAYS))
+
+
+class Placed(NamedTuple):
+    """Mixes among the sites."""
+
+    points: Points  # each drawn toward its site, as far as that site's own batches lie from it
+    site: Ints
+    likeness: Floats  # the correlation with that site's own error
+
+
+class Sites:
+    """Where there is no room for all, the tests of the others are `lodging` at the nearest."""
+
+    def __init__(self, tests: Tests, priors: Priors) -> None:
+        self._per_tolerance, points = priors.per_tolerance, tests.points
+        places, design = points.coordinates * priors.per_tolerance, tests.design
+        astray = np.linalg.norm((places - means(design, places)[design])[:, :WARMTH], axis=1) > _SAME_RECIPE
+        if astray.any():
+            design = groups(design, designs_of(places[:, :WARMTH], np.where(astray, -1, design)))
+        site = groups(design, places[:, WARMTH].round())
+        centres, first = means(site, places), first_of_each(site)
+
+        # Room goes first to those that have the most to say: many results, or results unlike the rest.
+        unlike = np.square((means(site, tests.y) - np.median(tests.y)) / priors.smooth_sds[0])
+        order = np.argsort(-np.bincount(site) * (1 + unlike), kind="stable")
+        at_knots = sums(site, points.knot_weights)
+        kept = order[np.count_nonzero(at_knots, axis=1)[order].cumsum() <= MOST_CELLS]
+        self._places, self.coordinates = centres[kept], centres[kept] / priors.per_tolerance
+        self._radius = 2 * np.sqrt(means(site, np.square(places - centres[site]).sum(axis=1)))[kept]
+        self.weighed, self.tested = tests.weighed[first[kept]], at_knots[kept]  # (s,), and results by knot: (s, knots)
+        codes = tests.mixes.labels.mix_code
+        self._codes = np.array(["" if codes is None else key_of(codes[row]) for row in first[kept]])
+
+        host, homeless = np.empty(len(order), np.intp), order[len(kept) :]
+        host[kept] = np.arange(len(kept))
+        for some in np.split(homeless, range(1024, len(homeless), 1024)):
+            unfit = tests.weighed[first[some], None] != self.weighed
+            host[some] = (distances(centres[some], self._places) + 1e6 * unfit).argmin(axis=1)
+        self.of_test, self.lodging = host[site], np.isin(site, homeless)
+
+        self.of_cell, self.knot_of_cell = cells = self.tested.nonzero()
+        learned = sums(site, points.knot_weights * points.ln_learned[:, None])[kept][cells] / self.tested[cells]
+        self.cells = Points(self.coordinates[self.of_cell], np.eye(len(_KNOTS))[self.knot_of_cell], learned)
+
+    @property
+    def cell_at_knots(self) -> Ints:
+        """(s, knots): each site's cell at each knot, or at the nearest that it has."""
+        has = self.tested > 0
+        nearest = np.where(has[:, None], np.abs(_KNOTS[:, None] - _KNOTS), len(_KNOTS)).argmin(axis=2)
+        return np.take_along_axis(has.cumsum().reshape(has.shape) - 1, nearest, axis=1)
+
+    def at(self, points: Points, site: Ints) -> Placed:
+        """Mixes that are known to be of these sites."""
+        return Placed(replace(points, coordinates=self.coordinates[site]), site, np.ones(len(site)))
+
+    def place(self, points: Points, codes: Names | None) -> Placed:
+        """Each mix goes to the nearest site, and to its own code's for choice."""
+        apart = distances(points.coordinates * self._per_tolerance, self._places)
+        other: Bools = ~self.weighed
+        if codes is not None:
+            other = other | (np.array(list(keys_of(codes)))[:, None] != self._codes)
+        site = (apart + _SAME_RECIPE * other).argmin(axis=1)
+        apart, radius = apart[np.arange(len(site)), site], self._radius[site]
+        likeness = likeness_at(np.maximum(apart - radius, 0)) * self.weighed[site]
+        drawn = likeness * radius / np.maximum(apart, radius + 1e-9)
+        coordinates = points.coordinates + drawn[:, None] * (self.coordinates[site] - points.coordinates)
+        return Placed(Points(coordinates, points.knot_weights, points.ln_learned), site, likeness)
+
+
+def likeness_at(tolerances: Floats) -> Floats:
+    """How much of a design's own error a mix keeps at this distance from it."""
+    return np.exp(-np.square(tolerances) / 2)

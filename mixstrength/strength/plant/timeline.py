@@ -1,0 +1,54 @@
+"""The plant's level in time. Between results that were cast d days apart, the covariance is
+
+    (drift + early drift · e e′) · exp(−d / 180)  +  week · exp(−d / 5)  +  a step's variance, if both came before it
+
+where e is `GAIN_SHAPE` at a result's age. No result has a weight: an old one counts for less as the level has drifted.
+"""
+
+import numpy as np
+
+from mixstrength.concrete.arrays import Bools, Floats
+from mixstrength.strength.plant.grouping import groups, means
+from mixstrength.strength.plant.kernel import GAIN_SHAPE, Priors
+from mixstrength.strength.plant.posterior import Relation, Variances
+
+# A period is a twentieth of a month plus its age: 1.5 days at the latest date, and 20 a year before. Five years have 83.
+_PERIODS_PER_E_FOLD, _MONTH_DAYS = 20, 30.0
+
+
+class Timeline:
+    """Its entries in z are the level in each period, and then the early gain in each. A step begins a period."""
+
+    def __init__(self, day: Floats, step_days: Floats, priors: Priors) -> None:
+        """`day` is each test's. One that has no date, here as in a prediction, is taken to be at the latest."""
+        self._priors, self.step_days, self.dated = priors, step_days, bool((day == day).any())
+        self.latest = float(np.nanmax(day)) if self.dated else 0.0
+        day = np.where(day == day, day, self.latest)
+        ago = np.floor(_PERIODS_PER_E_FOLD * np.log1p((self.latest - day) / _MONTH_DAYS))
+        self.period_of_test = groups(ago, step_days.searchsorted(day, "right"))
+        self.days = means(self.period_of_test, day)
+        drift, week, before = self._correlations(self.days)
+        level, gain = np.diag([1.0, 0]), np.diag([0, 1.0])
+        self.parts = {"drift": np.kron(level, drift), "early_drift": np.kron(gain, drift), "week": np.kron(level, week)}
+        self.before_steps = np.vstack([before, 0 * before])  # (entries, steps)
+
+    def prior(self, variances: Variances) -> Floats:
+        prior: Floats = (self.before_steps * variances["step"]) @ self.before_steps.T
+        return sum((variances[name] * part for name, part in self.parts.items()), prior)
+
+    def relate(self, day: Floats, of_week: Bools, gain: Floats, variances: Variances, weights: Floats) -> Relation:
+        """`gain` is each mix's e. Unless a mix is `of_week`, the week's part is left to its scatter."""
+        drift, week, before = self._correlations(day)
+        stepped = before * variances["step"]
+        level = variances["drift"] * drift + (variances["week"] * of_week)[:, None] * week
+        level += stepped @ self.before_steps[: len(self.days)].T
+        early = variances["early_drift"] * drift
+        added = (level @ weights[: len(self.days)])[:, None] + (early @ weights[len(self.days) :])[:, None] * GAIN_SHAPE
+        variance = variances["drift"] + variances["early_drift"] * gain**2 + variances["week"] * of_week
+        return Relation(added, np.hstack([level, early * gain[:, None]]), variance + stepped.sum(axis=1))
+
+    def _correlations(self, day: Floats) -> tuple[Floats, Floats, Bools]:
+        """Of the drift and of the week with each period, and whether each day is before each step."""
+        apart = -np.abs(day[:, None] - self.days)
+        drift, week = np.exp(apart / self._priors.drift_days), np.exp(apart / self._priors.week_days)
+        return drift, week, day[:, None] < self.step_days
