@@ -11,9 +11,9 @@ from .printing import print_table, say, say_model, say_warnings
 
 if TYPE_CHECKING:
     from mixstrength import Calibration
-    from mixstrength.schemas.calibration import TestReview
+    from mixstrength.schemas.calibration import Suspect
 
-_MOST_SUSPECTS = 50
+_MOST_SUSPECTS, _MOST_ROWS = 20, 60
 
 
 @click.command()
@@ -40,49 +40,58 @@ def calibrate(family: str, table: Path | None, as_json: bool, **options: Any) ->
         _show(result)
 
 
-def _name(test: "TestReview") -> str:
-    return str(test.id or f"line {test.line}")
-
-
 def _show(result: "Calibration") -> None:
+    """Trouble first."""
+    say(*map(_suspect, result.suspects[:_MOST_SUSPECTS]))
+    if result.suspects:
+        more = f" --json lists all {len(result.suspects):,}." if len(result.suspects) > _MOST_SUSPECTS else ""
+        say(f"A suspect result says little about other batches, and is left out of the figures below.{more}")
     side = "above" if result.bias_percent >= 0 else "below"
-    with_tests = (
+    say(
+        *(f"The plant's level changed by {each.change_percent:+.1f}% on {each.began_on}." for each in result.shifts),
+        f"Tests: {result.test_count} ({result.specimen}). Batches: {result.batch_count}. Mixes: {result.mix_count}.",
+        f"The plant lies {abs(result.bias_percent):.1f}% {side} the uncalibrated model.",
+        f"Batches of one mix scatter by about {result.scatter_percent:.1f}%.",
+        f"Error (RMSE) without the tests: {_error(result.rmse_without_tests_mpa, result.r_squared_without_tests)}.",
         "Tests of a second mix would show the error with them."
         if result.rmse_with_tests_mpa is None
-        else f"With them, each mix predicted from the others: {result.rmse_with_tests_mpa:.1f} MPa."
+        else "With them, each mix predicted from the others: "
+        f"{_error(result.rmse_with_tests_mpa, result.r_squared_with_tests)}.",
     )
-    say(
-        f"Tests: {result.test_count} ({result.specimen}). Mixes: {result.mix_count}.",
-        f"The plant lies {abs(result.bias_percent):.1f}% {side} the uncalibrated model.",
-        *(f"Its level changed by {each.change_percent:+.1f}% on {each.began_on}." for each in result.shifts),
-        f"Batches of one mix scatter by about {result.scatter_percent:.1f}%.",
-        f"Error (RMSE) without the tests: {result.rmse_without_tests_mpa:.1f} MPa. {with_tests}",
-    )
+    most_tested = sorted(result.mixes, key=lambda mix: -mix.count)[:_MOST_ROWS]
+    shown = sorted(most_tested, key=lambda mix: (mix.design, mix.age_days))
+    names = {mix.design: mix.mix_code or mix.id or f"line {result.tests[mix.first_test].line}" for mix in shown[::-1]}
     in_mpa = (f"{name}\nMPa" for name in ("Mean", "Deviation", "Uncalibrated", "Calibrated"))
     print_table(
         ["Mix", "Age\ndays", "w/b", "Replaced\n%", "Tests", *in_mpa],
         (
             [
-                _name(first := result.tests[mix.first_test]),
-                f"{mix.age_days:g}",
+                str(names[mix.design]),
+                f"{mix.age_days:.3g}" if mix.age_days < 100 else f"{mix.age_days:.0f}",
                 f"{mix.water_binder_ratio:.2f}",
                 f"{mix.replacement_percent:.0f}",
                 str(mix.count),
                 *(
                     "" if mpa is None else f"{mpa:.1f}"
-                    for mpa in (mix.mean_mpa, mix.standard_deviation_mpa, first.uncalibrated_mpa, mix.calibrated_mpa)
+                    for mpa in (mix.mean_mpa, mix.standard_deviation_mpa, mix.uncalibrated_mpa, mix.calibrated_mpa)
                 ),
             ]
-            for mix in result.mixes
+            for mix in shown
         ),
         text_columns=(0,),
     )
-    for each in result.suspects[:_MOST_SUSPECTS]:
-        named = f" ({each.id})" if each.id else ""
-        expected = f"where {each.expected_mpa:.1f} is expected"
-        say(f"SUSPECT: {each.strength_mpa:g} MPa{named}, {expected}. Check line {each.line}.")
-    if result.suspects:
-        more = " --json lists them all." if len(result.suspects) > _MOST_SUSPECTS else ""
-        say(f"Suspect results take no part in predictions, nor in the figures above.{more}")
-    say_warnings(warning for mix in result.mixes for warning in result.tests[mix.first_test].warnings)
+    if len(shown) < len(result.mixes):
+        say(f"These are the {len(shown)} most tested. --json lists all {len(result.mixes):,}.")
+    say_warnings(warning for mix in shown for warning in result.tests[mix.first_test].warnings)
     say_model(result.model)
+
+
+def _suspect(suspect: "Suspect") -> str:
+    batch = None if suspect.batch is None else f"batch {suspect.batch}"
+    names = ", ".join(str(name) for name in (batch, suspect.id, suspect.mix_code, suspect.cast_on) if name is not None)
+    result = f"{suspect.strength_mpa:g} MPa{f' ({names})' if names else ''} at {suspect.age_days:g} days"
+    return f"SUSPECT: {result}, where {suspect.expected_mpa:.1f} is expected. Check line {suspect.line}."
+
+
+def _error(rmse_mpa: float, r_squared: float | None) -> str:
+    return f"{rmse_mpa:.1f} MPa" + ("" if r_squared is None else f", R² {r_squared:.2f}")

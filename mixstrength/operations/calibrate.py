@@ -6,122 +6,158 @@ import numpy as np
 
 from mixstrength.cancellation import checkpoint
 from mixstrength.concrete.arrays import Bools, Floats, Ints
-from mixstrength.concrete.fields import AGE, AIR, REPLACEMENT, TEMPERATURE, WATER_BINDER
+from mixstrength.concrete.fields import AGE, AIR, REPLACEMENT, STANDARD_AGE_DAYS, STANDARD_TEMPERATURE_C, TEMPERATURE, WATER_BINDER
+from mixstrength.concrete.labels import Labels
 from mixstrength.concrete.materials import ADDITIONS
-from mixstrength.concrete.mixes import distinct
 from mixstrength.errors import InvalidInputError
 from mixstrength.operations.conditioned import ConditionedModel
-from mixstrength.schemas.calibration import Calibration, MixReview, TestReview
+from mixstrength.schemas.calibration import Calibration, MixReview, Shift, Suspect, TestReview
 from mixstrength.schemas.history import History
 from mixstrength.schemas.requests import Request
 from mixstrength.schemas.results import MixWarning
-from mixstrength.strength.plant.observations import first_of_each
+from mixstrength.strength.plant.grouping import first_of_each, groups, means, sums
+from mixstrength.strength.plant.process import Plant
 
 _Review = TypeVar("_Review", MixReview, TestReview)
 
 # Each held-out score repeats the whole conditioning, so a long history is scored on fewer, larger folds.
-_MOST_CELLS_ONE_BY_ONE, _MOST_TESTS_ONE_BY_ONE = 150, 500
-_FOLDS, _CELLS_TO_REFIT = 10, 4000
+_MOST_GROUPS_ONE_BY_ONE, _MOST_TESTS_ONE_BY_ONE = 150, 500
+_FOLDS, _GROUPS_TO_REFIT, _TESTS_TO_REFIT = 10, 1500, 50_000
+_AGES_PER_DOUBLING, _SAME_CURING_C = 4, 6.0  # so 26 to 30 days are one age, and 17 to 23 °C one curing
 
 
 def calibrate(model: ConditionedModel, request: Request) -> Calibration:
-    history, plant = model.history, model.predictor.plant
+    history, plant = model.history, model.plant
     if not history or not plant:
         raise InvalidInputError.at("plant_tests", "is required, with at least one test, or else plant", "required")
-    mixes, mix_id = history.mixes, history.mixes.mix_ids()
-    cell = distinct(np.array([mix_id, mixes.column(AGE), mixes.column(TEMPERATURE)]))
-    first = first_of_each(cell)
-    calibrated = model.estimate(mixes.take(first))
-    calibrated_mpa = calibrated.strengths_mpa[0][cell]
-    uncalibrated_mpa = model.untested.estimate(mixes.take(first), model.specimen).strengths_mpa[0][cell]
+    mixes, labels = history.mixes, history.mixes.labels
+    age, curing = mixes.column(AGE) / STANDARD_AGE_DAYS, mixes.column(TEMPERATURE) - STANDARD_TEMPERATURE_C
+    group = groups(plant.design, (_AGES_PER_DOUBLING * np.log2(age)).round(), (curing / _SAME_CURING_C).round())
+
+    # Tests that agree in everything that a prediction reads are predicted once.
+    alike = groups(plant.design, mixes.mix_ids(), age, curing)
+    distinct = mixes.labelled(Labels(mix_code=labels.mix_code)).take(first_of_each(alike))
+    calibrated = model.estimate(distinct)
+    calibrated_mpa = calibrated.strengths_mpa[0][alike]
+    uncalibrated_mpa = model.untested.estimate(distinct, model.specimen).strengths_mpa[0][alike]
+    from_others_mpa = _from_other_designs(model, history, plant.design, int(group.max()) + 1)
     # One mistyped result would swamp both errors, and hide what the tests are worth.
-    trusted = ~plant.suspect if not plant.suspect.all() else plant.suspect
-    from_others_mpa = _from_other_mixes(model, history, mix_id, cell)
-    scored = trusted & ~np.isnan(from_others_mpa)
+    sound = ~plant.suspect | plant.suspect.all()
+    scored = sound & ~np.isnan(from_others_mpa)
+    rmse_without, r_squared_without = _scores(history, uncalibrated_mpa, scored if scored.any() else sound)
+    rmse_with, r_squared_with = _scores(history, from_others_mpa, scored) if scored.any() else (None, None)
 
-    def rmse_mpa(predicted_mpa: Floats, rows: Bools) -> float:
-        return round(float(np.sqrt(np.mean((predicted_mpa - history.strength_mpa)[rows] ** 2))), 2)
-
-    described = {name: mixes.column(name).round(4) for name in (AGE, WATER_BINDER, REPLACEMENT, TEMPERATURE, AIR)}
-    of_cells = model.predictor.rules.warnings(mixes.take(first), calibrated.broken)
-    warnings = [[MixWarning(**each) for each in found] for found in of_cells]
+    described = {name: mixes.column(name).round(4) for name in (AGE, WATER_BINDER, REPLACEMENT, TEMPERATURE)}
+    described |= {"uncalibrated_mpa": uncalibrated_mpa, "calibrated_mpa": calibrated_mpa}
+    warnings = [[MixWarning(**each) for each in own] for own in model.predictor.rules.warnings(distinct, calibrated.broken)]
     shares = [
         {each.percent_field: percent for each, percent in zip(ADDITIONS, percents, strict=True) if percent}
-        for percents in mixes.addition_percents[:, first].T.round(4).tolist()
+        for percents in distinct.addition_percents.T.round(4).tolist()
     ]
     tests = {
         "index": range(len(history)),
         "id": history.ids,
         "line": history.lines,
+        "batch": labels.batch,
+        "mix_code": labels.mix_code,
         "cast_on": None if history.cast_on is None else [day and day.isoformat() for day in history.cast_on.tolist()],
         "strength_mpa": history.strength_mpa,
-        "uncalibrated_mpa": uncalibrated_mpa,
-        "calibrated_mpa": calibrated_mpa,
         "suspect": plant.suspect,
-        "addition_percents": [shares[number] for number in cell.tolist()],
-        "warnings": [warnings[number] for number in cell.tolist()],
+        AIR: mixes.column(AIR).round(4),
+        "addition_percents": [shares[number] for number in alike.tolist()],
+        "warnings": [warnings[number] for number in alike.tolist()],
     }
-    described_cells = described | {"calibrated_mpa": calibrated_mpa}
     return Calibration(
         specimen=model.specimen,
         test_count=len(history),
-        mix_count=int(mix_id.max()) + 1,
+        mix_count=int(plant.design.max()) + 1,
+        batch_count=int(plant.batch.max()) + 1,
         bias_percent=round(100 * float(np.expm1(np.mean(np.log(calibrated_mpa / uncalibrated_mpa)))), 1),
-        scatter_percent=round(100 * plant.process.standard_result_sd, 1),
-        rmse_without_tests_mpa=rmse_mpa(uncalibrated_mpa, scored if scored.any() else trusted),
-        rmse_with_tests_mpa=rmse_mpa(from_others_mpa, scored) if scored.any() else None,
+        scatter_percent=round(100 * plant.scatter, 1),
+        rmse_without_tests_mpa=rmse_without,
+        rmse_with_tests_mpa=rmse_with,
+        r_squared_without_tests=r_squared_without,
+        r_squared_with_tests=r_squared_with,
         suspect_tests=model.suspects.tolist(),
-        suspects=[
-            {"index": row, "strength_mpa": history.strength_mpa[row], "expected_mpa": calibrated_mpa[row]}
-            | history.names_of(row)
-            for row in model.suspects.tolist()
-        ],
-        shifts=[
-            {"began_on": str(np.datetime64(int(step.day), "D")), "change_percent": round(100 * step.change, 1)}
-            for step in plant.steps
-        ],
-        mixes=_mix_reviews(history, np.flatnonzero(~plant.suspect), cell, described_cells),
+        suspects=suspects_of(model),
+        shifts=shifts_of(model),
+        mixes=_mix_reviews(history, plant, group, described),
         tests=_reviews(TestReview, tests | described),
         model=model.tag,
     )
 
 
-def _from_other_mixes(model: ConditionedModel, history: History, mix_id: Ints, cell: Ints) -> Floats:
-    """Each result as predicted by a plant that never saw its mix, in its scales or anywhere else. NaN if not scored."""
-    mix_count, cells = int(mix_id.max()) + 1, int(cell.max()) + 1
-    one_by_one = cells <= _MOST_CELLS_ONE_BY_ONE and len(history) <= _MOST_TESTS_ONE_BY_ONE
-    folds = mix_count if one_by_one else min(mix_count, _FOLDS)
-    scored_folds = folds if one_by_one else min(folds, max(1, _CELLS_TO_REFIT // cells))
-    fold_of, day = np.random.default_rng(0).permutation(mix_count)[mix_id] % folds, history.day_numbers
-    predicted_mpa = np.full(len(history), np.nan)
-    for fold in range(scored_folds if mix_count > 1 else 0):
-        held, kept = np.flatnonzero(fold_of == fold), fold_of != fold
-        others = model.untested.at_plant(
-            history.mixes.take(kept), history.strength_mpa[kept], model.specimen, None if day is None else day[kept]
+def suspects_of(model: ConditionedModel) -> list[Suspect]:
+    if not (history := model.history) or not model.plant:
+        return []
+    return [
+        Suspect(
+            index=row,
+            **history.names_of(row),
+            **history.mixes.labels.of_row(row),
+            age_days=history.mixes.column(AGE)[row],
+            strength_mpa=history.strength_mpa[row],
+            expected_mpa=round(history.strength_mpa[row] / np.exp(model.plant.miss[row]), 2),
         )
-        _, first, of_held = np.unique(cell[held], return_index=True, return_inverse=True)
-        estimates = others.estimate(history.mixes.take(held[first]), model.specimen)
-        predicted_mpa[held] = estimates.strengths_mpa[0][of_held]
-        if day is not None and others.plant:  # an old result is judged at the level of its time
-            for step in others.plant.steps:
-                predicted_mpa[held[day[held] < step.day]] /= 1 + step.change
+        for row in model.suspects.tolist()
+    ]
+
+
+def shifts_of(model: ConditionedModel) -> list[Shift]:
+    return [
+        Shift(began_on=str(np.datetime64(int(shift.day), "D")), change_percent=round(100 * shift.change, 1))
+        for shift in (model.plant.shifts if model.plant else ())
+    ]
+
+
+def _scores(history: History, predicted_mpa: Floats, rows: Bools) -> tuple[float, float | None]:
+    """The RMSE in MPa, and R² = 1 − (mean squared error) / (variance of the results)."""
+    measured_mpa = history.strength_mpa[rows]
+    squared_error = float(np.mean((predicted_mpa[rows] - measured_mpa) ** 2))
+    r_squared = round(1 - squared_error / float(measured_mpa.var()), 3) if np.ptp(measured_mpa) else None
+    return round(squared_error**0.5, 2), r_squared
+
+
+def _from_other_designs(model: ConditionedModel, history: History, design: Ints, group_count: int) -> Floats:
+    """Each result as predicted for its day by a plant that never saw its design, in any way. NaN if not scored."""
+    designs, predicted_mpa = int(design.max()) + 1, np.full(len(history), np.nan)
+    folds = scored_folds = designs
+    if group_count > _MOST_GROUPS_ONE_BY_ONE or len(history) > _MOST_TESTS_ONE_BY_ONE:
+        folds = min(designs, _FOLDS)
+        scored_folds = max(1, min(folds, _GROUPS_TO_REFIT // group_count, _TESTS_TO_REFIT // len(history)))
+    fold_of = np.random.default_rng(0).permutation(designs)[design] % folds
+    for fold in range(scored_folds if designs > 1 else 0):
+        held, kept = fold_of == fold, np.flatnonzero(fold_of != fold)
+        ids, lines = (names and [names[row] for row in kept.tolist()] for names in (history.ids, history.lines))
+        others = model.untested.at_plant(history.mixes.take(kept), history.strength_mpa[kept], model.specimen, ids, lines)
+        unseen = history.mixes.labelled(Labels(cast_on=history.cast_on)).take(held)
+        predicted_mpa[held] = others.estimate(unseen, model.specimen).strengths_mpa[0]
     return predicted_mpa
 
 
-def _mix_reviews(history: History, rows: Ints, cell: Ints, described: dict[str, Floats]) -> list[MixReview]:
-    _, first, number, count = np.unique(cell[rows], return_index=True, return_inverse=True, return_counts=True)
-    mean_mpa = np.bincount(number, history.strength_mpa[rows]) / count
-    squares = np.bincount(number, (history.strength_mpa[rows] - mean_mpa[number]) ** 2)
+def _mix_reviews(history: History, plant: Plant, group: Ints, described: dict[str, Floats]) -> list[MixReview]:
+    """By design, in the order of their first tests, and then by age."""
+    if not len(rows := np.flatnonzero(~plant.suspect)):
+        return []
+    group, codes = groups(group[rows]), history.mixes.labels.mix_code
+    first, count, mean_mpa = rows[first_of_each(group)], np.bincount(group), means(group, history.strength_mpa[rows])
+    squares = sums(group, (history.strength_mpa[rows] - mean_mpa[group]) ** 2)
     deviations_mpa = np.sqrt(squares / np.maximum(count - 1, 1)).round(2).tolist()
-    first = rows[first]
-    columns = {name: values[first] for name, values in described.items()} | {
-        "id": history.ids and [history.ids[row] for row in first.tolist()],
-        "first_test": first,
-        "count": count,
-        "mean_mpa": mean_mpa.round(2),
-        "standard_deviation_mpa": [each if n > 1 else None for each, n in zip(deviations_mpa, count, strict=True)],
-    }
-    return sorted(_reviews(MixReview, columns), key=lambda review: review.first_test)
+    columns = {name: means(group, each[rows]).round(2 if name.endswith("_mpa") else 4) for name, each in described.items()}
+    reviews = _reviews(
+        MixReview,
+        columns
+        | {
+            "id": history.ids and [history.ids[row] for row in first.tolist()],
+            "mix_code": None if codes is None else codes[first],
+            "design": groups(first_of_each(plant.design))[plant.design[first]],
+            "first_test": first,
+            "count": count,
+            "mean_mpa": mean_mpa.round(2),
+            "standard_deviation_mpa": [each if n > 1 else None for each, n in zip(deviations_mpa, count, strict=True)],
+        },
+    )
+    return sorted(reviews, key=lambda review: (review.design, review.age_days))
 
 
 def _reviews(kind: type[_Review], columns: dict[str, Any]) -> list[_Review]:

@@ -1,27 +1,33 @@
 """Whose concrete a request is about: its model, its plant and its specimen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from mixstrength.cancellation import checkpoint
 from mixstrength.concrete.arrays import Floats, Ints
 from mixstrength.concrete.fields import TEMPERATURE
+from mixstrength.concrete.labels import NO_LABELS
 from mixstrength.concrete.mix_designs import NO_DESIGNS, MixDesigns
 from mixstrength.concrete.mixes import Mixes
-from mixstrength.concrete.specimens import Specimen
+from mixstrength.concrete.specimens import SPECIMEN_FACTOR, Specimen
 from mixstrength.concrete.validation import Checked, UncheckedMixes
 from mixstrength.errors import InvalidInputError
 from mixstrength.schemas.history import History
 from mixstrength.schemas.records import Records
 from mixstrength.schemas.requests import Request
+from mixstrength.strength.curve import Curve
+from mixstrength.strength.plant.grouping import first_of_each
 from mixstrength.strength.plant.kernel import coordinates, distances
-from mixstrength.strength.plant.strays import CREDIBLE_RATIO, SUSPECT_Z
+from mixstrength.strength.plant.learning import CREDIBLE_RATIO
+from mixstrength.strength.plant.process import Plant
 from mixstrength.strength.predictor import Estimates, Predictor
 
 _SAME_MIX_LENGTHS = 0.5
+_CHUNK_ROWS = 1024
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,10 @@ class ConditionedModel:
     history: History | None = None
     explain: bool = False
     mix_designs: MixDesigns = NO_DESIGNS
+
+    @property
+    def plant(self) -> Plant | None:
+        return self.predictor.plant
 
     def estimate(self, mixes: Mixes) -> Estimates:
         return self.predictor.estimate(mixes, self.specimen)
@@ -52,16 +62,16 @@ class ConditionedModel:
         if not len(history):
             return replace(self, specimen=specimen)
         self._vet(history, specimen)
-        predictor = self.untested.at_plant(history.mixes, history.strength_mpa, specimen, history.day_numbers)
+        predictor = self.untested.at_plant(history.mixes, history.strength_mpa, specimen, history.ids, history.lines)
         return replace(self, predictor=predictor, specimen=specimen, history=history)
 
     def _vet(self, history: History, specimen: Specimen) -> None:
         """Refuse results that this model cannot use."""
         self.untested.check.answerable(history.mixes).all_or_raise("plant_tests.{}")
-        sample = slice(None, None, 1 + len(history) // 1000)
+        sample = np.flatnonzero(history.weighed)[:: 1 + len(history) // 1000]
         expected = self.untested.estimate(history.mixes.take(sample), specimen)
         ratios = history.strength_mpa[sample] / expected.strengths_mpa[0]
-        # Results that are all wrong agree with each other, so no rule for strays would catch them.
+        # Results that are all wrong agree with each other, so none would be suspect.
         if max((ratios > CREDIBLE_RATIO).sum(), (ratios < 1 / CREDIBLE_RATIO).sum()) > max(1, len(ratios) / 2):
             message = f"most results are about {np.median(ratios):.2g} times what such mixes give: "
             message += "check that strength_mpa is in MPa, and the ages"
@@ -69,59 +79,85 @@ class ConditionedModel:
 
     @cached_property
     def warnings(self) -> list[dict[str, Any]]:
-        """Those about the plant's results. They go on every answer, in the shape of `MixWarning`."""
-        found = [self.suspect_warning] if self.suspect_warning else []
-        if self.history and (lost := self.history.left_out):
-            message = f"{len(lost):,} of this plant's results could not be read, and had no say; the first: {lost[0]}"
-            numbers = {"value": float(len(lost)), "min": 0.0, "max": 0.0}
-            found.append({"code": "plant_results_left_out", "field": "plant", **numbers, "message": message})
-        return found
+        """Those about the plant's results that go on every answer, in the shape of `MixWarning`."""
+        if not self.history or not (lost := self.history.left_out):
+            return []
+        message = f"{len(lost):,} of this plant's results could not be read, and had no say; the first: {lost[0]}"
+        numbers = {"value": float(len(lost)), "min": 0.0, "max": 0.0}
+        return [{"code": "plant_results_left_out", "field": "plant", **numbers, "message": message}]
 
     @cached_property
     def suspects(self) -> Ints:
-        """The positions of the tests that were set aside."""
-        return np.flatnonzero(self.predictor.plant.suspect if self.predictor.plant else [])
+        """The positions of the results that lie far from what the others give."""
+        return np.flatnonzero(self.plant.suspect if self.plant else [])
+
+    @cached_property
+    def low_suspects(self) -> Ints:
+        """Those that may be real failures."""
+        return self.suspects[self.plant.miss[self.suspects] < 0] if self.plant else self.suspects
 
     @cached_property
     def tested(self) -> Mixes | None:
-        """Each distinct mix among the trusted tests, once."""
-        if not self.history or not self.predictor.plant or self.predictor.plant.suspect.all():
+        """A mix of each design that has weights and a result that is not suspect."""
+        if not self.history or not self.plant or not (sound := self.history.weighed & ~self.plant.suspect).any():
             return None
-        trusted = self.history.mixes.take(~self.predictor.plant.suspect)
-        return trusted.take(np.unique(trusted.mix_ids(), return_index=True)[1])
+        return self.history.mixes.take(np.flatnonzero(sound)[first_of_each(self.plant.design[sound])]).labelled(NO_LABELS)
+
+    def tests_of(self, mix: Mixes) -> Ints:
+        """The positions of the tests of one mix's design, at every age, suspects included."""
+        return self.plant.tests_of(self._curve, mix) if self.plant else np.empty(0, np.intp)
+
+    def forecast(self, tests: Ints, age_days: Floats | float) -> tuple[Floats, Floats]:
+        """The ln median and the variance of one more result, at these ages, from the batch of each of these tests."""
+        assert self.plant
+        ln_median, variance, age_days = *np.empty((2, len(tests))), np.broadcast_to(age_days, len(tests))
+        for some in _chunks(len(tests)):
+            ln_median[some], variance[some] = self.plant.forecast(self._curve, tests[some], age_days[some])
+        return ln_median + np.log(SPECIMEN_FACTOR[self.specimen]), variance
 
     def lowest_suspect_mpa(self, mixes: Mixes) -> Floats:
-        """For each mix, its lowest result that was set aside for being low, or NaN. It may be a real failure."""
-        if not self.history or not len(self.suspects):
+        """For each mix, its lowest result that is suspect for being low, or NaN. It may be a real failure."""
+        if not self.history or not len(low := self.low_suspects):
             return np.full(len(mixes), np.nan)
-        tested, results_mpa = self.history.mixes.take(self.suspects), self.history.strength_mpa[self.suspects]
-        low = results_mpa < self._of_suspects.strengths_mpa[0]
         scale = self.predictor.parameters.plant_priors.per_own_length
-        places = (coordinates(each.replace(**{TEMPERATURE: 0})) * scale for each in (mixes, tested.take(low)))
+        places = (coordinates(each.replace(**{TEMPERATURE: 0})) * scale for each in (mixes, self.history.mixes.take(low)))
         same = distances(*places) < _SAME_MIX_LENGTHS
-        lowest: Floats = np.fmin.reduce(np.where(same, results_mpa[low], np.nan), axis=1, initial=np.nan)
+        lowest: Floats = np.fmin.reduce(np.where(same, self.history.strength_mpa[low], np.nan), axis=1, initial=np.nan)
         return lowest
 
-    @cached_property
-    def suspect_warning(self) -> dict[str, Any] | None:
-        if not self.history or not len(self.suspects):
-            return None
-        first, expected = int(self.suspects[0]), self._of_suspects
-        margin = SUSPECT_Z * np.sqrt(expected.mean_variance[0] + expected.test_variance[0])
-        names = ", ".join(f"{name} {value}" for name, value in self.history.names_of(first).items())
-        others = f", as are {len(self.suspects) - 1} more" if len(self.suspects) > 1 else ""
-        result_mpa = float(self.history.strength_mpa[first])
+    def suspect_of(self, mixes: Mixes) -> Ints:
+        """For each mix, the position of the suspect test that bears on its answer, or −1."""
+        bearing = np.full(len(mixes), -1)
+        if self.plant and self.plant.may_warn(mixes.labels):
+            for some in _chunks(len(mixes)):
+                bearing[some] = self.plant.suspect_of(self._curve, mixes.take(some))
+        return bearing
+
+    def suspect_warning(self, test: int) -> dict[str, Any]:
+        """In the shape of `MixWarning`. Outside `min` and `max`, a result is suspect."""
+        assert self.history
+        assert self.plant
+        result_mpa, margin = float(self.history.strength_mpa[test]), self.plant.suspect_sds * self.plant.miss_sd[test]
+        least, expected, most = (result_mpa * np.exp(np.array([-margin, 0, margin]) - self.plant.miss[test])).tolist()
+        names = self.history.names_of(test) | self.history.mixes.labels.of_row(test)
+        named = f" ({', '.join(f'{name} {value}' for name, value in names.items())})" if names else ""
         return {
             "code": "suspect_plant_test",
-            "field": f"plant_tests.{first}.strength_mpa",
+            "field": f"plant_tests.{test}.strength_mpa",
             "value": result_mpa,
-            "min": round(float(np.exp(expected.ln_median[0] - margin)), 2),
-            "max": round(float(np.exp(expected.ln_median[0] + margin)), 2),
-            "message": f"the plant test of {result_mpa:g} MPa{f' ({names})' if names else ''} is far from what the "
-            f"model and the other tests give{others}; such results are set aside, so check them",
+            "min": round(least, 2),
+            "max": round(most, 2),
+            "message": f"the plant test of {result_mpa:g} MPa{named} is far from the {expected:.1f} MPa that the other "
+            "tests give, so check it: it is believed for its own batch, and says little about others",
         }
 
-    @cached_property
-    def _of_suspects(self) -> Estimates:
-        assert self.history
-        return self.estimate(self.history.mixes.take(self.suspects))
+    @property
+    def _curve(self) -> Curve:
+        return self.predictor.parameters.curve
+
+
+def _chunks(count: int) -> Iterator[slice]:
+    """So that a long table's intermediate arrays stay small."""
+    for start in range(0, count, _CHUNK_ROWS):
+        checkpoint()
+        yield slice(start, start + _CHUNK_ROWS)

@@ -20,7 +20,7 @@ CREDIBLE_RATIO = 5.0  # no study lies this far from the curve
 BATCH_PARTS = ("batch", "early_batch", "late_batch")  # in the order of `BATCH_SHAPES`
 _CORE_SDS = 2.2
 _PRIOR_COUNT = 4.0  # how many errors the prior of each scale counts for
-_ROUNDS = 3  # at each of the stages: settling, seeking steps, sizing them, and finishing
+_FIRST_ROUNDS, _LATER_ROUNDS = 5, 2  # before steps are sought; and after they are found, and confirmed
 
 # For errors of one kind, each with the prior variance v: mean² / v, and how far the data pin it down, 1 − variance / v.
 Evidence = tuple[Floats, Floats]
@@ -35,18 +35,17 @@ class Fit:
         self.first = first_of_each(self.batch)
         self.cells = len(self.surface.basis)
         self._y = tests.y - self.surface.expected
-        self._lay_out(np.empty(0))
-        about_to_hold(6 * (self.cells + 2 * len(self.timeline.days)) ** 2)
         self._typical = self._typical_variances()
         self.variances = Variances(self._typical, self._first_widening())
-        self._learn(2 * _ROUNDS)
+        self._lay_out(np.empty(0))
+        self._learn(_FIRST_ROUNDS)
 
         days, daily = shifts.daily_means(tests.day, self.departure, np.sqrt(self.scatter(tests.points.knot_weights)))
         if len(step_days := days[shifts.turns(daily)]):
             self._lay_out(step_days)
-            self._learn(_ROUNDS)
+            self._learn(_LATER_ROUNDS)
             self._lay_out(step_days[shifts.confirmed(*self.steps)])
-        self._learn(_ROUNDS)
+        self._learn(_LATER_ROUNDS)
 
     @property
     def departure(self) -> Floats:
@@ -79,6 +78,8 @@ class Fit:
         entries = np.column_stack([cells, level, level + len(self.timeline.days)])
         loadings = np.column_stack([knots[:, used], np.ones(len(knots)), knots @ GAIN_SHAPE])
         self._observed = Observed(self._y, self.batch, entries, loadings, knots @ BATCH_SHAPES)
+        about_to_hold(6 * (self.cells + 2 * len(self.timeline.days)) ** 2)
+        self._solve()
 
     def _typical_variances(self) -> dict[str, Floats]:
         """Those of the surface and the tests are factors on the priors' own."""
@@ -86,7 +87,7 @@ class Fit:
         sds = {"surface": 1.0, "test": 1.0, "design": priors.design_sd, "step": priors.step_sd}
         sds |= dict(zip(BATCH_PARTS, (priors.batch_sd, priors.early_batch_sd, priors.late_batch_sd), strict=True))
         in_time = {"drift": priors.drift_sd, "early_drift": priors.early_drift_sd, "week": priors.week_sd}
-        sds |= {name: sd * self.timeline.dated for name, sd in in_time.items()}
+        sds |= {name: sd * (not np.isnan(self.tests.day).all()) for name, sd in in_time.items()}
         return {name: np.array(sd**2) for name, sd in sds.items()} | {"effect": priors.effect_variances}
 
     def _first_widening(self) -> dict[str, Floats]:
@@ -103,8 +104,7 @@ class Fit:
         return {name: _widening(error**2, self._typical[name]) for name, error in errors.items()}
 
     def _learn(self, rounds: int) -> None:
-        self._solve()
-        for _ in range(rounds - 1):
+        for _ in range(rounds):
             now, usual, widening = self.variances, dict(self.variances.usual), {}
             for name, (square, pinned) in self._evidence().items():
                 if name != "effect":  # whose spreads were fitted to many studies

@@ -6,12 +6,12 @@ import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
 from mixstrength.concrete.fields import AGE
-from mixstrength.concrete.labels import Labels, keys_of
+from mixstrength.concrete.labels import MIX_CODE, Labels, key_of, keys_of
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.strength.curve import Curve, Reading
 from mixstrength.strength.plant import surface
-from mixstrength.strength.plant.grouping import Tests, days_of
-from mixstrength.strength.plant.kernel import BATCH_SHAPES, GAIN_SHAPE, KNOTS_DAYS, STANDARD_KNOT, Points, Priors
+from mixstrength.strength.plant.grouping import Tests, days_of, first_of_each, means
+from mixstrength.strength.plant.kernel import BATCH_SHAPES, GAIN_SHAPE, KNOTS_DAYS, STANDARD_KNOT, WARMTH, Points, Priors
 from mixstrength.strength.plant.learning import Fit
 from mixstrength.strength.plant.posterior import Relation
 from mixstrength.strength.plant.shifts import Shift, daily_means
@@ -81,8 +81,25 @@ class Plant:
         prior += variances["early_drift"] * np.outer(gain, gain)
         return prior - with_z @ fit.posterior.reduction @ with_z.T, fit.scatter(points.knot_weights) + variances["week"]
 
-    def suspect_of(self, points: Points, labels: Labels) -> Ints:
+    def tests_of(self, curve: Curve, mix: Mixes) -> Ints:
+        """The tests of one mix's design: that of its code, or else the nearest within batching tolerance."""
+        tests, code = self._fit.tests, key_of(mix.labels.of_row(0).get(MIX_CODE))
+        first, codes = first_of_each(self.design), tests.mixes.labels.mix_code
+        per_tolerance = self._fit.priors.per_tolerance[:WARMTH]
+        centres = means(self.design, tests.points.coordinates[:, :WARMTH])
+        apart = np.linalg.norm((centres - Points.of(mix, curve.read(mix)).coordinates[:, :WARMTH]) * per_tolerance, axis=1)
+        apart[~tests.weighed[first]] = np.inf
+        if code and codes is not None:
+            apart[np.array(list(keys_of(codes[first]))) == code] = -1
+        return np.flatnonzero((self.design == apart.argmin()) & (apart.min() <= 1))
+
+    def may_warn(self, labels: Labels) -> bool:
+        """Whether any suspect could bear on mixes with these labels."""
+        return bool(len(self._suspects_shares[0]) or (labels.batch is not None and self.suspect.any()))
+
+    def suspect_of(self, curve: Curve, mixes: Mixes) -> Ints:
         """For each mix, the suspect test that bears on it, or −1. On a tested batch, only its own does."""
+        points, labels = Points.of(mixes, curve.read(mixes)), mixes.labels
         placed = self._fit.surface.sites.place(points, labels.mix_code)
         batch, (suspects, shares) = self._batches_named(labels, placed.site), self._suspects_shares
         bearing = np.full(len(points), -1)

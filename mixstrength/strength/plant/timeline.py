@@ -21,8 +21,8 @@ class Timeline:
 
     def __init__(self, day: Floats, step_days: Floats, priors: Priors) -> None:
         """`day` is each test's. One that has no date, here as in a prediction, is taken to be at the latest."""
-        self._priors, self.step_days, self.dated = priors, step_days, bool((day == day).any())
-        self.latest = float(np.nanmax(day)) if self.dated else 0.0
+        self._priors, self.step_days = priors, step_days
+        self.latest = float(np.nan_to_num(np.fmax.reduce(day)))
         day = np.where(day == day, day, self.latest)
         ago = np.floor(_PERIODS_PER_E_FOLD * np.log1p((self.latest - day) / _MONTH_DAYS))
         self.period_of_test = groups(ago, step_days.searchsorted(day, "right"))
