@@ -12,7 +12,6 @@ from threadpoolctl import threadpool_limits
 import mixstrength
 from benchmarks.measuring import print_table
 from mixstrength.schemas.history import History
-from mixstrength.schemas.limits import MAX_PLANT_MIXES
 from tests.strength.generated_plants import GeneratedPlant, coverage, generated_mixes
 
 _ROUNDS = 7
@@ -35,7 +34,7 @@ def megabytes(job: Callable[[], object]) -> float:
 def costs(model: mixstrength.Model) -> dict[str, str]:
     family, rng = model.info.family, np.random.default_rng(0)
     plant, example = GeneratedPlant(rng, addition=family), model.info.example
-    mixes = generated_mixes(MAX_PLANT_MIXES + 500, rng, family, 25)
+    mixes = generated_mixes(5500, rng, family, 25)
 
     def predict(tests: list[dict[str, object]]) -> Callable[[], object]:
         return lambda: model.predict(example, plant_tests=tests, specimen="cylinder")

@@ -6,7 +6,15 @@ import numpy as np
 
 from mixstrength.cancellation import checkpoint
 from mixstrength.concrete.arrays import Bools, Floats, Ints
-from mixstrength.concrete.fields import AGE, AIR, REPLACEMENT, STANDARD_AGE_DAYS, STANDARD_TEMPERATURE_C, TEMPERATURE, WATER_BINDER
+from mixstrength.concrete.fields import (
+    AGE,
+    AIR,
+    REPLACEMENT,
+    STANDARD_AGE_DAYS,
+    STANDARD_TEMPERATURE_C,
+    TEMPERATURE,
+    WATER_BINDER,
+)
 from mixstrength.concrete.labels import Labels
 from mixstrength.concrete.materials import ADDITIONS
 from mixstrength.errors import InvalidInputError
@@ -49,7 +57,9 @@ def calibrate(model: ConditionedModel, request: Request) -> Calibration:
 
     described = {name: mixes.column(name).round(4) for name in (AGE, WATER_BINDER, REPLACEMENT, TEMPERATURE)}
     described |= {"uncalibrated_mpa": uncalibrated_mpa, "calibrated_mpa": calibrated_mpa}
-    warnings = [[MixWarning(**each) for each in own] for own in model.predictor.rules.warnings(distinct, calibrated.broken)]
+    warnings = [
+        [MixWarning(**each) for each in own] for own in model.predictor.rules.warnings(distinct, calibrated.broken)
+    ]
     shares = [
         {each.percent_field: percent for each, percent in zip(ADDITIONS, percents, strict=True) if percent}
         for percents in distinct.addition_percents.T.round(4).tolist()
@@ -129,7 +139,9 @@ def _from_other_designs(model: ConditionedModel, history: History, design: Ints,
     for fold in range(scored_folds if designs > 1 else 0):
         held, kept = fold_of == fold, np.flatnonzero(fold_of != fold)
         ids, lines = (names and [names[row] for row in kept.tolist()] for names in (history.ids, history.lines))
-        others = model.untested.at_plant(history.mixes.take(kept), history.strength_mpa[kept], model.specimen, ids, lines)
+        others = model.untested.at_plant(
+            history.mixes.take(kept), history.strength_mpa[kept], model.specimen, ids, lines
+        )
         unseen = history.mixes.labelled(Labels(cast_on=history.cast_on)).take(held)
         predicted_mpa[held] = others.estimate(unseen, model.specimen).strengths_mpa[0]
     return predicted_mpa
@@ -143,7 +155,9 @@ def _mix_reviews(history: History, plant: Plant, group: Ints, described: dict[st
     first, count, mean_mpa = rows[first_of_each(group)], np.bincount(group), means(group, history.strength_mpa[rows])
     squares = sums(group, (history.strength_mpa[rows] - mean_mpa[group]) ** 2)
     deviations_mpa = np.sqrt(squares / np.maximum(count - 1, 1)).round(2).tolist()
-    columns = {name: means(group, each[rows]).round(2 if name.endswith("_mpa") else 4) for name, each in described.items()}
+    columns = {
+        name: means(group, each[rows]).round(2 if name.endswith("_mpa") else 4) for name, each in described.items()
+    }
     reviews = _reviews(
         MixReview,
         columns

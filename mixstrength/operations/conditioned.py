@@ -20,12 +20,13 @@ from mixstrength.schemas.history import History
 from mixstrength.schemas.records import Records
 from mixstrength.schemas.requests import Request
 from mixstrength.strength.curve import Curve
-from mixstrength.strength.plant.grouping import first_of_each
+from mixstrength.strength.plant.grouping import first_of_each, with_stand_ins
 from mixstrength.strength.plant.kernel import coordinates, distances
 from mixstrength.strength.plant.learning import CREDIBLE_RATIO
 from mixstrength.strength.plant.process import Plant
 from mixstrength.strength.predictor import Estimates, Predictor
 
+SUSPECT_TEST = "suspect_plant_test"
 _SAME_MIX_LENGTHS = 0.5
 _CHUNK_ROWS = 1024
 
@@ -67,7 +68,7 @@ class ConditionedModel:
 
     def _vet(self, history: History, specimen: Specimen) -> None:
         """Refuse results that this model cannot use."""
-        self.untested.check.answerable(history.mixes).all_or_raise("plant_tests.{}")
+        self.untested.check.answerable(with_stand_ins(history.mixes)[0]).all_or_raise("plant_tests.{}")
         sample = np.flatnonzero(history.weighed)[:: 1 + len(history) // 1000]
         expected = self.untested.estimate(history.mixes.take(sample), specimen)
         ratios = history.strength_mpa[sample] / expected.strengths_mpa[0]
@@ -101,7 +102,9 @@ class ConditionedModel:
         """A mix of each design that has weights and a result that is not suspect."""
         if not self.history or not self.plant or not (sound := self.history.weighed & ~self.plant.suspect).any():
             return None
-        return self.history.mixes.take(np.flatnonzero(sound)[first_of_each(self.plant.design[sound])]).labelled(NO_LABELS)
+        return self.history.mixes.take(np.flatnonzero(sound)[first_of_each(self.plant.design[sound])]).labelled(
+            NO_LABELS
+        )
 
     def tests_of(self, mix: Mixes) -> Ints:
         """The positions of the tests of one mix's design, at every age, suspects included."""
@@ -120,7 +123,9 @@ class ConditionedModel:
         if not self.history or not len(low := self.low_suspects):
             return np.full(len(mixes), np.nan)
         scale = self.predictor.parameters.plant_priors.per_own_length
-        places = (coordinates(each.replace(**{TEMPERATURE: 0})) * scale for each in (mixes, self.history.mixes.take(low)))
+        places = (
+            coordinates(each.replace(**{TEMPERATURE: 0})) * scale for each in (mixes, self.history.mixes.take(low))
+        )
         same = distances(*places) < _SAME_MIX_LENGTHS
         lowest: Floats = np.fmin.reduce(np.where(same, self.history.strength_mpa[low], np.nan), axis=1, initial=np.nan)
         return lowest
@@ -142,7 +147,7 @@ class ConditionedModel:
         names = self.history.names_of(test) | self.history.mixes.labels.of_row(test)
         named = f" ({', '.join(f'{name} {value}' for name, value in names.items())})" if names else ""
         return {
-            "code": "suspect_plant_test",
+            "code": SUSPECT_TEST,
             "field": f"plant_tests.{test}.strength_mpa",
             "value": result_mpa,
             "min": round(least, 2),

@@ -13,7 +13,7 @@ from mixstrength.concrete.faults import errors_by_row
 from mixstrength.concrete.fields import CEMENT_TYPE
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.concrete.validation import UncheckedMixes
-from mixstrength.operations.conditioned import ConditionedModel
+from mixstrength.operations.conditioned import SUSPECT_TEST, ConditionedModel
 from mixstrength.schemas.results import Prediction, RefusedRow
 from mixstrength.strength.predictor import Estimates
 from mixstrength.strength.scatter import LEVEL
@@ -70,7 +70,13 @@ class Predictions(Sequence[Prediction | RefusedRow]):
         counts = Counter({warning["code"]: len(self.checked.mixes) for warning in self.model.warnings})
         for rule, broken in zip(self.model.predictor.rules.rules, self.estimates.broken, strict=True):
             counts[rule.code] += int(np.count_nonzero(broken))
+        counts[SUSPECT_TEST] = int(np.count_nonzero(self.suspect_tests >= 0))
         return +counts
+
+    @cached_property
+    def suspect_tests(self) -> Ints:
+        """For each mix that was not refused, the suspect test that bears on it, or −1."""
+        return self.model.suspect_of(self.checked.mixes)
 
     @property
     def held_bytes(self) -> int:
@@ -104,6 +110,8 @@ def answers(model: ConditionedModel, mixes: Mixes, estimates: Estimates) -> list
     """One answer for each of `mixes`, whose `estimates` these are."""
     rules, specimen, tag = model.predictor.rules, model.specimen, tag_of(model)
     warnings = rules.warnings(mixes, estimates.broken)
+    for row in np.flatnonzero((suspects := model.suspect_of(mixes)) >= 0).tolist():
+        warnings[row].append(model.suspect_warning(int(suspects[row])))
     if model.warnings:
         for own in warnings:
             own += model.warnings

@@ -24,7 +24,7 @@ from mixstrength.tables.words.given_columns import for_two_tables
 
 _SHOWN_ERRORS = 5
 _OF_THE_PLANT = {
-    "suspect_plant_test": "A plant test of {value:g} MPa is in doubt, and was set aside.",
+    "suspect_plant_test": "A plant test of {value:g} MPa that bears on this mix is far from the others.",
     "plant_results_left_out": "{value:g} of the plant's results could not be read.",
 }
 
@@ -90,7 +90,7 @@ def _predict(model: ConditionedModel, source: Source) -> _Predicted:
             if shape != model.specimen:
                 table.problems.add(named, f"{column}: is a {shape}, but strengths were asked for on a {model.specimen}")
         table.layout.conclude()
-    added, errors, counts = [], [], Counter[str]()
+    added, errors, counts, suspects = [], [], Counter[str](), set[int]()
     for table in tables:
         predictions = Predictions(model, table.unchecked())
         table.take_faults(predictions.checked)
@@ -100,12 +100,15 @@ def _predict(model: ConditionedModel, source: Source) -> _Predicted:
         numbers = np.zeros(len(valid), np.intp)
         numbers[rows] = np.arange(1, len(rows) + 1)
         results: list[Values] = [_spread(values, valid) for values in estimates.strengths_mpa]
-        results += [_warnings(model, estimates.broken, valid, counts), Coded(["", *faults], numbers)]
+        results += [_warnings(predictions), Coded(["", *faults], numbers)]
         assumed = {ASSUMED[name]: np.where(valid, INPUT_NAMED[name].default or 0, np.nan) for name in table.assumed}
         added.append(dict(zip(RESULT_COLUMNS, results, strict=True)) | assumed)
         errors += faults
+        counts += predictions.warning_counts
+        suspects.update(np.unique(predictions.suspect_tests).tolist())
     source.account.remarks.append(f"Strengths are for a {model.specimen}.")
-    source.account.remarks += [f"Warning: {warning['message']}." for warning in model.warnings]
+    of_plant = [*map(model.suspect_warning, sorted(suspects - {-1})[:_SHOWN_ERRORS]), *model.warnings]
+    source.account.remarks += [f"Warning: {warning['message']}." for warning in of_plant]
     return _Predicted(added, errors, dict(counts), tables[0].layout.mark)
 
 
@@ -117,28 +120,25 @@ def _spread(values: Floats, valid: Bools) -> Floats:
     return spread
 
 
-def _warnings(model: ConditionedModel, broken: Bools, valid: Bools, counts: Counter[str]) -> Coded:
-    """Each row's warnings as sentences. Few sets of rules are ever broken together, so each set is worded once."""
-    sentences, sets = list[str](), np.zeros(broken.shape[1], np.int64)
-    for rule, rows in zip(model.predictor.rules.rules, broken, strict=True):
-        if count := int(np.count_nonzero(rows)):
-            counts[rule.code] += count
+def _warnings(predictions: Predictions) -> Coded:
+    """Each row's warnings as sentences. Few sets of them ever come together, so each set is worded once."""
+    model, valid = predictions.model, predictions.checked.valid
+    sentences, sets = list[str](), np.zeros(len(predictions.checked.mixes), np.int64)
+    for rule, rows in zip(model.predictor.rules.rules, predictions.estimates.broken, strict=True):
+        if rows.any():
             sets[rows] += 1 << len(sentences)
             sentences.append(_sentence(rule))
-    always = []
-    for warning in model.warnings if len(sets) else ():
-        counts[warning["code"]] += len(sets)
-        always.append(f"{warning['code']}: {_OF_THE_PLANT[warning['code']].format(**warning)}")
-    warned = np.flatnonzero(sets)
-    present, places = np.unique(sets[warned], return_inverse=True)
-    worded = [
-        "; ".join([*(text for bit, text in enumerate(sentences) if found >> bit & 1), *always])
-        for found in (0, *present.tolist())
-    ]
-    codes = np.full(len(sets), int(bool(always)))
-    codes[warned] = places + 2
-    if len(sets) < len(valid):
-        codes = np.nan_to_num(_spread(codes.astype(float), valid)).astype(np.intp)
+    # Below these bits is the suspect test that bears on the row, counted from 1.
+    bits = len(model.history or ()).bit_length()
+    present, places = np.unique((sets << bits) + predictions.suspect_tests + 1, return_inverse=True)
+    worded = []
+    for rules, suspect in (divmod(each, 1 << bits) for each in present.tolist()):
+        of_plant = [model.suspect_warning(suspect - 1), *model.warnings] if suspect else model.warnings
+        texts = [text for bit, text in enumerate(sentences) if rules >> bit & 1]
+        texts += [f"{warning['code']}: {_OF_THE_PLANT[warning['code']].format(**warning)}" for warning in of_plant]
+        worded.append("; ".join(texts))
+    codes = np.zeros(len(valid), np.intp)
+    codes[valid] = places + 1
     return Coded(["", *worded], codes)
 
 

@@ -101,19 +101,6 @@ class History:
             stated=None,
         )
 
-    @property
-    def day_numbers(self) -> Floats | None:
-        """`cast_on` in days since 1970, with NaN for no date.
-
-        A few dates that are yet to come are slips, and count as none. As the latest, they would outweigh all the rest.
-        """
-        if self.cast_on is None:
-            return None
-        unknown, to_come = np.isnat(self.cast_on), self.cast_on > np.datetime64("today") + 1
-        if 4 * to_come.sum() <= (~unknown).sum():
-            unknown |= to_come
-        return np.where(unknown, np.nan, self.cast_on.astype("datetime64[D]").astype(float))
-
     def specimen_given(self, stated: Specimen | None) -> Specimen:
         """The specimen that the caller or the results name. They must not disagree."""
         if stated and self.specimen and stated != self.specimen:

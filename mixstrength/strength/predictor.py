@@ -1,6 +1,6 @@
 """The one vectorised prediction, which serves a mix, a batch, a sweep, the design search and evaluation alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -12,15 +12,17 @@ import numpy as np
 from mixstrength.cancellation import checkpoint
 from mixstrength.concrete.arrays import Bools, Floats, Ints
 from mixstrength.concrete.fields import AIR, CEMENT_CLASS, CEMENT_TYPE, HELD, INPUT_NAMED, TEMPERATURE
+from mixstrength.concrete.labels import Label
 from mixstrength.concrete.materials import ADDITIONS
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.concrete.specimens import SPECIMEN_FACTOR, Specimen
 from mixstrength.concrete.validation import Checker, ColumnBounds
 from mixstrength.strength.families import FAMILIES
 from mixstrength.strength.modelfile import Parameters
+from mixstrength.strength.plant.grouping import Tests
 from mixstrength.strength.plant.kernel import Points
 from mixstrength.strength.plant.planning import most_telling
-from mixstrength.strength.plant.process import Plant, Process
+from mixstrength.strength.plant.process import Plant, untested_covariance
 from mixstrength.strength.ranges import Rules
 from mixstrength.strength.scatter import Z_AT_LEVEL, Tails
 
@@ -88,14 +90,20 @@ class Predictor:
         self.check = Checker(list(_limits(parameters)), self.family.addition)
 
     def at_plant(
-        self, tested: Mixes, strength_mpa: Floats, specimen: Specimen = "cylinder", day: Floats | None = None
+        self,
+        tested: Mixes,
+        strength_mpa: Floats,
+        specimen: Specimen = "cylinder",
+        ids: Sequence[Label | None] | None = None,
+        lines: Sequence[int] | None = None,
     ) -> "Predictor":
-        """This predictor, conditioned on a plant's tests. `day` numbers their casting dates, with NaN for none."""
+        """This predictor, conditioned on a plant's tests. Their `ids` and `lines` tell batches that have no label."""
         curve, priors = self.parameters.curve, self.parameters.plant_priors
         conditioned = copy(self)
-        conditioned.plant = Plant.of(curve, priors, tested, strength_mpa / SPECIMEN_FACTOR[specimen], day)
-        suspect = conditioned.plant.suspect
-        conditioned.rules = self.rules.spanning(tested.take(~suspect) if suspect.any() else tested)
+        tests = Tests.of(curve, priors, tested, strength_mpa / SPECIMEN_FACTOR[specimen], ids, lines)
+        conditioned.plant = Plant(tests, priors)
+        sound = tests.weighed & ~conditioned.plant.suspect
+        conditioned.rules = self.rules.spanning(tests.mixes if sound.all() else tests.mixes.take(sound))
         return conditioned
 
     def estimate(self, mixes: Mixes, specimen: Specimen = "cylinder") -> Estimates:
@@ -130,14 +138,18 @@ class Predictor:
             unused &= np.abs(law.read(mixes)[0] - law.read(mixes.replace(cement_type=0))[0]) < _ROUNDING
         return unused
 
+    def covariance(self, mixes: Mixes) -> tuple[Floats, Floats]:
+        """Between the means of m mixes, (m, m); and the variance of one result of a new batch of each. In ln."""
+        points = Points.of(mixes, self.parameters.curve.read(mixes))
+        if self.plant:
+            return self.plant.covariance(points, mixes.labels)
+        return untested_covariance(points, self.parameters.plant_priors)
+
     def most_telling(self, candidates: Mixes, count: int) -> tuple[list[int], list[float]]:
         """Which candidates to test, best first; and the doubt about ln strength over all, now and after each."""
-        reading = self.parameters.curve.read(candidates)
-        points = Points.of(candidates, reading)
-        process = self.plant.process if self.plant else Process.untested(self.parameters.plant_priors, points)
         # An error counts in MPa, so doubt about a strong mix weighs more.
-        care = np.exp(2 * reading.ln_strength)
-        return most_telling(process.covariance(points), process.result_variance(points), care, count)
+        care = np.exp(2 * self.parameters.curve.read(candidates).ln_strength)
+        return most_telling(*self.covariance(candidates), care, count)
 
     def _estimate(
         self, mixes: Mixes, ln_factor: float, tails: Tails

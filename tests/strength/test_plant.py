@@ -4,7 +4,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mixstrength import InvalidInputError
-from mixstrength.schemas.limits import MAX_PLANT_MIXES
 from tests.strength.generated_plants import GeneratedPlant, coverage, generated_mixes, mix_of_test
 from tests.support import generated_tests, mix_of, plant, quick, six_mixes, width
 
@@ -213,13 +212,6 @@ def test_a_long_history_believes_each_of_its_mixes(ggbfs):
     misses = np.log([answer.strength_mpa / works.mean_mpa(mix) for answer, mix in zip(answers, mixes, strict=True)])
     assert np.sqrt(np.mean(misses[:600] ** 2)) < 0.02  # a mix's own error is 0.025
     assert np.sqrt(np.mean(misses[600:] ** 2)) < 0.035
-
-
-def test_too_many_distinct_mixes_are_refused_with_the_limit(ggbfs):
-    tests = [mix | {"strength_mpa": 40} for mix in generated_mixes(MAX_PLANT_MIXES + 200, np.random.default_rng(0))]
-    with pytest.raises(InvalidInputError, match="distinct mixes") as refusal:
-        ggbfs.predict(mix_of(ggbfs), **plant(tests))
-    assert (refusal.value.errors[0].code, refusal.value.errors[0].max) == ("too_many", MAX_PLANT_MIXES)
 
 
 def test_recent_results_count_for_more(model):

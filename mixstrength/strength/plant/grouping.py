@@ -49,7 +49,7 @@ class Tests:
         to_come = day > (np.datetime64("today") + 1).astype(float)
         if 4 * to_come.sum() <= (day == day).sum():
             day[to_come] = np.nan
-        mixes, weighed = _with_stand_ins(tested, code)
+        mixes, weighed = with_stand_ins(tested)
         reading = curve.read(mixes)
         points, y = Points.of(mixes, reading), np.log(strength_mpa) - reading.ln_strength
         design = designs_of((points.coordinates * priors.per_tolerance)[:, :WARMTH], code)
@@ -98,19 +98,24 @@ def designs_of(places: Floats, code: Ints) -> Ints:
     return groups(code, cluster)
 
 
-def _with_stand_ins(tested: Mixes, code: Ints) -> tuple[Mixes, Bools]:
-    """A result without weights takes those of another of its code, or else an everyday mix's."""
+def with_stand_ins(tested: Mixes) -> tuple[Mixes, Bools]:
+    """A result without weights takes those of another of its code. Failing that, marked false, an everyday mix's."""
     known = ~np.isnan(tested.column(BINDER))
     if known.all():
         return tested, known
+    code = numbered(tested.labels.mix_code, len(tested))
     lender = np.full(code.max() + 1, -1)
     lender[code[known & (code >= 0)]] = np.flatnonzero(known & (code >= 0))
     source = np.where(known, np.arange(len(code)), lender[code])
     mixes = Mixes.joined([Mixes(tested.values), _EVERYDAY_MIX]).take(source)
-    return mixes.replace(**{name: tested.column(name) for name in (AGE, TEMPERATURE)}).labelled(tested.labels), source >= 0
+    return mixes.replace(**{name: tested.column(name) for name in (AGE, TEMPERATURE)}).labelled(
+        tested.labels
+    ), source >= 0
 
 
-def _batches(tested: Mixes, design: Ints, day: Floats, ids: Sequence[Label | None] | None, lines: Sequence[int] | None) -> Ints:
+def _batches(
+    tested: Mixes, design: Ints, day: Floats, ids: Sequence[Label | None] | None, lines: Sequence[int] | None
+) -> Ints:
     """One ticket on one day is a batch, and so is a table's row.
 
     So are other tests that agree in weights, id and day, at different ages: repeats are paired in their order.

@@ -22,7 +22,7 @@ from mixstrength.strength.plant.grouping import sums
 
 @dataclass(frozen=True)
 class Variances:
-    """For each kind of error, its usual variance; and for the kinds with heavy tails, a factor on that for each error."""
+    """The usual variance of each kind of error; and for kinds with heavy tails, a factor on it for each error."""
 
     usual: dict[str, Floats]
     widening: dict[str, Floats]

@@ -11,7 +11,15 @@ from mixstrength.concrete.mixes import Mixes
 from mixstrength.strength.curve import Curve, Reading
 from mixstrength.strength.plant import surface
 from mixstrength.strength.plant.grouping import Tests, days_of, first_of_each, means
-from mixstrength.strength.plant.kernel import BATCH_SHAPES, GAIN_SHAPE, KNOTS_DAYS, STANDARD_KNOT, WARMTH, Points, Priors
+from mixstrength.strength.plant.kernel import (
+    BATCH_SHAPES,
+    GAIN_SHAPE,
+    KNOTS_DAYS,
+    STANDARD_KNOT,
+    WARMTH,
+    Points,
+    Priors,
+)
 from mixstrength.strength.plant.learning import Fit
 from mixstrength.strength.plant.posterior import Relation
 from mixstrength.strength.plant.shifts import Shift, daily_means
@@ -87,7 +95,9 @@ class Plant:
         first, codes = first_of_each(self.design), tests.mixes.labels.mix_code
         per_tolerance = self._fit.priors.per_tolerance[:WARMTH]
         centres = means(self.design, tests.points.coordinates[:, :WARMTH])
-        apart = np.linalg.norm((centres - Points.of(mix, curve.read(mix)).coordinates[:, :WARMTH]) * per_tolerance, axis=1)
+        apart = np.linalg.norm(
+            (centres - Points.of(mix, curve.read(mix)).coordinates[:, :WARMTH]) * per_tolerance, axis=1
+        )
         apart[~tests.weighed[first]] = np.inf
         if code and codes is not None:
             apart[np.array(list(keys_of(codes[first]))) == code] = -1
@@ -108,7 +118,9 @@ class Plant:
             bearing = np.where(share.max(axis=1) > _BEARING_SHARE, suspects[share.argmax(axis=1)], -1)
         return np.where(batch < 0, bearing, self._suspect_of_batch[batch])
 
-    def _adjust(self, curve: Curve, mixes: Mixes, reading: Reading, placed: Placed, batch: Ints) -> tuple[Floats, Floats, Floats]:
+    def _adjust(
+        self, curve: Curve, mixes: Mixes, reading: Reading, placed: Placed, batch: Ints
+    ) -> tuple[Floats, Floats, Floats]:
         fit, day = self._fit, days_of(mixes.labels, len(mixes))
         sites, knots = fit.surface.sites, placed.points.knot_weights
         scatter = fit.scatter(knots) + fit.variances["week"] * (day != day)
@@ -137,7 +149,9 @@ class Plant:
         fit = self._fit
         by_mix = fit.surface.relate(placed, fit.variances, fit.posterior.weights[: fit.cells], self._effects)
         dated = day == day
-        in_time = self._in_time(np.where(dated, day, fit.timeline.latest), dated, placed.points.knot_weights @ GAIN_SHAPE)
+        in_time = self._in_time(
+            np.where(dated, day, fit.timeline.latest), dated, placed.points.knot_weights @ GAIN_SHAPE
+        )
         covariance = np.hstack([by_mix.covariance, in_time.covariance])
         return Relation(by_mix.added + in_time.added, covariance, by_mix.variance + in_time.variance)
 

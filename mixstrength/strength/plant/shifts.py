@@ -60,7 +60,7 @@ def confirmed(sizes: Floats, covariance: Floats) -> Bools:
 
 
 def _peak(daily: Floats, start: int, end: int) -> tuple[float, int]:
-    """The greatest |S_k| / (s √(k (n − k) / n)), where S_k sums the first k of n departures from their mean; and its place."""
+    """The greatest |S_k| / (s √(k (n − k) / n)), and its place. S_k sums k of n days about their mean."""
     n = end - start
     if n < 2 * _FEWEST_DAYS:
         return 0.0, start

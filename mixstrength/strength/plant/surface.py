@@ -60,7 +60,10 @@ class Surface:
         weighted = basis * variances["effect"]
         own, tied = variances["design"][site], likeness[:, None] * (site[:, None] == self.sites.of_cell)
         parts = [
-            (matern(distances(points.coordinates * priors.per_smooth_length, self._places)), priors.smooth_by_age * scale),
+            (
+                matern(distances(points.coordinates * priors.per_smooth_length, self._places)),
+                priors.smooth_by_age * scale,
+            ),
             (tied, priors.own_by_age * scale),
         ]
         if not self.sites.weighed.all():

@@ -12,7 +12,7 @@ from mixstrength.strength.plant.grouping import groups, means
 from mixstrength.strength.plant.kernel import GAIN_SHAPE, Priors
 from mixstrength.strength.plant.posterior import Relation, Variances
 
-# A period is a twentieth of a month plus its age: 1.5 days at the latest date, and 20 a year before. Five years have 83.
+# Periods lengthen toward the past: 1.5 days at the latest date, and 20 a year before. Five years have 83.
 _PERIODS_PER_E_FOLD, _MONTH_DAYS = 20, 30.0
 
 
