@@ -53,7 +53,7 @@ def create_app(settings: Settings, *, dependencies: Sequence[Any] = ()) -> FastA
     for routes in families.values():
         routes.add_to(app)
     add_models(app, models, jobs)
-    add_inference(app, models, jobs)
+    direct = add_inference(app, models, jobs)
     _add_operations(app)
     openapi.add_documentation(app, has_keys=bool(settings.api_keys))
     add_page(app)
@@ -68,7 +68,7 @@ def create_app(settings: Settings, *, dependencies: Sequence[Any] = ()) -> FastA
         raise InvalidInputError.at(
             "--root-path", f"{prefix} is the start of one of the service's own paths", "conflict"
         )
-    direct = {f"/predict/{name}": routes.predict_merged for name, routes in families.items()}
+    direct |= {f"/predict/{name}": routes.predict_merged for name, routes in families.items()}
     app.user_middleware += [*_middleware(settings), Middleware(Shortcut, app.router, direct)]
     return app
 

@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+from functools import lru_cache
 from http.client import HTTPConnection
 from pathlib import Path
 
@@ -29,13 +29,19 @@ def median_seconds(action: Callable[[], object], budget_s: float, most_runs: int
     return statistics.median(runs_s)
 
 
+@lru_cache(maxsize=1)
+def _connection(url: str) -> HTTPConnection:
+    """It stays open from one call to the next, as a real client's does."""
+    return HTTPConnection(url.removeprefix("http://"), timeout=120)
+
+
 def post(url: str, path: str, body: bytes, *, headers: dict[str, str] | None = None, bad_rows: bool = False) -> bytes:
     """With the standard library's client, which adds the least."""
     headers = headers or ({"Content-Type": "application/json"} if body[:1] in b"{[" else {})
-    with closing(HTTPConnection(url.removeprefix("http://"), timeout=120)) as connection:
-        connection.request("POST", path, body, headers)
-        response = connection.getresponse()
-        content = response.read()
+    connection = _connection(url)
+    connection.request("POST", path, body, headers)
+    response = connection.getresponse()
+    content = response.read()
     if response.status != 200:
         raise RuntimeError(f"{path} answered {response.status}: {content[:500]!r}")
     refused = response.getheader("X-Refused-Count", "0") != "0" or content.startswith(b'{"results":[{"errors"')

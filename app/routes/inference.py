@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from fastapi import FastAPI, Request, Response
 from pydantic import BaseModel
+from starlette.routing import request_response
+from starlette.types import ASGIApp
 
 from mixstrength.errors import OTHER_VERSION, FieldError, InvalidInputError
 from mixstrength.model import Model
@@ -73,7 +75,9 @@ _DECLARED: dict[str, Any] = {
 }
 
 
-def add_inference(app: FastAPI, models: Mapping[str, Model], jobs: Jobs) -> None:
+def add_inference(app: FastAPI, models: Mapping[str, Model], jobs: Jobs) -> dict[str, ASGIApp]:
+    """Returns each model's `infer` route as an ASGI app, for `Shortcut`."""
+
     @app.get("/v2/health/live", operation_id="v2_live", openapi_extra={"security": []}, **_DECLARED)
     async def server_liveness() -> Live:
         return Live()
@@ -86,8 +90,10 @@ def add_inference(app: FastAPI, models: Mapping[str, Model], jobs: Jobs) -> None
     async def server_metadata() -> ServerMetadata:
         return ServerMetadata(name=app.title, version=app.version, extensions=["binary_tensor_data"])
 
-    for model in models.values():
-        _ModelRoutes(model, jobs).add_to(app)
+    served = {name: _ModelRoutes(model, jobs) for name, model in models.items()}
+    for routes in served.values():
+        routes.add_to(app)
+    return {f"/v2/models/{name}/infer": request_response(routes.infer) for name, routes in served.items()}
 
 
 class _ModelRoutes:
@@ -103,7 +109,7 @@ class _ModelRoutes:
         body = {"requestBody": {"required": True, "content": {JSON: {"schema": schema, "examples": examples}}}}
         for path, is_listed in (
             (f"/v2/models/{info.family}", True),
-            (f"/v2/models/{info.family}/versions/{{version}}", False),
+            (f"/v2/models/{info.family}/versions/{{model_version}}", False),
         ):
             for method, end, endpoint, result, declared in (
                 ("GET", "", self.model_metadata, ModelMetadata, None),
@@ -166,7 +172,7 @@ class _ModelRoutes:
 
 
 def _pin(request: Request) -> dict[str, str]:
-    return {"model_version": request.path_params["version"]} if "version" in request.path_params else {}
+    return {name: value for name, value in request.path_params.items() if name == "model_version"}
 
 
 def _options(message: InferenceRequest, pin: dict[str, str]) -> dict[str, Any]:

@@ -103,7 +103,7 @@ def _parsed(text: bytes) -> InferenceRequest:
     """simdjson reads numbers straight into arrays. What it cannot take goes to `parse_json`, which says why."""
     refuse_swarm(text)
     try:
-        message = _members(simdjson.Parser().parse(text))
+        message: object = _members(simdjson.Parser().parse(text))
     except (ValueError, RuntimeError):
         message = parse_json(text)
     refuse_clutter(message)

@@ -1,4 +1,4 @@
-"""Two steps ahead of FastAPI's router: the prefix of a proxy, and a shortcut for single predictions."""
+"""Two steps ahead of FastAPI's router: the prefix of a proxy, and a shortcut for predictions."""
 
 from collections.abc import Mapping
 

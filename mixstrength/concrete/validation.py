@@ -167,7 +167,9 @@ class Checker:
         specs = _OF_RATIOS if ratio_count else _OF_WEIGHTS
         defaults, lowest, highest = np.where(in_ratios, specs, _OF_WEIGHTS) if 0 < ratio_count < len(given) else specs
         values = np.empty((len(ROW), len(given)))
-        values[: len(FIELDS)] = filled = np.where(present, given.values, defaults)
+        filled = values[: len(FIELDS)]
+        filled[:] = defaults
+        np.copyto(filled, given.values, where=present)
         # NaN compares false, so a required field that is absent fails here too.
         sound = (filled >= lowest) & (filled <= highest) & ((filled <= 0) | (filled >= _LEAST_SHARES))
         values[ROW[CEMENT_CLASS]] = stated_class = given.values[ROW[CEMENT_CLASS]]

@@ -28,7 +28,7 @@ from mixstrength.strength.scatter import Z_AT_LEVEL, Tails
 
 _LEAST_MPA = 0.01  # the smallest strength that two decimals can show
 _ROUNDING = 1e-9
-_CHUNK_ROWS, _PLANT_CHUNK_ROWS = 4096, 512  # keep a large table's intermediate arrays small
+_CHUNK_ROWS, _PLANT_CHUNK_ROWS = 16_384, 512  # keep a large table's intermediate arrays small
 # Cold may slow a mix less than the maturity law says, so the upper limit falls by only this share of the median's fall.
 _SURE_SHARE_OF_COLD = 0.6
 _EVEN_TAILS = Tails()

@@ -146,6 +146,7 @@ def test_fastapi_dependencies_are_run():
     ):
         assert refusal_code(ask(app, path, **body), 403) == "forbidden"
         assert ask(app, path, headers={"X-Badge": "1"}, **body).is_success
+    assert ask(guarded, "/v2/models/rha/infer", json={}).status_code == 403
 
 
 def test_a_dependency_that_fastapi_would_ignore_stops_the_app():

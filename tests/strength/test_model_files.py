@@ -115,7 +115,9 @@ def test_any_booster_is_evaluated_as_xgboost_does_even_on_its_thresholds(seed, d
     y = np.ones(300) if constant else np.sin(x[:, 0] * x[:, 1]) + rng.normal(size=300)
     booster = xgboost.train({"max_depth": depth, "nthread": 1}, xgboost.DMatrix(x, y, nthread=1), rounds)
     x = np.vstack([x, rng.normal(2, 5, (50, 4))])
-    assert Trees(json.loads(booster.save_raw("json"))).predict(x) == pytest.approx(booster.inplace_predict(x), abs=1e-5)
+    trees = Trees(json.loads(booster.save_raw("json")))
+    for inputs in (x[-9:], x, np.where(rng.random(4) < 0.5, x[0], x)):  # the last has constant columns
+        assert trees.predict(inputs) == pytest.approx(booster.inplace_predict(inputs), abs=1e-5)
 
 
 def test_a_model_keeps_its_answers_when_the_codes_constants_change(folder, rha, monkeypatch):
