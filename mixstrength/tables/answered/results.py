@@ -77,10 +77,10 @@ def written(source: Source, results: Sequence[Added], output: Format, mark: str 
 
 def _workbook(source: Source, sheets: Sequence[tuple[Grid, Sequence[Strip]]]) -> bytes:
     """The user's own .xlsx, or else a new one. What it could not keep joins the notes."""
-    if source.dialect.format == "xlsx" and source.grids[0].stored is None:
+    if any(grid.markup for grid, _ in sheets):
         from mixstrength.tables.files.xlsx_patching import with_cells
 
-        content, had_macros = with_cells(source.content, {grid.name: strips for grid, strips in sheets if strips})
+        content, had_macros = with_cells(source.content, sheets)
         source.account.remarks += ["Warning: the macros were left out, since an .xlsx cannot hold them."] * had_macros
         return content
     from mixstrength.tables.files.new_workbook import new_workbook

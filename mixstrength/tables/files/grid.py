@@ -38,6 +38,7 @@ def refusal(message: str) -> InvalidInputError:
 class Limits:
     rows: int | None = None
     unpacked_bytes: int | None = None
+    cells: int | None = None  # by default, 50 for each of the rows
 
     def check_rows(self, rows: int) -> None:
         if self.rows is not None and rows > self.rows:
@@ -47,7 +48,7 @@ class Limits:
         if columns > MOST_COLUMNS:
             raise refusal(f"has {columns:,} columns, and at most {MOST_COLUMNS:,} are read")
         most = _MOST_CELLS if self.rows is None else max(self.rows * _CELLS_PER_ALLOWED_ROW, MOST_COLUMNS)
-        if rows * columns > most:
+        if rows * columns > (most := self.cells or most):
             raise too_large(f"has more than {most:,} cells: split it, or leave out some columns")
 
     def check_unpacked(self, size_bytes: int) -> None:
@@ -102,6 +103,7 @@ class Grid:
     merges: Sequence[Span] = ()
     stored: Cells | None = None  # in a workbook that must be written anew, each cell as it was `Stored`
     hidden: bool = False
+    markup: bytes = b""  # in an .xlsx, the sheet's own, to which results are added
     first_lines: Ints | None = None  # in text, where a cell may run over several lines
     widths: Ints | None = None  # in text, how many cells each row has
 

@@ -55,15 +55,15 @@ def read_xlsx(content: bytes, archive: zipfile.ZipFile, limits: Limits, only: st
             if has_formulas:
                 _mark_unsaved(cells, markup, recalculates)
             _apply_styles(cells, markup, styles)
-            yield Grid(cells, name, [(*first, *last) for first, last in sheet.merged_cell_ranges])
+            yield Grid(cells, name, [(*first, *last) for first, last in sheet.merged_cell_ranges], markup=markup)
 
 
 def _as_shown(archive: zipfile.ZipFile, sheets: set[str]) -> tuple[dict[str, bytes], dict[str, list[bytes]]]:
-    """The markup of these sheets and of the shared texts, and the parts that calamine must be given in that form."""
+    """The markup of these sheets, and the parts that calamine must be given in another form than they were saved in."""
     markups, changed = {}, {}
     for path in (*sheets, *(name for name in archive.namelist() if name.lower().endswith("sharedstrings.xml"))):
         saved = archive.read(path)
-        markup = placed(saved) if path in sheets else unprefixed(saved)
+        markup = markups[path] = placed(saved) if path in sheets else unprefixed(saved)
         # calamine sets memory aside for as many texts as the file claims to have.
         if (claimed := re.search(rb"""uniqueCount\s*=\s*["'](\d{1,20})""", saved[:10_000])) and int(claimed[1]) > len(
             saved
@@ -71,7 +71,6 @@ def _as_shown(archive: zipfile.ZipFile, sheets: set[str]) -> tuple[dict[str, byt
             raise ValueError("more texts than bytes")
         if b"<rPr>" in markup:
             markup = b"".join(_RUN.sub(_run_as_shown, piece) for piece in pieces(markup))
-        markups[path] = markup
         if markup != saved:
             changed[path] = [markup]
     return markups, changed

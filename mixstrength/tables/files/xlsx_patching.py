@@ -4,18 +4,16 @@ import io
 import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from html import escape
 
 import numpy as np
 
-from mixstrength.tables.files.grid import MOST_COLUMNS, Strip, chunks, column_letters, column_number, text_of
+from mixstrength.tables.files.grid import MOST_COLUMNS, Grid, Strip, chunks, column_letters, column_number, text_of
 from mixstrength.tables.files.xlsx_parts import (
     WORKBOOK,
     linked_parts,
     pieces,
-    placed,
     repacked,
     sheet_parts,
     unprefixed,
@@ -25,24 +23,25 @@ _MOST_CHARACTERS, _NEW_WIDTH = 32_767, 24
 _CONTENTS, _LINKS = "[Content_Types].xml", "xl/_rels/workbook.xml.rels"
 _PLAIN_WORKBOOK = b"application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml"
 _UNWRITABLE = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_LETTERS = re.compile(rb'<c r="([A-Z]+)')
 _CELL = re.compile(rb'<c r="([A-Z]+)\d+"[^<>]*+(?:(?<=/)>|>(?:[^<]++|<(?!/?c\b))*+</c>)')
 _HIDDEN = re.compile(rb"""\shidden=["'](?:1|true)["']|\s(?:width|ht)=["']0(?:\.0*)?["']""")
 _Added = dict[int, dict[int, object]]  # cells, by line and column
 
 
-def with_cells(content: bytes, strips: Mapping[str | None, Sequence[Strip]]) -> tuple[bytes, bool]:
-    """The same workbook with `strips` by sheet, and whether it had macros, which an .xlsx cannot hold."""
+def with_cells(content: bytes, sheets: Sequence[tuple[Grid, Sequence[Strip]]]) -> tuple[bytes, bool]:
+    """The same workbook with each sheet's strips, and whether it had macros, which an .xlsx cannot hold."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         macros = [name for name in archive.namelist() if "vbaProject" in name]
         changed: dict[str, Iterable[bytes] | None] = dict.fromkeys(macros)
         for name in {_CONTENTS, _LINKS}.intersection(archive.namelist()):
             markup = re.sub(rb"<(?=[^<>]*vbaProject)[^<>]*+>(?:(?<!/>)\s*</[^<>]*+>)?", b"", archive.read(name))
             changed[name] = [re.sub(rb"application/vnd\.[\w.-]{,80}\.main\+xml", _PLAIN_WORKBOOK, markup)]
-        workbook = unprefixed(archive.read(WORKBOOK))
-        for name, part in sheet_parts(archive).items():
-            if name in strips:
-                added = _by_line(strips[name])
-                changed[part.path] = _patched(placed(archive.read(part.path)), added, strips[name])
+        workbook, parts = unprefixed(archive.read(WORKBOOK)), sheet_parts(archive)
+        for grid, strips in sheets:
+            if strips:
+                part, added = parts[grid.name or ""], _by_line(strips)
+                changed[part.path] = _patched(grid.markup, added, strips)
                 for path in (path for path in linked_parts(archive, part.path).values() if "/tables/" in path):
                     changed[path] = [_widened_list(unprefixed(archive.read(path)), added)]
                 # LibreOffice takes the range of a filter from this name, and Excel from the sheet.
@@ -100,7 +99,7 @@ def _widened_list(markup: bytes, added: _Added) -> bytes:
 
 def _patched(markup: bytes, added: _Added, strips: Sequence[Strip]) -> Iterator[bytes]:
     letters = [column_letters(at) for at in range(max(map(max, added.values()), default=0) + 1)]
-    ending = lru_cache(maxsize=None, typed=True)(_ending)
+    endings = {cell: _ending(cell) for strip in strips for cell in set(strip.cells.tolist())}
     begin, end = markup.index(b">", markup.index(b"<sheetData")) + 1, markup.rindex(b"</sheetData>")
     rows = {
         int(row[: row.index(b'"')]): row
@@ -121,8 +120,9 @@ def _patched(markup: bytes, added: _Added, strips: Sequence[Strip]) -> Iterator[
             if own := added.get(line):
                 old, closed, _ = row.rpartition(b"</row>")
                 old = old if closed else row.rstrip()[:-2] + b">"
-                new = [f'<c r="{letters[at]}{line}"{ending(cell)}' for at, cell in own.items() if cell != ""]
-                last, first = _CELL.match(old, max(old.rfind(b"<c "), 0)), letters[next(iter(own))].encode()
+                place = f'{line}"'
+                new = [f'<c r="{letters[at]}{place}{endings[cell]}' for at, cell in own.items() if cell != ""]
+                last, first = _LETTERS.match(old, max(old.rfind(b"<c "), 0)), letters[next(iter(own))].encode()
                 if last and (len(last[1]), last[1]) >= (len(first), first):
                     row = _merged(old, "".join(new).encode(), own) + b"</row>"
                 else:
