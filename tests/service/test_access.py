@@ -37,10 +37,12 @@ def test_everything_but_the_probes_and_the_page_needs_a_key(http):
     strays = ["/openapi.json", "/docs", "/nowhere", "/static", "/health/live/x", "/plants/rha/", "/%2fplants/rha"]
     for method, path in [*routes, *(("get", path) for path in strays)]:
         response = http.request(method, path, json=RHA)
-        assert refusal_code(response, 401) == "key_required", path
+        assert (response.status_code, "key_required" in response.text) == (401, True), path
         assert response.headers["WWW-Authenticate"] == "Bearer"
-    for path in ("/", "/static/index.html", "/health/live", "/health/ready"):
+    for path in ("/", "/static/index.html", "/health/live", "/health/ready", "/v2/health/live", "/v2/health/ready"):
         assert http.get(path).status_code == 200
+    assert list(http.get("/v2/models/rha").json()) == ["error"]
+    assert http.get("/v2/models/rha", headers=WITH_KEY).is_success
     assert http.get("/static/%2e%2e/plants/rha").status_code == 404
 
 

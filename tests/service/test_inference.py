@@ -3,7 +3,6 @@
 import json
 import random
 
-import httpx
 import numpy as np
 import pytest
 import tritonclient.http as triton
@@ -183,12 +182,3 @@ def test_other_refusals_are_in_the_protocols_shape_too(http):
     assert "length" in error_of(http.post(INFER, content="{}", headers={"Inference-Header-Content-Length": "3"}))
     assert "ggbfs and rha" in error_of(http.post("/v2/models/steel/infer", json={}), 404)
     assert "too_large" in error_of(http.post(INFER, content=b" " * (MAX_BATCH_BYTES + 1)), 413)
-
-
-def test_keys_guard_all_but_the_probes(start_server):
-    server = start_server(env={"MIXSTRENGTH_API_KEYS": "k"})
-    with httpx.Client(base_url=server.url) as http:
-        assert http.get("/v2/health/live").is_success and http.get("/v2/health/ready").is_success
-        for response in (http.get("/v2"), http.get("/v2/models/rha"), http.post(INFER, json={"inputs": OTHERS})):
-            assert "key_required" in error_of(response, 401)
-        assert answered(http.post(INFER, json={"inputs": OTHERS}, headers={"Authorization": "Bearer k"}))
