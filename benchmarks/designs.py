@@ -1,16 +1,18 @@
-"""Designs against hidden truth, and how long one takes. The plants are generated: none of their mixes was ever cast.
+"""Designs against hidden truth. The plants are generated: none of their mixes was ever cast.
 
 A plant follows Bolomey's or Féret's law with efficiency factors of its own, which is not the form of the models' law.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import click
 import numpy as np
 
 import mixstrength
-from benchmarks.measuring import median_seconds, print_table
+from benchmarks.measuring import print_table
+from mixstrength.concrete import placing
 from mixstrength.concrete.arrays import Floats
 from mixstrength.concrete.carbon import Carbon
 from mixstrength.concrete.materials import ADDITIONS
@@ -21,11 +23,11 @@ from mixstrength.operations.neighbourhood import places, steps
 _EFFICIENCY = {"ggbfs": (0.6, 1.2), "rha": (0.8, 1.8), "fly_ash": (0.25, 0.7), "silica_fume": (1.5, 3.0)}
 _USUAL_PERCENT = {"ggbfs": (15, 45), "rha": (5, 15), "fly_ash": (5, 20), "silica_fume": (3, 6)}
 _BLENDS = (("ggbfs",), ("rha",), ("ggbfs", "fly_ash"), ("ggbfs", "fly_ash", "silica_fume"))
-_PLANTS, _TESTS = 150, 10
+_TESTS = 10
 
 
 @dataclass
-class Plant:
+class GeneratedPlant:
     """Its arrays have a row for each of `ADDITIONS`."""
 
     reference: Mixes
@@ -39,12 +41,13 @@ class Plant:
     scatter: float
 
     @classmethod
-    def drawn(cls, blend: Sequence[str], chance: np.random.Generator) -> "Plant":
+    def drawn(cls, blend: Sequence[str], chance: np.random.Generator) -> "GeneratedPlant":
         def each(spans: dict[str, tuple[float, float]]) -> Floats:
             return np.array([[chance.uniform(*spans[one.name]) if one.name in blend else 0] for one in ADDITIONS])
 
         water, ratio = chance.integers(155, 191), chance.uniform(0.4, 0.55)
-        plain = Mixes.of(cement_kg_m3=350, water_kg_m3=water, fine_aggregate_kg_m3=780, coarse_aggregate_kg_m3=1040)
+        aggregates = {"fine_aggregate_kg_m3": 780, "coarse_aggregate_kg_m3": 1040}
+        plain = Mixes.of(cement_kg_m3=350, water_kg_m3=water, superplasticizer_kg_m3=2, **aggregates)
         shares = each(_USUAL_PERCENT).round()
         return cls(
             reference=plain.reproportion(np.round([water / ratio]), shares, 1.0),
@@ -78,85 +81,104 @@ class Plant:
         moved = at + steps(at) * chance.uniform(-1, 1, (len(at), count)) * (np.arange(count) > 0)
         return self.reference.repeat(count).reproportion(moved[0].round(), moved[2:].clip(0).round() * self.used, 1.0)
 
-    def tests_of(self, mixes: Mixes, chance: np.random.Generator) -> dict[str, Any]:
+    def tests_of(self, mixes: Mixes, chance: np.random.Generator) -> list[dict[str, Any]]:
         results = self.truth_of(mixes) * chance.lognormal(-(self.scatter**2) / 2, self.scatter, len(mixes))
-        tests = [
-            mix | {"strength_mpa": mpa}
-            for mix, mpa in zip(mixes.records("weights"), results.round(1).tolist(), strict=True)
-        ]
-        return {"plant_tests": tests, "specimen": "cylinder"}
+        records = mixes.records("weights")
+        return [mix | {"strength_mpa": mpa} for mix, mpa in zip(records, results.round(1).tolist(), strict=True)]
 
-    def least_carbon(self, known: Mixes, target_mpa: float) -> float:
-        """Of the mixes within a step of a `known` one that truly meet the target: every blend in whole percentages."""
-        at = places(known)
+    def least_carbon(self, target_mpa: float) -> float:
+        """Of the placeable mixes within the step that truly meet the target: every blend in whole percentages."""
+        at = places(self.reference)
         least, most = at - steps(at), at + steps(at)
-        axes = [np.arange(int(top.max() * used) + 1) for top, used in zip(most[2:], self.used[:, 0], strict=True)]
+        axes = [np.arange(round(top * used) + 1) for top, used in zip(most[2:, 0], self.used[:, 0], strict=True)]
         percents = np.array([axis.ravel() for axis in np.meshgrid(*axes)], dtype=float)
-        weak, strong = np.full((2, percents.shape[1]), [[150.0], [900.0]])
+        blends = np.vstack([percents.sum(axis=0), percents])
+        percents = percents[:, ((blends >= least[1:] - 1e-6) & (blends <= most[1:] + 1e-6)).all(axis=0)]
+        weak, strong = np.full((2, percents.shape[1]), [least[0], most[0]])
         for _ in range(12):
             middle = (weak + strong) / 2
             meets = self.true_mean_mpa(middle, percents) >= target_mpa
             weak, strong = np.where(meets, weak, middle), np.where(meets, middle, strong)
-        blends, binder = np.vstack([percents.sum(axis=0), percents]), np.full(len(strong), np.inf)
-        for low, high in zip(least.T[:, :, None], most.T[:, :, None], strict=True):
-            near = ((blends >= low[1:] - 1e-6) & (blends <= high[1:] + 1e-6)).all(axis=0) & (strong <= high[0])
-            binder = np.where(near, np.minimum(binder, np.maximum(strong, low[0])), binder)
-        possible = np.isfinite(binder)
-        mixes = self.reference.repeat(possible.sum()).reproportion(binder[possible], percents[:, possible], 1.0)
-        return float(Carbon({}, ADDITIONS[0]).per_m3(mixes).min())
+        mixes = self.reference.repeat(len(strong)).reproportion(strong, percents, 1.0)
+        placeable = (strong <= placing.MOST_BINDER_KG_M3) & (placing.paste_percent(mixes) <= placing.MOST_PASTE_PERCENT)
+        carbon = Carbon({}, ADDITIONS[0]).per_m3(mixes)
+        return float(carbon[placeable & (self.truth_of(mixes) >= target_mpa)].min(initial=np.inf))
 
 
-def _as_table(model: mixstrength.Model, answered: Sequence[Any]) -> Mixes:
-    return model.predict_batch([each.mix for each in answered]).checked.mixes
+@dataclass
+class Case:
+    """A plant with a target, and the results that it has so far."""
+
+    model: mixstrength.Model
+    plant: GeneratedPlant
+    target_mpa: float
+    chance: np.random.Generator
+    tests: list[dict[str, Any]]
+
+    @property
+    def reference(self) -> dict[str, Any]:
+        return self.plant.reference.records("weights")[0]
+
+    def design(self) -> mixstrength.Design:
+        options: dict[str, Any] = {"plant_tests": self.tests, "specimen": "cylinder"}
+        return self.model.design(self.reference, target_mean_mpa=self.target_mpa, **options)
+
+    def mixes_of(self, answered: Sequence[Any]) -> Mixes:
+        return self.model.predict_batch([each.mix for each in answered]).checked.mixes
+
+    def cast(self, mixes: Mixes) -> None:
+        self.tests += self.plant.tests_of(mixes, self.chance)
 
 
-def _outcomes(blend: Sequence[str], planned: bool, count: int) -> Iterator[tuple[float, ...]]:
-    """For each design: whether its first trial is good, the share that are, and the first's carbon against others."""
+def _at_random(case: Case) -> None:
+    case.cast(case.plant.usual_mixes(_TESTS, case.chance))
+
+
+def _by_plan(case: Case) -> None:
+    case.cast(case.mixes_of(case.model.plan(reference_mix=case.reference, count=_TESTS).mixes))
+
+
+def _by_designs_plan(case: Case) -> None:
+    while len(case.tests) < _TESTS and (planned := case.design().plan):
+        case.cast(case.mixes_of(planned[: _TESTS - len(case.tests)]))
+
+
+_WAYS = {"At random": _at_random, "From `plan`": _by_plan, "From the design's own plan": _by_designs_plan}
+
+
+def _outcomes(blend: Sequence[str], test: Callable[[Case], None], count: int) -> Iterator[tuple[float, ...]]:
+    """For each design: its tests, whether its first trial truly meets, and that trial's carbon against others'."""
     model = mixstrength.load(blend[0])
     for seed in range(count):
         chance = np.random.default_rng([seed, _BLENDS.index(blend)])
-        plant = Plant.drawn(blend, chance)
-        (reference,) = plant.reference.records("weights")
+        plant = GeneratedPlant.drawn(blend, chance)
         target_mpa = round(float(plant.truth_of(plant.reference)[0]) * chance.uniform(0.8, 1.1), 1)
-        tested = plant.usual_mixes(_TESTS, chance)
-        if planned:
-            tested = _as_table(model, model.plan(reference_mix=reference, count=_TESTS).mixes)
-        if trials := model.design(reference, target_mean_mpa=target_mpa, **plant.tests_of(tested, chance)).mixes:
-            meets = plant.truth_of(_as_table(model, trials)) >= target_mpa
-            optimum = plant.least_carbon(Mixes.joined([plant.reference, tested]), target_mpa)
-            yield meets[0], meets.mean(), trials[0].carbon_kg_co2e_m3 / optimum, trials[0].carbon_saving_percent
+        test(case := Case(model, plant, target_mpa, chance, []))
+        if trials := case.design().mixes[:1]:
+            meets = plant.truth_of(case.mixes_of(trials))[0] >= target_mpa
+            over_optimum = trials[0].carbon_kg_co2e_m3 / plant.least_carbon(target_mpa)
+            yield len(case.tests), meets, over_optimum, trials[0].carbon_saving_percent
 
 
 def _row(outcomes: Sequence[tuple[float, ...]], plants: int) -> list[str]:
-    first, share, carbon, saving = np.array(outcomes).T
-    above = 100 * (carbon[first > 0] - 1)
-    percents = (100 * first.mean(), 100 * share.mean(), np.median(above), above.mean(), np.median(saving[first > 0]))
-    return [f"{len(outcomes)} of {plants}", *(f"{percent:.1f} %" for percent in percents)]
+    tests, meets, over_optimum, saving = np.array(outcomes).T
+    above = 100 * (over_optimum[meets > 0] - 1)
+    percents = (100 * meets.mean(), np.median(above), above.mean(), np.median(saving[meets > 0]))
+    return [f"{tests.mean():.1f}", f"{len(outcomes)} of {plants}", *(f"{percent:.1f} %" for percent in percents)]
 
 
-def _design_ms(budget_s: float) -> float:
-    model, chance = mixstrength.load("ggbfs"), np.random.default_rng(0)
-    plant = Plant.drawn(_BLENDS[-1], chance)
-    (reference,) = plant.reference.records("weights")
-    options = plant.tests_of(plant.usual_mixes(300, chance), chance)
-    options["target_mean_mpa"] = float(plant.truth_of(plant.reference)[0])
-    if not model.design(reference, **options).mixes:
-        raise RuntimeError("the design that is timed found no mix")
-    return 1000 * median_seconds(lambda: model.design(reference, **options), budget_s)
-
-
-def main(trial: bool = False) -> None:
-    count, rows = 5 if trial else _PLANTS, []
-    for planned in (False, True):
-        tests, found = (
-            "From `plan`" if planned else "At random",
-            {b: list(_outcomes(b, planned, count)) for b in _BLENDS},
-        )
-        rows += [[tests, ", ".join(blend), *_row(outcomes, count)] for blend, outcomes in found.items()]
-        rows.append([tests, "All", *_row([each for part in found.values() for each in part], count * len(found))])
-    header = ["Ten tests", "Additions", "Plants with a design", "First trials that truly meet", "All trials"]
-    print_table([*header, "Carbon above the optimum, median", "Mean", "Below the reference, median"], rows)
-    print_table(["", "ms"], [["A design over three additions with 300 tests", _design_ms(0.5 if trial else 3)]])
+@click.command()
+@click.option("--plants", type=click.IntRange(2), default=100, show_default=True, help="For each blend.")
+@click.option("--by-blend", is_flag=True, help="Add a row for each blend.")
+def main(plants: int, by_blend: bool) -> None:
+    """Print the table of docs/mix-design.md."""
+    rows = []
+    for way, test in _WAYS.items():
+        outcomes = {blend: list(_outcomes(blend, test, plants)) for blend in _BLENDS}
+        rows.append([way, *_row([each for part in outcomes.values() for each in part], plants * len(_BLENDS))])
+        rows += [[", ".join(blend), *_row(part, plants)] for blend, part in outcomes.items() if by_blend]
+    header = ["Tests", "Mean count", "With a design", "Truly meet", "Carbon above the optimum, median", "Mean"]
+    print_table([*header, "Below the reference, median"], rows)
 
 
 if __name__ == "__main__":
