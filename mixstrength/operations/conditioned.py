@@ -9,7 +9,6 @@ import numpy as np
 
 from mixstrength.cancellation import checkpoint
 from mixstrength.concrete.arrays import Floats, Ints
-from mixstrength.concrete.fields import TEMPERATURE
 from mixstrength.concrete.labels import NO_LABELS
 from mixstrength.concrete.mix_designs import NO_DESIGNS, MixDesigns
 from mixstrength.concrete.mixes import Mixes
@@ -21,13 +20,11 @@ from mixstrength.schemas.records import Records
 from mixstrength.schemas.requests import Request
 from mixstrength.strength.curve import Curve
 from mixstrength.strength.plant.grouping import first_of_each, with_stand_ins
-from mixstrength.strength.plant.kernel import coordinates, distances
 from mixstrength.strength.plant.learning import CREDIBLE_RATIO
 from mixstrength.strength.plant.process import Plant
 from mixstrength.strength.predictor import Estimates, Predictor
 
 SUSPECT_TEST = "suspect_plant_test"
-_SAME_MIX_LENGTHS = 0.5
 _CHUNK_ROWS = 1024
 
 
@@ -117,18 +114,6 @@ class ConditionedModel:
         for some in _chunks(len(tests)):
             ln_median[some], variance[some] = self.plant.forecast(self._curve, tests[some], age_days[some])
         return ln_median + np.log(SPECIMEN_FACTOR[self.specimen]), variance
-
-    def lowest_suspect_mpa(self, mixes: Mixes) -> Floats:
-        """For each mix, its lowest result that is suspect for being low, or NaN. It may be a real failure."""
-        if not self.history or not len(low := self.low_suspects):
-            return np.full(len(mixes), np.nan)
-        scale = self.predictor.parameters.plant_priors.per_own_length
-        places = (
-            coordinates(each.replace(**{TEMPERATURE: 0})) * scale for each in (mixes, self.history.mixes.take(low))
-        )
-        same = distances(*places) < _SAME_MIX_LENGTHS
-        lowest: Floats = np.fmin.reduce(np.where(same, self.history.strength_mpa[low], np.nan), axis=1, initial=np.nan)
-        return lowest
 
     def suspect_of(self, mixes: Mixes) -> Ints:
         """For each mix, the position of the suspect test that bears on its answer, or −1."""

@@ -151,10 +151,8 @@ class Judgement:
                 unit=unit_of(rule.field),
             )
         if (result_mpa := float(self._suspect_mpa[row])) > 0:
-            message = (
-                f"This mix, or a stronger one like it, gave {result_mpa:g} MPa in your tests. That result was set "
-            )
-            message += "aside, but it would fail, so the mix cannot be called likely until it is explained."
+            message = f"This mix, or a stronger one like it, gave {result_mpa:g} MPa. That is far under your other "
+            message += "results and would fail, so the mix cannot be called likely until it is explained."
             yield Finding(code="suspect_low_result", message=message, value=result_mpa, unit="MPa")
 
 

@@ -1,4 +1,4 @@
-"""A low result that the plant's model set aside may still be a real failure."""
+"""A low result that says little about other batches may still be a real failure, and hold a verdict back."""
 
 import numpy as np
 
@@ -13,26 +13,27 @@ _NO_STRONGER = 1.05  # batching tolerances alone move a mix's strength by this m
 
 
 def failing_result_mpa(model: ConditionedModel, mixes: Mixes, median_mpa: Floats, required_mpa: float) -> Floats:
-    """For each mix, the lowest such result that holds it back, or NaN. The mixes share their age and curing.
+    """For each mix, the lowest suspect result that holds it back, or NaN. The mixes share their age and curing.
 
     A result does so if it would itself fall short, and is of a mix like this one that is at least as strong. One of
-    another age is first brought to this age, in proportion.
+    another age is brought to this age in proportion, unless its batch has a sound result there.
     """
-    lowest_mpa = np.full(len(mixes), np.nan)
-    if not model.history or not len(model.suspects) or not len(mixes):
+    history, plant, lowest_mpa = model.history, model.plant, np.full(len(mixes), np.nan)
+    if not history or not plant or not len(model.low_suspects) or not len(mixes):
         return lowest_mpa
-    tested, result_mpa = model.history.mixes.take(model.suspects), model.history.strength_mpa[model.suspects]
-    alike = _alike(mixes, tested)
+    curing = {name: mixes.column(name)[0] for name in (AGE, TEMPERATURE)}
+    alike = _alike(mixes, history.mixes.take(model.low_suspects))
     if not len(near := np.flatnonzero(alike.any(axis=0))):
         return lowest_mpa
-    tested, result_mpa, alike = tested.take(near), result_mpa[near], alike[:, near]
-    tested = tested.labelled(Labels(mix_code=tested.labels.mix_code))  # the mix as it is made now, not that batch
-    expected_mpa = model.estimate(tested).strengths_mpa[0]
-    cured_alike = tested.replace(**{name: mixes.column(name)[0] for name in (AGE, TEMPERATURE)})
-    its_median_mpa = model.estimate(cured_alike).strengths_mpa[0]
-    fails = (result_mpa < expected_mpa) & (result_mpa / expected_mpa * its_median_mpa < required_mpa)
+    tests, alike = model.low_suspects[near], alike[:, near]
+    tested = history.mixes.take(tests).replace(**curing)
+    # As the mix is made now, and not as that batch was.
+    its_median_mpa = model.estimate(tested.labelled(Labels(mix_code=tested.labels.mix_code))).strengths_mpa[0]
+    at_this_age = history.mixes.column(AGE) == curing[AGE]
+    is_cleared = ~at_this_age[tests] & np.isin(plant.batch[tests], plant.batch[at_this_age & ~plant.suspect])
+    fails = ~is_cleared & (np.exp(plant.miss[tests]) * its_median_mpa < required_mpa)
     holds_back = alike & fails & (median_mpa[:, None] <= _NO_STRONGER * its_median_mpa)
-    lowest_mpa[:] = np.fmin.reduce(np.where(holds_back, result_mpa, np.nan), axis=1)
+    lowest_mpa[:] = np.fmin.reduce(np.where(holds_back, history.strength_mpa[tests], np.nan), axis=1)
     return lowest_mpa
 
 

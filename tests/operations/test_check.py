@@ -1,9 +1,12 @@
 """Checks against the standards' tables. All plant tests here are generated."""
 
 import json
+from datetime import date, timedelta
 from pathlib import Path
+from statistics import NormalDist
 from typing import get_args
 
+import numpy as np
 import pytest
 
 from mixstrength import InvalidInputError
@@ -378,6 +381,74 @@ def test_a_low_result_that_would_fail_holds_back_its_mix_and_weaker_ones_like_it
     }
     design = model.design(mix, bounds=pinned, **options)
     assert (design.mixes, "suspect_low_result" in [each.code for each in design.obstacles]) == ([], True)
+
+
+def record_of(mix, mean_mpa, deviation_mpa, count):
+    """Results with exactly this mean and deviation."""
+    normal = np.random.default_rng(count).permutation([NormalDist().inv_cdf((n + 0.5) / count) for n in range(count)])
+    return [mix | {"strength_mpa": mpa} for mpa in (mean_mpa + deviation_mpa * normal / normal.std(ddof=1)).tolist()]
+
+
+def test_a_long_record_of_the_very_mix_sets_its_required_mean(ggbfs):
+    mix = weights(245, 172, ggbfs=105)
+    options = plant(record_of(mix, 49.5, 8.4, 60), "cube")
+    own, told = (
+        ggbfs.check(mix, specification=by_en(strength_class="C30/37", **stated), **options)
+        for stated in ({}, {"standard_deviation_mpa": 8.4})
+    )
+    assert (own.verdict, own.required_mean_mpa, own.probability) == ("unlikely", 53.8, told.probability)
+    assert (own.requirement.deviation_source, told.requirement.deviation_source) == ("mix_record", "stated")
+    assert "from 60 results of this mix" in own.reasons[0]
+    design = ggbfs.design(mix, specification=by_en(strength_class="C30/37"), **options)
+    assert (design.requirement, design.reference.meets) == (own.requirement, False)
+
+
+@pytest.mark.parametrize(
+    ("specification", "count", "source", "required_mpa"),
+    [
+        (by_aci(mpa=30), 14, "none", 38.3),
+        (by_aci(mpa=30), 15, "mix_record", 30 + 1.34 * 1.16 * 2.5),
+        (by_aci(mpa=30), 30, "mix_record", 30 + 1.34 * 2.5),
+        (by_en(strength_class="C30/37"), 34, "none", 38),
+        (by_en(strength_class="C30/37"), 35, "mix_record", 36),
+    ],
+)
+def test_a_record_lowers_the_mean_only_from_the_count_that_its_code_takes(
+    ggbfs, specification, count, source, required_mpa
+):
+    """Each batch has two specimens and a 7-day result, and another mix has a record too. None adds to the count."""
+    batches = [test | {"batch": number} for number, test in enumerate(record_of(weights(), 45, 2.5, count))]
+    tests = [test | {"strength_mpa": test["strength_mpa"] + apart} for test in batches for apart in (-0.5, 0.5)]
+    tests += [test | {"age_days": 7, "strength_mpa": 0.7 * test["strength_mpa"]} for test in batches]
+    tests += record_of(weights(340), 38, 2, 10)
+    needed = ggbfs.check(weights(), specification=specification, **plant(tests)).requirement
+    assert (needed.deviation_source, needed.required_mean) == (source, pytest.approx(required_mpa))
+    assert needed.test_count == (count if source == "mix_record" else None)
+
+
+@pytest.mark.parametrize(("specification", "usual_mpa"), [(by_aci(mpa=30), 38.3), (by_en("XC3"), 38)])
+def test_without_a_record_a_plants_scatter_raises_the_mean_and_never_lowers_it(ggbfs, specification, usual_mpa):
+    steady, scattered = (
+        ggbfs.check(weights(360), specification=specification, **plant(record_of(weights(), 50, deviation, 60)))
+        for deviation in (1.5, 8.5)
+    )
+    assert (steady.requirement.deviation_source, steady.required_mean_mpa) == ("none", usual_mpa)
+    assert scattered.requirement.deviation_source == "plant_scatter"
+    assert scattered.requirement.standard_deviation / scattered.required_mean_mpa == pytest.approx(0.17, abs=0.02)
+    assert scattered.required_mean_mpa > usual_mpa + 3
+
+
+def test_a_steady_past_does_not_hide_a_scattered_present(ggbfs):
+    tests = [*record_of(weights(), 50, 2, 200), *record_of(weights(), 50, 6, 35)]
+    dated = [test | {"cast_on": date(2025, 1, 1) + timedelta(day)} for day, test in enumerate(tests)]
+    needed = ggbfs.check(weights(), specification=by_en("XC3"), **plant(dated[::-1])).requirement
+    assert (needed.standard_deviation, needed.test_count) == (6, 35)
+
+
+def test_a_mix_is_judged_by_its_mean_and_not_by_one_good_batch(ggbfs):
+    tests = [*record_of(weights(), 45, 4, 20), weights() | {"batch": "T1", "strength_mpa": 53}]
+    named, plain = (ggbfs.check(weights() | more, target_mean_mpa=48, **plant(tests)) for more in ({"batch": "T1"}, {}))
+    assert (named.verdict, named.probability) == ("unlikely", plain.probability)
 
 
 @pytest.mark.parametrize("table", ["own_failures.csv", "own_failures_30.csv"])

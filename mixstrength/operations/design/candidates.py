@@ -89,7 +89,7 @@ class Gauge:
         self._constraints = (
             *plain,
             *(_strength(target, by_code and target.code == STRENGTHS[0]) for target in brief.needs.targets),
-            Constraint(SUSPECT, "a failing result of such a mix, which was set aside", "MPa"),
+            Constraint(SUSPECT, "a suspect result of such a mix, which would fail", "MPa"),
         )
 
     def __call__(self, mixes: Mixes, *, at_most: int | None = None) -> Candidates:

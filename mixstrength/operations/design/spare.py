@@ -31,7 +31,7 @@ def least_binder(model: ConditionedModel, mix: Mixes, needs: Needs, confidence: 
     order = mixes.column(BINDER).argsort(kind="stable")
     line, present = Gauge(brief, Region(brief))(mixes.take(order)), int(order.argmin())
 
-    # A low result that was set aside stops a cut, but it is no reason for more binder.
+    # A low suspect result stops a cut, but it is no reason for more binder.
     qualifies = line.keeping_all_but(SUSPECT)
     qualifies[:present] = line.keeping_all_but()[:present]
     if not qualifies[present:].any():

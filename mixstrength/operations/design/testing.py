@@ -15,9 +15,7 @@ from mixstrength.operations.plan import USUAL_COUNT, planned_mixes
 from mixstrength.schemas.designs import Finding
 from mixstrength.schemas.plans import PlannedMix
 from mixstrength.schemas.wording import amount, listing
-from mixstrength.strength.plant.kernel import Points
 from mixstrength.strength.plant.planning import Doubt
-from mixstrength.strength.plant.process import Process
 
 # The share of the first trial's carbon or cost that makes doubt costly: if it exceeds the reference's, and if not.
 _COSTLY_IF_RICHER, _COSTLY = 0.02, 0.08
@@ -92,7 +90,7 @@ def _plan(brief: Brief, search: Search) -> list[PlannedMix]:
     has_reference = bool(of_reference.keeping_all_but(*STRENGTHS)[0])
     mixes = Mixes.joined([brief.reference.repeat(int(has_reference)), search.sample(_MEANS // len(targets))])
     credits = [Credit(brief.model, target, mixes) for target in targets]
-    covariance, noise = _covariance(brief, Mixes.joined([credit.mixes for credit in credits]))
+    covariance, noise = brief.model.predictor.covariance(Mixes.joined([credit.mixes for credit in credits]))
     margins = np.array([np.log(each.median_mpa / each.target.mean_mpa) for each in credits])
     in_doubt = np.array([each.assured_mean_mpa(brief.confidence) < each.target.mean_mpa for each in credits])
     care = _chance_of_being_best(margins, covariance, brief.score(mixes)) * in_doubt
@@ -113,15 +111,6 @@ def _plan(brief: Brief, search: Search) -> list[PlannedMix]:
         if is_reference and brief.model.history and doubt.deviation**2 < before**2 / 2:
             break  # that result will change the picture, so a longer plan would be made in the dark
     return plan
-
-
-def _covariance(brief: Brief, mixes: Mixes) -> tuple[Floats, Floats]:
-    predictor = brief.model.predictor
-    points = Points.of(mixes, predictor.parameters.curve.read(mixes))
-    process = (
-        predictor.plant.process if predictor.plant else Process.untested(predictor.parameters.plant_priors, points)
-    )
-    return process.covariance(points), process.result_variance(points)
 
 
 def _tests(doubt: Doubt, shape: tuple[int, ...], first: Bools | None) -> Iterator[tuple[int, Bools]]:

@@ -8,13 +8,13 @@ from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.operations.requirement.by_aci import by_aci
 from mixstrength.operations.requirement.by_en206 import by_en206
 from mixstrength.operations.requirement.needs import USERS_TARGET, Needs, Target
-from mixstrength.operations.requirement.record import NO_RECORD, Record
+from mixstrength.operations.requirement.record import Record
 from mixstrength.schemas.designs import Requirement
 from mixstrength.schemas.requests import Request
 from mixstrength.schemas.specifications import Specification
 
 
-def needs_from(specification: Specification, age_days: float, specimen: Specimen, record: Record = NO_RECORD) -> Needs:
+def needs_from(specification: Specification, age_days: float, specimen: Specimen, record: Record) -> Needs:
     """A deviation that the specification states outranks the `record`."""
     if specification["code"] == "aci":
         return by_aci(specification, age_days, specimen, record)
@@ -27,7 +27,7 @@ def needs_of(model: ConditionedModel, request: Request, mix: Mixes) -> Needs:
         raise InvalidInputError.at("specification", "give either target_mean_mpa or specification", code)
     age_days = float(mix.column(AGE)[0])
     if specification := request.get("specification"):
-        needs = needs_from(specification, age_days, model.specimen)
+        needs = needs_from(specification, age_days, model.specimen, Record.of(model, mix))
     else:
         target = Requirement(
             code="target",

@@ -6,11 +6,17 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mixstrength.concrete.arrays import Floats
+from mixstrength.concrete.codes import en206
+from mixstrength.concrete.codes.conformity import en206_deviation_mpa
+from mixstrength.concrete.fields import AGE, TEMPERATURE
+from mixstrength.concrete.mixes import Mixes
+from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.schemas.designs import DeviationSource
 
 _TELLING_COUNT = 15  # fewer results give no deviation in either code
 _POOLED_COUNT = 30  # the plant's scatter comes from all of its mixes, so it earns no allowance for a short record
 _MOST_SCATTER = 0.3
+_SAME_AGE, _SAME_CURING_C = 0.08, 7.0  # two days in 28, and the span of standard curing
 
 
 @dataclass(frozen=True)
@@ -34,15 +40,26 @@ class Margin:
 
 @dataclass(frozen=True)
 class Record:
-    """A mix's results at its specified age, one for each batch; and the plant's deviation, as a share of the mean."""
+    """A mix's results at its specified age, a batch each and oldest first; and the plant's relative deviation."""
 
     results_mpa: Floats = field(default_factory=lambda: np.empty(0))
     scatter: float = 0.0
 
+    @classmethod
+    def of(cls, model: ConditionedModel, mix: Mixes) -> "Record":
+        """A batch's result is its specimens' mean. Suspect ones count, as they do in conformity."""
+        if not model.history or not model.plant:
+            return cls()
+        tests = model.tests_of(mix)
+        age_days, curing_c = (model.history.mixes.column(name)[tests] for name in (AGE, TEMPERATURE))
+        same_age = np.abs(age_days / mix.column(AGE) - 1) <= _SAME_AGE
+        tests = tests[same_age & (np.abs(curing_c - mix.column(TEMPERATURE)) <= _SAME_CURING_C)]
+        _, batch = np.unique(model.plant.batch[tests], return_inverse=True)
+        return cls(np.bincount(batch, model.history.strength_mpa[tests]) / np.bincount(batch), model.plant.scatter)
+
     def margin(self, least_count: int, with_record: Callable[[float, int], float], without_mpa: float) -> Margin:
         """By a code that takes a record of `least_count` results. `with_record` takes their deviation and count."""
-        count = len(self.results_mpa)
-        own_mpa = round(float(self.results_mpa.std(ddof=1)), 2) if count >= _TELLING_COUNT else 0.0
+        own_mpa, count = self._deviation_and_count()
         if count >= least_count:
             return Margin("mix_record", with_record(own_mpa, count), own_mpa, count)
         # The deviation grows with the mean that it requires, so the two are found together.
@@ -54,5 +71,11 @@ class Record:
             Margin("plant_scatter", mean_mpa, deviation_mpa) if mean_mpa > without_mpa else Margin("none", without_mpa)
         )
 
-
-NO_RECORD = Record()
+    def _deviation_and_count(self) -> tuple[float, int]:
+        """Of the whole record, unless EN 206's test shows that the latest results scatter more."""
+        if (count := len(self.results_mpa)) < _TELLING_COUNT:
+            return 0.0, count
+        whole_mpa = float(self.results_mpa.std(ddof=1))
+        if (latest_mpa := en206_deviation_mpa(self.results_mpa, whole_mpa)) > whole_mpa:
+            return round(latest_mpa, 2), min(count, en206.LEAST_RECORD_TESTS)
+        return round(whole_mpa, 2), count
