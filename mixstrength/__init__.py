@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from mixstrength.schemas.calibration import Calibration
     from mixstrength.schemas.designs import Check, Design
     from mixstrength.schemas.mix import Mix, PlantTest
+    from mixstrength.schemas.monitor import Monitoring
     from mixstrength.schemas.plans import Plan
     from mixstrength.schemas.plants import NamedPlant
     from mixstrength.schemas.results import ModelInfo, Prediction, RefusedRow, Sweep
@@ -35,6 +36,7 @@ __all__ = [
     "Model",
     "ModelFileError",
     "ModelInfo",
+    "Monitoring",
     "NamedPlant",
     "Plan",
     "PlantTest",
@@ -49,7 +51,7 @@ __all__ = [
 ]
 _LIGHT_MODULES = (
     "errors",
-    *(f"schemas.{name}" for name in ("mix", "results", "calibration", "plans", "designs", "plants")),
+    *(f"schemas.{name}" for name in ("mix", "results", "calibration", "plans", "designs", "plants", "monitor")),
 )
 
 

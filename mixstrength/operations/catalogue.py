@@ -10,6 +10,7 @@ from mixstrength.operations.declaration import operation
 from mixstrength.schemas.calibration import Calibration
 from mixstrength.schemas.designs import Check, Design
 from mixstrength.schemas.mix import AnyMix
+from mixstrength.schemas.monitor import Monitoring, MonitorOptions
 from mixstrength.schemas.options import ModelOptions, SweepField, SweepOptions
 from mixstrength.schemas.plans import Plan, PlanOptions
 from mixstrength.schemas.results import Sweep
@@ -20,6 +21,11 @@ if TYPE_CHECKING:
 
 _C25_30 = {"code": "en206", "strength_class": "C25/30"}
 _ACI = {"code": "aci", "specified_strength_mpa": 28, "exposure_classes": ["S1"]}
+_BY_CODE = [
+    {"batch": batch, "mix_code": "C25", "age_days": age_days, "strength_mpa": strength_mpa}
+    for batch, strengths_mpa in enumerate([(27, 38), (29, 40), (26, 37), (17,)], start=1)
+    for age_days, strength_mpa in zip((7, 28), strengths_mpa, strict=False)
+]
 
 
 class Operations:
@@ -32,6 +38,19 @@ class Operations:
         from mixstrength.operations.calibrate import calibrate
 
         return calibrate(model, {**options})
+
+    @operation(
+        lambda mix, plant: {
+            "Made-up results by mix code": {"plant_tests": _BY_CODE, "specimen": "cube", "specification": _C25_30}
+        },
+        needs_weights=False,
+    )
+    @staticmethod
+    def monitor(model: "ConditionedModel", plant_tests: Any = None, **options: Unpack[MonitorOptions]) -> Monitoring:
+        """A plant's production from its register: alarms, conformity, spare binder, and its level over time."""
+        from mixstrength.operations.monitor import monitor
+
+        return monitor(model, {**options})
 
     @operation(lambda mix, plant: {"About a reference mix": {"reference_mix": mix, "count": 3}})
     @staticmethod

@@ -1,18 +1,35 @@
-"""What `monitor` returns. Strengths are in MPa on the request's specimen, dates are ISO, and a series is columns."""
+"""What `monitor` takes and returns. Strengths are in MPa on the request's specimen, and a series is columns."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from mixstrength.concrete.specimens import Specimen
 from mixstrength.errors import optional
-from mixstrength.schemas.base import Result
+from mixstrength.schemas.base import Number, Result
 from mixstrength.schemas.calibration import Shift, Suspect
 from mixstrength.schemas.designs import Finding, Requirement
+from mixstrength.schemas.limits import MAX_ID_CHARACTERS, MAX_MIX_DESIGNS
+from mixstrength.schemas.options import ModelOptions
+from mixstrength.schemas.requests import Day
 from mixstrength.schemas.results import Interval, ModelTag
+from mixstrength.schemas.specifications import Specification
 
 Label = str | int | None
 Alarm = Literal["may_fail", "low_early_result"]
+_MixCode = Annotated[str, Field(max_length=MAX_ID_CHARACTERS, coerce_numbers_to_str=True)]
+
+
+class MonitorOptions(ModelOptions, total=False):
+    specifications: Annotated[
+        dict[_MixCode, Specification],
+        Field(max_length=MAX_MIX_DESIGNS, description="By mix code. They outrank those of a table."),
+    ]
+    specification: Annotated[Specification, Field(description="For all the other codes.")]
+    age_days: Annotated[
+        Number, Field(ge=1, le=365, description="The specified age, where a design gives no other; 28 by default.")
+    ]
+    since: Annotated[Day, Field(description="Judge and forecast only the batches cast from this day on.")]
 
 
 class Forecast(Result):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mixstrength.concrete.codes.conformity import aci_criteria, en206_criteria, en206_deviation_mpa
+from mixstrength.concrete.codes.conformity import aci_criteria, cusum, en206_criteria, en206_deviation_mpa
 from tests.support import quick
 
 
@@ -103,3 +103,9 @@ def test_aci_agrees_with_whole_number_arithmetic(tenths):
     series = [value / 10 for value in tenths]
     assert breaches(each, series) == [at for at, value in enumerate(tenths) if value < 265]
     assert breaches(of_three, series) == [at for at in range(len(tenths) - 2) if sum(tenths[at : at + 3]) < 900]
+
+
+def test_the_cusum_signals_a_fall_and_then_aims_at_the_new_level():
+    falling, rising = cusum(np.array([0, 0.5, -2, -2, -2, -2, -2, -2, -1]), np.array([0, 0, *[-2] * 7]))
+    assert 6 * falling == pytest.approx([0, 0, 11, 22, 33, 44, 55, 0, 0])  # 2 − 1/6 each, and 55/6 passes 8.1
+    assert 6 * rising == pytest.approx([0, 2, 0, 0, 0, 0, 0, 0, 5])

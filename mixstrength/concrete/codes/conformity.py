@@ -3,7 +3,7 @@
 A series is one concrete's test results at its specified age, oldest first, with shape (tests,).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -12,8 +12,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from mixstrength.concrete.arrays import Floats, Ints
 from mixstrength.concrete.codes import aci, en206
 
-CONTINUOUS_FROM_TESTS = 35
 PERIOD_TESTS = 15
+DECISION_INTERVAL, _MASK_SLOPE = 8.1, 1 / 6  # the usual mask of a CUSUM, in standard deviations
 _STEADY_RATIOS = (0.63, 1.37)
 _ROUNDING = 1e-5  # a result that is on its limit stays on it through a change of unit
 
@@ -28,6 +28,10 @@ class Criterion:
     span: int = 1
     first: int = 0
     deviation: float | None = None  # the σ in `least`
+
+    def from_test(self, position: int) -> "Criterion":
+        """Only for the groups that end at this position or later."""
+        return replace(self, first=max(self.first, position + 1 - self.span))
 
     def means(self, series: Floats) -> Floats:
         return running_means(series[self.first :], self.span)
@@ -45,11 +49,8 @@ def running_means(series: Floats, span: int) -> Floats:
 
 def aci_criteria(specified: float, unit: aci.Unit) -> tuple[Criterion, Criterion]:
     """ACI 318-19: each test, and each mean of three, against f'c. All are in `unit`."""
-    high_strength, allowance = (35, 3.5) if unit == "MPa" else (5000, 500)
-    if specified <= high_strength:
-        each = Criterion("each_result", f"f'c − {allowance:g} {unit}", specified - allowance)
-    else:
-        each = Criterion("each_result", "0.9 f'c", 0.9 * specified)
+    least = aci.least_single_test(specified, unit)
+    each = Criterion("each_result", f"f'c − {specified - least:.4g} {unit}", least)
     return each, Criterion("mean_of_three", "f'c", specified, span=3)
 
 
@@ -58,7 +59,7 @@ def en206_criteria(
 ) -> tuple[Criterion, Criterion]:
     """EN 206:2013: each result, and the mean of each three or, in continuous production, of the last fifteen."""
     each = Criterion("each_result", "fck − 4 MPa", characteristic_mpa - 4)
-    if len(series_mpa) < CONTINUOUS_FROM_TESTS:
+    if len(series_mpa) < en206.LEAST_RECORD_TESTS:
         return each, Criterion("mean_of_three", "fck + 4 MPa", characteristic_mpa + 4, span=3)
     deviation_mpa = en206_deviation_mpa(series_mpa, established_mpa)
     least_mpa = en206.pass_mark_mpa(characteristic_mpa, deviation_mpa)
@@ -72,10 +73,26 @@ def en206_deviation_mpa(series_mpa: Floats, established_mpa: float | None = None
     Unless it is given, σ is established on the 35 results before those 15, or on the first 35 of a shorter series.
     """
     if established_mpa is None:
-        end = max(len(series_mpa) - PERIOD_TESTS, CONTINUOUS_FROM_TESTS)
-        established_mpa = float(series_mpa[end - CONTINUOUS_FROM_TESTS : end].std(ddof=1))
+        end = max(len(series_mpa) - PERIOD_TESTS, en206.LEAST_RECORD_TESTS)
+        established_mpa = float(series_mpa[end - en206.LEAST_RECORD_TESTS : end].std(ddof=1))
     low, high = _STEADY_RATIOS
     latest_mpa = series_mpa[-PERIOD_TESTS:].std(ddof=1)
     if low * (1 - _ROUNDING) * established_mpa <= latest_mpa <= high * (1 + _ROUNDING) * established_mpa:
         return established_mpa
-    return float(series_mpa[-CONTINUOUS_FROM_TESTS:].std(ddof=1))
+    return float(series_mpa[-en206.LEAST_RECORD_TESTS :].std(ddof=1))
+
+
+def cusum(series: Floats, targets: Floats) -> Floats:
+    """EN 206:2013, method C, on a series in standard deviations. Shape (2, tests): the falling and the rising sum.
+
+    L = max(0, L + target − x − 1/6), and likewise upward. The first of `targets` holds until a sum passes
+    `DECISION_INTERVAL`. Then both sums start again, with the target of that moment.
+    """
+    path, falling, rising, target = [], 0.0, 0.0, targets[0]
+    for value, next_target in zip(series, targets, strict=True):
+        falling = max(0.0, falling + target - value - _MASK_SLOPE)
+        rising = max(0.0, rising + value - target - _MASK_SLOPE)
+        path.append((falling, rising))
+        if max(falling, rising) > DECISION_INTERVAL:
+            falling, rising, target = 0.0, 0.0, next_target
+    return np.array(path).T

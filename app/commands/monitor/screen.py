@@ -1,0 +1,105 @@
+"""The production report on one screen, trouble first."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from mixstrength.schemas.wording import amount, probability_text
+
+from ..printing import print_table, say, say_model
+
+if TYPE_CHECKING:
+    from mixstrength import Monitoring
+    from mixstrength.schemas.calibration import Suspect
+    from mixstrength.schemas.monitor import MixConformity
+
+_MOST_ALARMS, _MOST_MIXES, _MOST_OTHERS = 6, 20, 3
+CONFORMS = {True: "yes", False: "NO", None: "cannot tell"}
+
+
+def specified(mix: "MixConformity") -> str:
+    """Its strength class, or its f'c."""
+    if not (requirement := mix.requirement):
+        return ""
+    return requirement.strength_class or f"f'c {requirement.specified_strength:g} {requirement.unit}"
+
+
+def show(result: "Monitoring") -> None:
+    units = {mix.requirement.unit for mix in result.mixes if mix.requirement}
+    unit = "psi" if units == {"psi"} else "MPa"
+    period = f", cast from {result.first_cast_on} to {result.last_cast_on}" if result.first_cast_on else ""
+    say(f"Batches: {result.batch_count:,}{period}. Mix codes: {len(result.mixes):,}. Specimen: {result.specimen}.")
+    _alarms(result, unit)
+    broken = [(mix, rule) for mix in result.mixes for rule in mix.rules if rule.passed is False]
+    _some([f"NOT CONFORMING, {mix.mix_code}: {rule.message}" for mix, rule in broken])
+    _some(
+        [f"STEP: the level changed by {each.change_percent:+.1f} % on {each.began_on}." for each in result.shifts[::-1]]
+    )
+    _some([_suspect(each, unit) for each in result.suspects])
+    _mixes(result.mixes, unit)
+    say(*(finding.message for finding in result.findings), result.note)
+    say_model(result.model)
+
+
+def _alarms(result: "Monitoring", unit: str) -> None:
+    alarms = [each for each in result.forecasts if each.alarm]
+    title = f"ALARMS: {len(alarms):,}" if alarms else "No alarm"
+    say(f"{title}. Batches that await their specified age: {len(result.forecasts):,}.")
+    if not alarms:
+        return
+    strengths = (f"{name}\n{unit}" for name in ("Result", "Usual", "Forecast", "Limit"))
+    print_table(
+        ["Batch", "Mix", "Cast", "Age\ndays", *strengths, "Chance of\nfailing"],
+        (
+            [
+                *(str(each.batch), each.mix_code, each.cast_on or "", f"{each.early_age_days:g}"),
+                *(_in(mpa, unit) for mpa in (each.early_strength_mpa, each.early_expected_mpa)),
+                *(_in(mpa, unit) for mpa in (each.strength_mpa, each.limit_mpa)),
+                "" if each.probability_of_failing is None else probability_text(each.probability_of_failing),
+            ]
+            for each in alarms[:_MOST_ALARMS]
+        ),
+        text_columns=(0, 1, 2),
+    )
+    _say_rest(len(alarms) - _MOST_ALARMS)
+
+
+def _suspect(test: "Suspect", unit: str) -> str:
+    names = test.model_dump(include={"batch", "id", "line"})
+    result = f"{_in(test.strength_mpa, unit)} {unit} at {amount(test.age_days, 'days')}"
+    where = ", ".join(f"{name} {value}" for name, value in names.items())
+    return f"SUSPECT, {where}: {result}, where {_in(test.expected_mpa, unit)} is usual. It counts until it is removed."
+
+
+def _mixes(mixes: Sequence["MixConformity"], unit: str) -> None:
+    strengths = (f"{name}\n{unit}" for name in ("Mean", "Deviation", "Required\nmean"))
+    print_table(
+        ["Mix", "Specified", "Conforms", "Results", *strengths, "Spare\nbinder\nkg/m³"],
+        (
+            [
+                *(mix.mix_code, specified(mix), CONFORMS[mix.conforms], f"{mix.count:,}"),
+                *(_in(mpa, unit) for mpa in (mix.mean_mpa, mix.standard_deviation_mpa, mix.required_mean_mpa)),
+                "" if mix.spare_binder_kg_m3 is None else f"{mix.spare_binder_kg_m3:.0f}",
+            ]
+            for mix in mixes[:_MOST_MIXES]
+        ),
+        text_columns=(0, 1, 2),
+    )
+    _say_rest(len(mixes) - _MOST_MIXES)
+
+
+def _some(lines: Sequence[str]) -> None:
+    say(*lines[:_MOST_OTHERS])
+    _say_rest(len(lines) - _MOST_OTHERS)
+
+
+def _say_rest(count: int) -> None:
+    if count > 0:
+        say(f"  … and {count:,} more: -o report.xlsx lists them all.")
+
+
+def _in(strength_mpa: float | None, unit: str) -> str:
+    from mixstrength.concrete.codes.aci import MPA_PER_PSI
+
+    if strength_mpa is None:
+        return ""
+    return amount(strength_mpa / MPA_PER_PSI, None, 0) if unit == "psi" else amount(strength_mpa, None, 1)

@@ -1,0 +1,65 @@
+"""The options that give each mix code its specification."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..inputs import json_object, reading
+from ..options import given, together
+
+_STRENGTHS = ("strength_class", "specified_strength_mpa", "specified_strength_psi")
+
+
+def _by_code(name: str, metavar: str, text: str) -> Any:
+    """An option whose values are split into a mix code, which is empty for all the others, and what is said of it."""
+
+    def split(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> list[tuple[str, str]]:
+        parts = (each.rpartition("=") for each in texts)
+        return [(code.strip(), value.upper().replace(" ", "")) for code, _, value in parts]
+
+    return click.option(name, multiple=True, metavar=f"[CODE=]{metavar}", callback=split, help=f"{text} Repeatable.")
+
+
+specification_options = together(
+    _by_code("--strength-class", "CLASS", "EN 206, such as C30/37. Without a code, it is for all that have none."),
+    _by_code("--specified-strength-mpa", "NUMBER", "ACI 318: f'c on cylinders."),
+    _by_code("--specified-strength-psi", "NUMBER", "ACI 318: the same in psi."),
+    _by_code("--exposure", "CLASSES", "Such as XC4,XF1, whose limits the spare binder keeps. Without a code, for all."),
+    click.option(
+        "--specifications",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        metavar="FILE",
+        help="A .json file that maps mix codes to specifications, as /check takes them.",
+    ),
+)
+
+
+def with_specifications(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that were set, with `specification_options` gathered as the library takes them."""
+    from mixstrength.concrete.labels import key_of
+
+    request = given(options)
+    stated = dict(request["plant_tests"].specifications) if "plant_tests" in request else {}
+    if path := request.pop("specifications", None):
+        with reading(path) as content:
+            stated |= json_object(content)
+    by_key = {key_of(code): specification for code, specification in stated.items()}
+    for name in _STRENGTHS:
+        for code, value in request.pop(name, ()):
+            by_key[key_of(code)] = _with_strength(by_key.get(key_of(code), {}), name, value)
+    for code, classes in request.pop("exposure", ()):
+        if not (base := by_key.get(key_of(code), by_key.get(""))) and (code or not by_key):
+            raise click.UsageError(f"--exposure needs a strength class, or an f'c, for {code or 'the mixes'}")
+        for key, each in ({key_of(code): base} if code else by_key).items():
+            by_key[key] = each | {"exposure_classes": [*each.get("exposure_classes", []), *classes.split(",")]}
+    return request | given({"specification": by_key.pop("", None), "specifications": by_key})
+
+
+def _with_strength(specification: Mapping[str, Any], name: str, value: str) -> dict[str, Any]:
+    """The rest of a specification stays, if it is of the same standard."""
+    standard = "en206" if name == "strength_class" else "aci"
+    kept = specification if specification.get("code") == standard else {}
+    strength = value if standard == "en206" else click.FLOAT(value)
+    return {field: kept[field] for field in kept if field not in _STRENGTHS} | {"code": standard, name: strength}

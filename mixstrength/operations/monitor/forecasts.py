@@ -1,0 +1,56 @@
+"""Forecast the batches that await their specified age, and raise the alarms."""
+
+from math import exp, log, sqrt
+from statistics import NormalDist
+
+import numpy as np
+
+from mixstrength.operations.conditioned import ConditionedModel
+from mixstrength.operations.monitor.register import Tests
+from mixstrength.schemas.monitor import Alarm, Forecast
+from mixstrength.schemas.results import Interval
+from mixstrength.strength.scatter import LEVEL, Z_AT_LEVEL
+
+FAIR_CHANCE = 0.2
+_FAR_UNDER_Z = NormalDist().inv_cdf(1 / 200)  # the share of sound batches that are so low
+
+
+def forecasts_of(
+    model: ConditionedModel, early: Tests, mix_code: str, age_days: float, limit_mpa: float | None
+) -> list[Forecast]:
+    """`early` holds the latest test of each such batch of one code."""
+    assert model.plant
+    if not len(early):
+        return []
+    ln_medians, variances = model.forecast(early.row, age_days)
+    expected_mpa = early.history.strength_mpa[early.row] * np.exp(-model.plant.miss[early.row])
+    far_under = np.log(early.strength_mpa / expected_mpa) / model.plant.miss_sd[early.row] < _FAR_UNDER_Z
+    forecasts = []
+    for at, (ln_median, variance) in enumerate(zip(ln_medians.tolist(), variances.tolist(), strict=True)):
+        chance = None if limit_mpa is None else NormalDist(ln_median, sqrt(variance)).cdf(log(max(limit_mpa, 1e-9)))
+        signs: dict[Alarm, bool] = {"may_fail": (chance or 0) >= FAIR_CHANCE, "low_early_result": far_under[at]}
+        lower, median, upper = (round(exp(ln_median + z * sqrt(variance)), 2) for z in (-Z_AT_LEVEL, 0, Z_AT_LEVEL))
+        forecast = Forecast(
+            batch=early.names[at],
+            mix_code=mix_code,
+            cast_on=early.cast_on[at],
+            early_age_days=early.age_days[at],
+            early_strength_mpa=round(early.strength_mpa[at], 2),
+            early_expected_mpa=round(expected_mpa[at], 2),
+            age_days=age_days,
+            strength_mpa=median,
+            interval=Interval(level=LEVEL, lower_mpa=lower, upper_mpa=upper),
+            limit_mpa=limit_mpa,
+            probability_of_failing=chance and round(chance, 4),
+            alarm=any(signs.values()),
+            reasons=[reason for reason, shown in signs.items() if shown],
+        )
+        forecasts.append(forecast)
+    return forecasts
+
+
+def riskiest_first(forecasts: list[Forecast]) -> list[Forecast]:
+    def risk(each: Forecast) -> tuple[bool, float, float]:
+        return each.alarm, each.probability_of_failing or 0, each.early_expected_mpa / each.early_strength_mpa
+
+    return sorted(forecasts, key=risk, reverse=True)

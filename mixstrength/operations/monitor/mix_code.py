@@ -1,0 +1,104 @@
+"""One mix code's part of the report."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from mixstrength.concrete.codes.conformity import running_means
+from mixstrength.concrete.fields import AGE, BINDER, STANDARD_AGE_DAYS
+from mixstrength.concrete.labels import Labels
+from mixstrength.concrete.materials import MATERIALS
+from mixstrength.concrete.mixes import Mixes
+from mixstrength.operations.conditioned import ConditionedModel
+from mixstrength.operations.design import least_binder
+from mixstrength.operations.monitor.forecasts import forecasts_of
+from mixstrength.operations.monitor.register import Tests
+from mixstrength.operations.monitor.rules import criteria_of, judged
+from mixstrength.operations.requirement import needs_from
+from mixstrength.operations.requirement.record import Record
+from mixstrength.schemas.monitor import Forecast, MixConformity, ResultSeries
+
+_LATEST_TESTS = 10  # whose weights stand for a design that was not given
+
+
+class MixCode:
+    """`tests` are all of the code's. Those cast before `first_day` still count toward its σ and its required mean."""
+
+    def __init__(
+        self,
+        model: ConditionedModel,
+        name: str,
+        tests: Tests,
+        specification: Mapping[str, Any] | None,
+        usual_age_days: float,
+        first_day: float,
+    ) -> None:
+        assert model.plant
+        self._model, self.name, self.specification = model, name, specification
+        design = model.mix_designs.design(name)
+        self.mix = design or _as_batched(tests)
+        own_age_days = float(design.column(AGE)[0]) if design else STANDARD_AGE_DAYS
+        self.age_days = usual_age_days if own_age_days == STANDARD_AGE_DAYS else own_age_days
+        record, recent = tests.at_age(self.age_days), tests.since(first_day)
+        self._record, self._results, self._early = record, record.since(first_day), recent.awaiting(self.age_days)
+        self.untested_count = len(np.unique(recent.batch)) - len(self._results) - len(self._early)
+        self._needs, self._criteria = None, []
+        if specification:
+            scatter = Record(record.strength_mpa, model.plant.scatter)
+            self._needs = needs_from(specification, self.age_days, model.specimen, scatter)
+            criteria = criteria_of(self._needs.requirement, record, specification.get("standard_deviation_mpa"))
+            self._criteria = [each.from_test(len(record) - len(self._results)) for each in criteria]
+
+    def forecasts(self) -> list[Forecast]:
+        limit_mpa = round(self._criteria[0].least, 2) if self._criteria else None
+        return forecasts_of(self._model, self._early, self.name, self.age_days, limit_mpa)
+
+    def conformity(self) -> MixConformity:
+        needs, results_mpa = self._needs, self._results.strength_mpa
+        rules = [judged(each, self._record, needs.requirement) for each in self._criteria] if needs else []
+        outcomes = {rule.passed for rule in rules} or {None}
+        spare_kg_m3, note = self._spare_binder()
+        return MixConformity(
+            mix_code=self.name,
+            age_days=self.age_days,
+            count=len(results_mpa),
+            mean_mpa=round(results_mpa.mean(), 2) if len(results_mpa) else None,
+            standard_deviation_mpa=round(results_mpa.std(ddof=1), 2) if len(results_mpa) > 1 else None,
+            conforms=False if False in outcomes else None if None in outcomes else True,
+            rules=rules,
+            requirement=needs and needs.requirement,
+            required_mean_mpa=needs and round(needs.targets[0].mean_mpa, 2),
+            binder_kg_m3=round(self.mix.column(BINDER)[0], 1) if self.mix else None,
+            spare_binder_kg_m3=spare_kg_m3,
+            spare_binder_note=note,
+            results=self._series(),
+        )
+
+    def _spare_binder(self) -> tuple[float | None, str]:
+        if not self.mix or not self._needs:
+            return None, f"It has no {'specification' if self.mix else 'weights'}."
+        least = least_binder(self._model, self.mix.replace(**{AGE: self.age_days}), self._needs)
+        if least.binder_kg_m3 is None:
+            return None, f"No change of binder alone will do, because of {least.held_by}."
+        return round(self.mix.column(BINDER)[0] - least.binder_kg_m3, 1), f"It is set by {least.held_by}."
+
+    def _series(self) -> ResultSeries:
+        results, span = self._results, self._criteria[1].span if self._criteria else 3
+        means_mpa = [None] * (span - 1) + running_means(self._record.strength_mpa, span).round(2).tolist()
+        return ResultSeries(
+            batch=results.names,
+            cast_on=results.cast_on,
+            strength_mpa=results.strength_mpa.round(2).tolist(),
+            running_mean_mpa=means_mpa[len(self._record) - len(results) : len(self._record)],
+        )
+
+
+def _as_batched(tests: Tests) -> Mixes | None:
+    """The mean weights of the latest batches that have any."""
+    if not len(rows := tests.row[tests.history.weighed[tests.row]][-_LATEST_TESTS:]):
+        return None
+    batched = tests.history.mixes.take(rows)
+    masses = {each.mass_field: batched.column(each.mass_field).mean() for each in MATERIALS}
+    latest = batched.take(slice(-1, None))
+    return latest.replace(**masses).labelled(Labels(mix_code=latest.labels.mix_code))

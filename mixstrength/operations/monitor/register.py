@@ -1,0 +1,95 @@
+"""A plant's results as a producer files them: by mix code, in the order of casting, one test to a batch and age."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mixstrength.concrete.arrays import Floats, Ints, sums_by
+from mixstrength.concrete.fields import AGE, STANDARD_TEMPERATURE_C, TEMPERATURE
+from mixstrength.concrete.labels import Label, key_of
+from mixstrength.concrete.mixes import distinct
+from mixstrength.schemas.history import History
+
+# Specimens that fall due on a holiday are tested a little early or late: 26 to 30 days count as 28.
+AGE_TOLERANCE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Tests:
+    """Columns of shape (tests,), oldest first. A test is the mean of one batch's specimens at one age and curing."""
+
+    history: History
+    row: Ints  # of its first specimen, in `history`
+    batch: Ints
+    day: Floats  # since 1970. An undated batch has that of the one above it
+    strength_mpa: Floats
+
+    @classmethod
+    def of(cls, history: History, batch: Ints, day: Floats) -> "Tests":
+        """`batch` numbers each result's batch. Within a day, and without dates, the register's own order stands."""
+        test = distinct(np.array([batch, history.mixes.column(AGE), history.mixes.column(TEMPERATURE)]))
+        _, row, count = np.unique(test, return_index=True, return_counts=True)
+        dated_above = np.maximum.accumulate(np.where(np.isnan(day), 0, np.arange(len(day))))
+        day = np.nan_to_num(day[dated_above[row]], nan=-np.inf)
+        return cls(history, row, batch[row], day, sums_by(test, history.strength_mpa) / count).take(
+            np.lexsort([row, day])
+        )
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    def take(self, positions: Ints | slice) -> "Tests":
+        return Tests(self.history, *(each[positions] for each in (self.row, self.batch, self.day, self.strength_mpa)))
+
+    def since(self, day: float) -> "Tests":
+        return self.take(slice(self.day.searchsorted(day), None))
+
+    def split(self, group: Ints) -> Iterator["Tests"]:
+        """The tests of each group, which `group` numbers for each result of the history."""
+        order = group[self.row].argsort(kind="stable")
+        return map(self.take, np.split(order, np.flatnonzero(np.diff(group[self.row[order]])) + 1))
+
+    def at_age(self, age_days: float) -> "Tests":
+        """One for each batch that was tested at this age: that of the most standard curing, then the nearest age."""
+        apart = np.abs(self.age_days / age_days - 1)
+        return self._best_of_each_batch(np.flatnonzero(apart <= AGE_TOLERANCE), apart)
+
+    def awaiting(self, age_days: float) -> "Tests":
+        """The latest test of each batch that has only been tested before this age."""
+        reached = self.batch[self.age_days >= (1 - AGE_TOLERANCE) * age_days]
+        return self._best_of_each_batch(np.flatnonzero(~np.isin(self.batch, reached)), -self.age_days)
+
+    @cached_property
+    def age_days(self) -> Floats:
+        return self.history.mixes.column(AGE)[self.row]
+
+    @cached_property
+    def cast_on(self) -> list[str | None]:
+        days = self.history.cast_on
+        return [None] * len(self) if days is None else [day and day.isoformat() for day in days[self.row].tolist()]
+
+    @cached_property
+    def names(self) -> list[Label]:
+        """What a user knows each batch by: its ticket, or else its id, its line or its place in the request."""
+        tickets, ids, lines = self.history.mixes.labels.batch, self.history.ids, self.history.lines
+
+        def name(row: int) -> Label:
+            own = (labels[row] for labels in (tickets, ids) if labels is not None and labels[row] is not None)
+            return next(own, f"line {lines[row]}" if lines else f"plant_tests.{row}")
+
+        return [name(row) for row in self.row.tolist()]
+
+    def _best_of_each_batch(self, positions: Ints, demerit: Floats) -> "Tests":
+        off_standard_c = np.abs(self.history.mixes.column(TEMPERATURE)[self.row[positions]] - STANDARD_TEMPERATURE_C)
+        ranked = positions[np.lexsort([demerit[positions], off_standard_c])]
+        return self.take(np.sort(ranked[np.unique(self.batch[ranked], return_index=True)[1]]))
+
+
+def by_code(tests: Tests, design: Ints) -> Iterator[tuple[str, Tests]]:
+    """Each design's tests, under its code. One that has no code is named by its first batch."""
+    codes = tests.history.mixes.labels.mix_code
+    for own in tests.split(design):
+        stated = () if codes is None else (str(code) for code in codes[own.row] if key_of(code))
+        yield next(iter(stated), None) or f"mix of {own.take(slice(1)).names[0]}", own
