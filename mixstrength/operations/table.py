@@ -138,7 +138,7 @@ def _warnings(predictions: Predictions) -> Coded:
         texts += [f"{warning['code']}: {_OF_THE_PLANT[warning['code']].format(**warning)}" for warning in of_plant]
         worded.append("; ".join(texts))
     codes = np.zeros(len(valid), np.intp)
-    codes[valid] = places + 1
+    codes[valid] = np.array([number if text else 0 for number, text in enumerate(worded, 1)], np.intp)[places]
     return Coded(["", *worded], codes)
 
 
