@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mixstrength.concrete.fields import AGE, TEMPERATURE
+from mixstrength.tables.files.formats import damage_refused
 from mixstrength.tables.files.grid import (
     Cells,
     Format,
@@ -72,7 +73,8 @@ def written(source: Source, results: Sequence[Added], output: Format, mark: str 
         return write_delimited(
             [each for each in sheets if each[1] or len(sheets) == 1], source.dialect, mark, tabs=output == "tsv"
         )
-    return _workbook(source, sheets)
+    with damage_refused():  # in a part that reading had no need of
+        return _workbook(source, sheets)
 
 
 def _workbook(source: Source, sheets: Sequence[tuple[Grid, Sequence[Strip]]]) -> bytes:

@@ -1,7 +1,8 @@
 """Tell a file's format from its content, and hand it to that format's reader. Each loads when it is first met."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from mixstrength.cancellation import Cancelled
 from mixstrength.errors import MixstrengthError
@@ -26,11 +27,18 @@ def read_grids(
 
         grid, dialect = read_delimited(content, limits, score, encoding)
         return [grid], dialect
-    try:
+    with damage_refused():
         return _sheets(content, limits, sheet), Dialect("xlsx")
+
+
+@contextmanager
+def damage_refused() -> Iterator[None]:
+    """For work on a workbook. Damage shows in the zip, the XML or the values, and as a panic in calamine."""
+    try:
+        yield
     except (MixstrengthError, Cancelled, KeyboardInterrupt, SystemExit):
         raise
-    except BaseException as error:  # damage shows in the zip, the XML or the values, and as a panic in calamine
+    except BaseException as error:
         raise refusal(
             f"is not a readable Excel workbook ({type(error).__name__}): save it as .xlsx or CSV, without a password"
         ) from error
