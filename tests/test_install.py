@@ -69,14 +69,15 @@ def repository(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module", params=["wheel", "git"])
-def installed(request, repository, tmp_path_factory):
-    folder, uv = tmp_path_factory.mktemp(request.param), find_uv_bin()
-    if request.param == "wheel":
-        run(uv, "build", "--python", sys.executable, "--out-dir", folder, repository)  # by way of the sdist
-        (requirement,) = folder.glob("*.whl")
-    else:
-        requirement = f"git+{repository.as_uri()}"
+@pytest.fixture(scope="module")
+def installed(repository, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    run(find_uv_bin(), "build", "--python", sys.executable, "--out-dir", folder, repository)  # by way of the sdist
+    return install(*folder.glob("*.whl"), folder)
+
+
+def install(requirement, folder):
+    uv = find_uv_bin()
     venv = folder / "venv"
     run(uv, "venv", "--python", sys.executable, venv)
     run(uv, "pip", "install", "--no-deps", "--python", venv, requirement)
@@ -106,7 +107,10 @@ def assert_serves(url):
             assert http.get(f"/static/{file.name}").content == file.read_bytes()
 
 
-def test_every_file_installs_and_under_our_name_alone(installed, repository):
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_every_file_installs_and_under_our_name_alone(source, installed, repository, tmp_path):
+    if source == "git":
+        installed = install(f"git+{repository.as_uri()}", tmp_path)
     (distribution,) = distributions(path=[str(installed.packages)])
     files = {file.locate().resolve() for file in distribution.files if not file.parts[0].endswith(".dist-info")}
     expected = {
