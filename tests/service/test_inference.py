@@ -2,6 +2,7 @@
 
 import json
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -92,6 +93,12 @@ def test_codes_batches_and_dates_are_texts(client, rha):
     inputs = list(inputs_of([mixes[0], mixes[1] | {"batch": "", "cast_on": ""}]))
     for parameters in (options, options | {"mix_designs": json.dumps(options["mix_designs"])}):
         assert rows_of(client.infer("rha", inputs, parameters=parameters)) == expected(rha, mixes, **options)
+
+
+def test_the_manuals_example_runs(server_url, capsys):
+    page = (Path(__file__).parents[2] / "docs" / "inference.md").read_text(encoding="utf-8")
+    exec(page.split("```")[1].removeprefix("python").replace("127.0.0.1:8000", server_url.removeprefix("http://")), {})
+    assert len([float(word) for word in capsys.readouterr().out.strip("[]\n").split()]) == 2
 
 
 def test_a_version_is_a_pin(client, rha):
