@@ -10,17 +10,17 @@ from benchmarks.measuring import peak_memory_mb, post, print_table, seconds
 from tests.operations.generated_registers import GeneratedRegister
 from tests.servers import serving
 
-_PLANTS, _BATCHES, _DAYS = 50, 400, 180
+_PLANTS, _BATCHES, _DAYS = 100, 400, 180
 _BATCH_SDS = (0.03, 0.05, 0.07, 0.10)
-_LOW_FACTOR, _LOW_EVERY = 0.75, 40
+_LOW_FACTOR, _LOW_COUNT = 0.75, 4
 
 
 def at_generated_plants(model: mixstrength.Model, batch_sd: float, plants: int) -> list[str]:
-    """One batch in 40 is 25 % under what it would have been. Only what a plant knows at 7 days is sent."""
+    """One batch in a hundred is 25 % under what it would have been. One of those awaits its 28 days."""
     of_low, of_sound, met, spare_kg_m3 = [], [], [], []
     for seed in range(plants):
         register = GeneratedRegister(np.random.default_rng([seed, round(100 * batch_sd)]), batch_sd=batch_sd)
-        low = set(np.random.default_rng(seed).permutation(_BATCHES)[: _BATCHES // _LOW_EVERY] + 1)
+        low = {_BATCHES - seed % 40 - number * _BATCHES // _LOW_COUNT - number for number in range(_LOW_COUNT)}
         tests = register.tests(_BATCHES, _DAYS, lambda ticket, _, low=low: _LOW_FACTOR if ticket in low else 1)
         report = model.monitor(tests, **register.options())
         for forecast in report.forecasts:

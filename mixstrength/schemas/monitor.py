@@ -109,12 +109,12 @@ class LevelSeries(Result):
 
 
 class CusumSeries(Result):
-    """The CUSUM of the plant's results, in standard deviations. It is empty without dates."""
+    """The CUSUM of each day's mean over all codes, in standard deviations. It is empty without dates."""
 
     cast_on: list[str]
     falling: list[float] = Field(description="L = max(0, L + target − result − slope). It grows as strength falls.")
     rising: list[float] = Field(description="The same, upward.")
-    decision_interval: float = Field(description="A sum that passes it signals a step.")
+    decision_interval: float = Field(description="A sum that passes it signals a change, and starts again.")
 
 
 class Monitoring(Result):

@@ -50,7 +50,7 @@ def with_specifications(options: Mapping[str, Any]) -> dict[str, Any]:
         for code, value in request.pop(name, ()):
             by_key[key_of(code)] = _with_strength(by_key.get(key_of(code), {}), name, value)
     for code, classes in request.pop("exposure", ()):
-        if not (base := by_key.get(key_of(code), by_key.get(""))) and (code or not by_key):
+        if not (base := by_key.get(key_of(code), by_key.get("", {}))) and (code or not by_key):
             raise click.UsageError(f"--exposure needs a strength class, or an f'c, for {code or 'the mixes'}")
         for key, each in ({key_of(code): base} if code else by_key).items():
             by_key[key] = each | {"exposure_classes": [*each.get("exposure_classes", []), *classes.split(",")]}

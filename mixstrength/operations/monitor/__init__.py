@@ -29,7 +29,7 @@ def monitor(model: ConditionedModel, request: Request) -> Monitoring:
     if not history or not plant:
         raise InvalidInputError.at("plant_tests", "is required, with at least one test, or else plant", "required")
     first_day = float(np.datetime64(request["since"], "D").astype(float)) if "since" in request else -np.inf
-    tests = Tests.of(history, plant.batch, plant.day)
+    tests, age_days = Tests.of(history, plant.batch, plant.day), request.get("age_days", STANDARD_AGE_DAYS)
     if not len(recent := tests.since(first_day)):
         raise InvalidInputError.at("since", "no batch is dated on or after this day", "out_of_bounds")
 
@@ -40,16 +40,14 @@ def monitor(model: ConditionedModel, request: Request) -> Monitoring:
     codes, mixes, forecasts = [], [], []
     for name, own in by_code(tests, plant.design):
         checkpoint()
-        specification = specifications.get(key_of(name), specifications.get(""))
+        code = MixCode(model, name, own, specifications.get(key_of(name), specifications.get("")), age_days, first_day)
         try:
-            codes.append(
-                MixCode(model, name, own, specification, request.get("age_days", STANDARD_AGE_DAYS), first_day)
-            )
+            mixes.append(code.conformity())
         except InvalidInputError as refusal:
             field = f"specifications.{name}" if key_of(name) in specifications else "specification"
             raise InvalidInputError(each.model_copy(update={"field": field}) for each in refusal.errors) from None
-        mixes.append(codes[-1].conformity())
-        forecasts += codes[-1].forecasts()
+        forecasts += code.forecasts()
+        codes.append(code)
 
     days = list(filter(None, recent.cast_on))
     level, cusum = level_and_cusum(plant)
@@ -93,11 +91,15 @@ def _findings(model: ConditionedModel, codes: Sequence[MixCode], asked: Mapping[
         ),
         "not_at_specified_age": (
             "Some batches of {} were tested after the specified age, but not at it. They do not count in conformity.",
-            [code.name for code in codes if code.untested_count],
+            [code.name for code in codes if code.has_batches_past_age],
         ),
         "no_design": (
             "There is no design for {}, so no spare binder is given.",
             [code.name for code in codes if not code.mix],
+        ),
+        "no_binder_will_do": (
+            "No practical change of binder alone lets {} meet the specification: design the mix again.",
+            [code.name for code in codes if code.least_binder and code.least_binder.binder_kg_m3 is None],
         ),
         "no_exposure_class": (
             "No exposure class is given for {}, so the spare binder allows for strength alone, and not for durability.",

@@ -12,7 +12,7 @@ from mixstrength.schemas.results import Interval
 from mixstrength.strength.scatter import LEVEL, Z_AT_LEVEL
 
 FAIR_CHANCE = 0.2
-_FAR_UNDER_Z = NormalDist().inv_cdf(1 / 200)  # the share of sound batches that are so low
+_FAR_UNDER_Z = NormalDist().inv_cdf(1 / 125)  # the share of sound batches that are so low
 
 
 def forecasts_of(

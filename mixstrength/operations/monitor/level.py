@@ -7,6 +7,7 @@ from mixstrength.concrete.codes import conformity
 from mixstrength.schemas.monitor import CusumSeries, LevelSeries
 from mixstrength.strength.plant.process import Plant
 
+_WEEK_DAYS = 5
 _LEAST_DEVIATION = 0.005  # in ln strength: results that all agree must not signal on their rounding
 
 
@@ -28,5 +29,7 @@ def _sums(days: Floats, daily: Floats, plant: Plant) -> Floats:
     """The target is the mean between two steps."""
     stretch = np.searchsorted([shift.day for shift in plant.shifts], days, side="right")
     targets = sums_by(stretch, daily)[stretch] / np.bincount(stretch)[stretch]
-    deviation = max(float((daily - targets).std(ddof=1)), _LEAST_DEVIATION)
+    # The days of a week share their materials, so their sum scatters more than that of unrelated days.
+    weekly = conformity.running_means(daily - targets, span := min(_WEEK_DAYS, len(days)))
+    deviation = max((daily - targets).std(ddof=1), np.sqrt(span * np.mean(weekly**2)), _LEAST_DEVIATION)
     return conformity.cusum(daily / deviation, targets / deviation)

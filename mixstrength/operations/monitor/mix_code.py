@@ -1,23 +1,24 @@
 """One mix code's part of the report."""
 
-from collections.abc import Mapping
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 
-from mixstrength.concrete.codes.conformity import running_means
-from mixstrength.concrete.fields import AGE, BINDER, STANDARD_AGE_DAYS
+from mixstrength.concrete.codes.conformity import Criterion, running_means
+from mixstrength.concrete.fields import AGE, BINDER, STANDARD_AGE_DAYS, STANDARD_TEMPERATURE_C, TEMPERATURE
 from mixstrength.concrete.labels import Labels
 from mixstrength.concrete.materials import MATERIALS
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.operations.conditioned import ConditionedModel
-from mixstrength.operations.design import least_binder
+from mixstrength.operations.design.spare import LeastBinder, least_binder
 from mixstrength.operations.monitor.forecasts import forecasts_of
 from mixstrength.operations.monitor.register import Tests
 from mixstrength.operations.monitor.rules import criteria_of, judged
 from mixstrength.operations.requirement import needs_from
+from mixstrength.operations.requirement.needs import Needs
 from mixstrength.operations.requirement.record import Record
 from mixstrength.schemas.monitor import Forecast, MixConformity, ResultSeries
+from mixstrength.schemas.specifications import Specification
 
 _LATEST_TESTS = 10  # whose weights stand for a design that was not given
 
@@ -30,29 +31,22 @@ class MixCode:
         model: ConditionedModel,
         name: str,
         tests: Tests,
-        specification: Mapping[str, Any] | None,
+        specification: Specification | None,
         usual_age_days: float,
         first_day: float,
     ) -> None:
-        assert model.plant
         self._model, self.name, self.specification = model, name, specification
         design = model.mix_designs.design(name)
         self.mix = design or _as_batched(tests)
         own_age_days = float(design.column(AGE)[0]) if design else STANDARD_AGE_DAYS
-        self.age_days = usual_age_days if own_age_days == STANDARD_AGE_DAYS else own_age_days
-        record, recent = tests.at_age(self.age_days), tests.since(first_day)
-        self._record, self._results, self._early = record, record.since(first_day), recent.awaiting(self.age_days)
-        self.untested_count = len(np.unique(recent.batch)) - len(self._results) - len(self._early)
-        self._needs, self._criteria = None, []
-        if specification:
-            scatter = Record(record.strength_mpa, model.plant.scatter)
-            self._needs = needs_from(specification, self.age_days, model.specimen, scatter)
-            criteria = criteria_of(self._needs.requirement, record, specification.get("standard_deviation_mpa"))
-            self._criteria = [each.from_test(len(record) - len(self._results)) for each in criteria]
+        self._age_days = usual_age_days if own_age_days == STANDARD_AGE_DAYS else own_age_days
+        self._record, recent = tests.at_age(self._age_days), tests.since(first_day)
+        self._results, self._early = self._record.since(first_day), recent.awaiting(self._age_days)
+        self.has_batches_past_age = len(np.unique(recent.batch)) > len(self._results) + len(self._early)
 
     def forecasts(self) -> list[Forecast]:
         limit_mpa = round(self._criteria[0].least, 2) if self._criteria else None
-        return forecasts_of(self._model, self._early, self.name, self.age_days, limit_mpa)
+        return forecasts_of(self._model, self._early, self.name, self._age_days, limit_mpa)
 
     def conformity(self) -> MixConformity:
         needs, results_mpa = self._needs, self._results.strength_mpa
@@ -61,7 +55,7 @@ class MixCode:
         spare_kg_m3, note = self._spare_binder()
         return MixConformity(
             mix_code=self.name,
-            age_days=self.age_days,
+            age_days=self._age_days,
             count=len(results_mpa),
             mean_mpa=round(results_mpa.mean(), 2) if len(results_mpa) else None,
             standard_deviation_mpa=round(results_mpa.std(ddof=1), 2) if len(results_mpa) > 1 else None,
@@ -75,10 +69,36 @@ class MixCode:
             results=self._series(),
         )
 
-    def _spare_binder(self) -> tuple[float | None, str]:
+    @cached_property
+    def least_binder(self) -> LeastBinder | None:
         if not self.mix or not self._needs:
+            return None
+        return least_binder(self._model, self.mix.replace(**self._curing), self._needs)
+
+    @property
+    def _curing(self) -> dict[str, float]:
+        """That of the results which are judged: a laboratory in the tropics cures at 27 °C."""
+        curing_c = np.median(self._record.curing_c) if len(self._record) else STANDARD_TEMPERATURE_C
+        return {AGE: self._age_days, TEMPERATURE: float(curing_c)}
+
+    @cached_property
+    def _needs(self) -> Needs | None:
+        assert self._model.plant
+        if not self.specification:
+            return None
+        record = Record(self._record.strength_mpa, self._model.plant.scatter)
+        return needs_from(self.specification, self._age_days, self._model.specimen, record)
+
+    @cached_property
+    def _criteria(self) -> list[Criterion]:
+        if not self.specification or not self._needs:
+            return []
+        criteria = criteria_of(self._needs.requirement, self._record, self.specification.get("standard_deviation_mpa"))
+        return [each.from_test(len(self._record) - len(self._results)) for each in criteria]
+
+    def _spare_binder(self) -> tuple[float | None, str]:
+        if not self.mix or not (least := self.least_binder):
             return None, f"It has no {'specification' if self.mix else 'weights'}."
-        least = least_binder(self._model, self.mix.replace(**{AGE: self.age_days}), self._needs)
         if least.binder_kg_m3 is None:
             return None, f"No change of binder alone will do, because of {least.held_by}."
         return round(self.mix.column(BINDER)[0] - least.binder_kg_m3, 1), f"It is set by {least.held_by}."

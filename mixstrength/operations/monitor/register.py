@@ -40,8 +40,8 @@ class Tests:
     def __len__(self) -> int:
         return len(self.row)
 
-    def take(self, positions: Ints | slice) -> "Tests":
-        return Tests(self.history, *(each[positions] for each in (self.row, self.batch, self.day, self.strength_mpa)))
+    def take(self, some: Ints | slice) -> "Tests":
+        return Tests(self.history, self.row[some], self.batch[some], self.day[some], self.strength_mpa[some])
 
     def since(self, day: float) -> "Tests":
         return self.take(slice(self.day.searchsorted(day), None))
@@ -65,6 +65,10 @@ class Tests:
     def age_days(self) -> Floats:
         return self.history.mixes.column(AGE)[self.row]
 
+    @property
+    def curing_c(self) -> Floats:
+        return self.history.mixes.column(TEMPERATURE)[self.row]
+
     @cached_property
     def cast_on(self) -> list[str | None]:
         days = self.history.cast_on
@@ -76,13 +80,15 @@ class Tests:
         tickets, ids, lines = self.history.mixes.labels.batch, self.history.ids, self.history.lines
 
         def name(row: int) -> Label:
-            own = (labels[row] for labels in (tickets, ids) if labels is not None and labels[row] is not None)
-            return next(own, f"line {lines[row]}" if lines else f"plant_tests.{row}")
+            for labels in (tickets, ids):
+                if labels is not None and (label := labels[row]) is not None:
+                    return label
+            return f"line {lines[row]}" if lines else f"plant_tests.{row}"
 
         return [name(row) for row in self.row.tolist()]
 
     def _best_of_each_batch(self, positions: Ints, demerit: Floats) -> "Tests":
-        off_standard_c = np.abs(self.history.mixes.column(TEMPERATURE)[self.row[positions]] - STANDARD_TEMPERATURE_C)
+        off_standard_c = np.abs(self.curing_c[positions] - STANDARD_TEMPERATURE_C)
         ranked = positions[np.lexsort([demerit[positions], off_standard_c])]
         return self.take(np.sort(ranked[np.unique(self.batch[ranked], return_index=True)[1]]))
 
