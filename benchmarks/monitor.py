@@ -1,8 +1,9 @@
-"""How often `monitor` is right at generated plants, and what a long register costs."""
+"""`monitor` at generated plants: how often it is right, and what it costs: `python -m benchmarks.monitor`."""
 
 import json
 from functools import partial
 
+import click
 import numpy as np
 
 import mixstrength
@@ -43,6 +44,8 @@ def cost(result_count: int, code_count: int) -> list[str | float]:
         return [f"{len(tests):,} results of {code_count} codes", took_s, peak_memory_mb(server)]
 
 
+@click.command()
+@click.option("--trial", is_flag=True, help="A small run, to see that it works. Its figures mean little.")
 def main(trial: bool) -> None:
     model = mixstrength.load("ggbfs")
     print_table(
@@ -54,3 +57,7 @@ def main(trial: bool) -> None:
     )
     sizes = [(2_000, 10)] if trial else [(20_000, 40), (100_000, 200)]
     print_table(["Register", "Seconds", "The server's peak, MB"], [cost(*size) for size in sizes])
+
+
+if __name__ == "__main__":
+    main()
