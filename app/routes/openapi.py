@@ -110,7 +110,11 @@ def batch_operation(model: Model) -> dict[str, Any]:
 
 def plant_tests_operation(model: Model) -> dict[str, Any]:
     return _request_body(_table_content(model.info.example | {"strength_mpa": 45.0})) | {
-        "parameters": in_query(_READING)
+        "parameters": in_query(
+            _READING
+            | {"ask_all": {"type": "boolean", "description": "Ask about doubtful dates and grades, and not only warn."}}
+            | {"holds": {"type": "string", "enum": ["plant_tests", "mix_designs"]}}
+        )
     }
 
 

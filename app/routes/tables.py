@@ -35,23 +35,23 @@ FORMATS: Mapping[str, "Format"] = {
 _OPTIONS = ("specimen", "format", "plant", "recipe", "sheet", "plant_tests_sheet", "encoding", "model_version")
 _COLUMNS = ("column", "plant_tests_column")  # these may be repeated
 _MOST_NOTE_BYTES = 3000  # proxies commonly allow 4 kB for all headers
-_MOST_LEFT_OUT, _MOST_PARTS = 1000, 500
+_MOST_PARTS = 500
+_CHOICES = {"ask_all": ("false", "true"), "holds": ("plant_tests", "mix_designs")}  # of /plant-tests
 
 
 def plant_tests(model: Model, request: Request, body: bytes) -> Response:
+    from mixstrength.tables.reading import plant_table
+
     query = request.query_params.multi_items()
-    options = each_once((each for each in query if each[0] != "column"), known=("sheet", "encoding", "column"))
+    options = each_once((each for each in query if each[0] != "column"), ("sheet", "encoding", "column", *_CHOICES))
+    for name, choices in _CHOICES.items():
+        if options.get(name, choices[0]) not in choices:
+            raise InvalidInputError.at(name, f"must be {' or '.join(choices)}", "unknown_choice")
+    how = _columns(query, "column"), options.get("sheet"), options.get("encoding")
+    ask_all, of_designs = options.get("ask_all") == "true", options.get("holds") == "mix_designs"
     with _limited() as limits:
-        read = model.read_plant_tests(body, columns=_columns(query, "column"), limits=limits, **options)
-    left_out = sorted(read.left_out, key=lambda each: not each.may_be_result)[:_MOST_LEFT_OUT]
-    answer: dict[str, object] = {
-        "plant_tests": read.tests,
-        "specimen": read.specimen,
-        "labels": read.labels,
-        "lines": read.lines,
-    }
-    answer |= {"sheets": read.sheets, "notes": read.notes, "left_out": [each._asdict() for each in left_out]}
-    return Response(to_json(answer | {"left_out_count": len(read.left_out)}), media_type=JSON)
+        answer = plant_table(body, model.info.family, *how, limits, ask_all=ask_all, of_designs=of_designs)
+    return Response(to_json(answer), media_type=JSON)
 
 
 def answer_table(model: Model, metrics: ModelMetrics, request: Request, body: bytes) -> Response:

@@ -199,6 +199,3 @@ def cement_named(sold_as: str) -> NamedCement:
             "Type IT(S25)(L10)"
         )
     raise ValueError("is not a cement that is known: write it as Portland, CEM II/A-LL, CEM III/A or Type IL")
-
-
-cement_number = cement_named

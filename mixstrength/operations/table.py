@@ -84,18 +84,15 @@ def predict_frame(
 
 
 def _predict(model: ConditionedModel, source: Source) -> _Predicted:
-    tables = mix_tables_of(source, addition_of(model.tag["family"]))
+    tables = mix_tables_of(source, addition_of(model.tag["family"]), model.specimen)
     for table in tables:
-        for column, shape, named in table.layout.specimens():
-            if shape != model.specimen:
-                table.problems.add(named, f"{column}: is a {shape}, but strengths were asked for on a {model.specimen}")
         table.layout.conclude()
     added, errors, counts, suspects = [], [], Counter[str](), set[int]()
     for table in tables:
         predictions = Predictions(model, table.unchecked())
         table.take_faults(predictions.checked)
         valid, estimates = predictions.checked.valid, predictions.estimates
-        rows, faults = table.problems.worded()
+        rows, faults = table.faults.worded()
         faults = list(map(": ".join, zip(table.layout.table.places(rows), faults, strict=True)))
         numbers = np.zeros(len(valid), np.intp)
         numbers[rows] = np.arange(1, len(rows) + 1)

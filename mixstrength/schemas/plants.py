@@ -19,16 +19,25 @@ class LeftOut(Result):
     may_be_result: bool = Field(description="Whether a real strength may have been lost with it.")
 
 
-class PlantTable(Result):
-    """What was read from a table of tests."""
+class LeftOutOfTable(LeftOut):
+    test: dict[str, Any] | None = Field(default=None, description="For an unreadable result, all else of its test.")
 
-    plant_tests: list[dict[str, Any]] = Field(description="As any request takes them, with any `id` and `cast_on`.")
+
+class PlantTable(Result):
+    """What was read from a table of tests, or of mix designs."""
+
+    plant_tests: list[dict[str, Any]] = Field(description="As any request takes them, with any `id` and labels.")
     specimen: Specimen | None = Field(description="Null where the table does not say.")
     labels: list[str] = Field(description="For each test, its id or else its line.")
     lines: list[int]
     sheets: list[str | None]
     notes: list[str] = Field(description="Which columns were read as what. Any that begin `Warning:` come first.")
-    left_out: list[LeftOut] = Field(description="The first 1,000 cells, rows and sheets that were not used.")
+    mix_designs: list[dict[str, Any]] = Field(default=[], description="As any request takes them.")
+    specifications: dict[str, dict[str, Any]] = Field(default={}, description="By mix code, as `/monitor` takes them.")
+    specification: dict[str, Any] | None = Field(default=None, description="Of the tests that have no code.")
+    columns: list[dict[str, Any]] = Field(default=[], description="How each was read, as a question gives them.")
+    fields: list[dict[str, str]] = Field(default=[], description="Each answer's `value` and `label`.")
+    left_out: list[LeftOutOfTable] = Field(description="The first 1,000 cells, rows and sheets that were not used.")
     left_out_count: int
 
 

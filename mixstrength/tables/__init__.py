@@ -7,7 +7,14 @@ mixes and tests, and `answered` gives them back. All read text by `words`. `acco
 from mixstrength.tables.account import LeftOut
 from mixstrength.tables.answered.results import RESULT_COLUMNS, PredictedFile
 from mixstrength.tables.files.grid import Format, Limits, TableTooLargeError
-from mixstrength.tables.reading import PlantTests, Results, read_mix, read_mixes, read_plant_tests, read_results
+from mixstrength.tables.reading import (
+    PlantTests,
+    read_mix,
+    read_mix_designs,
+    read_mixes,
+    read_plant_tests,
+    read_results,
+)
 from mixstrength.tables.words.given_columns import parse_columns
 
 __all__ = [
@@ -17,10 +24,10 @@ __all__ = [
     "Limits",
     "PlantTests",
     "PredictedFile",
-    "Results",
     "TableTooLargeError",
     "parse_columns",
     "read_mix",
+    "read_mix_designs",
     "read_mixes",
     "read_plant_tests",
     "read_results",

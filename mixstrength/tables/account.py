@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _MOST_NAMED = 5
 _MOST_COLUMNS_NAMED = 200
@@ -41,6 +41,7 @@ class Account:
     read: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # by column: what it was read as
     carried: list[str] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
+    unread_tests: dict[LeftOut, dict[str, Any]] = field(default_factory=dict)  # each lacks only its strength
     remarks: list[str] = field(default_factory=list)  # defaults that were taken, and the like
 
     def notes(self) -> list[str]:
@@ -48,7 +49,11 @@ class Account:
         notes = [f"Sheet {quoted(name)} was read." for name in self.sheets[:1]]
         if len(self.sheets) > 1:
             notes = [f"Sheets {listed(list(map(quoted, self.sheets)), 24)} were read."]
-        notes += [f"{column} was read as {what}." for column, fates in self.read.items() for what in fates]
+        notes += [
+            f"{column[0].upper()}{column[1:]} was read as {what}."
+            for column, fates in self.read.items()
+            for what in fates
+        ]
         notes += self.remarks
         if carried := list(dict.fromkeys(self.carried)):
             notes.append(f"Not used: {listed(carried, _MOST_COLUMNS_NAMED)}.")

@@ -74,7 +74,7 @@ TESTS = {
     "a_sheet_a_month.xlsx": ([7, 28] * 6, CUBES, "cube"),
     "min_max_rows.csv": ([28] * 3, [45, 40, 50], "cylinder"),
     "group_cube.xlsx": ([7, 28] * 2, [39, 56, 34, 57], "cube"),
-    "specimens_a_b_c.xlsx": ([7, 28] * 6, CUBES, None),
+    "specimens_a_b_c.xlsx": ([7, 28] * 6, CUBES, "cube"),
     "ages_under_a_group.xlsx": ([7, 28] * 6, CUBES, "cube"),
     "merged_mix_over_ages.xlsx": ([7, 28] * 2, [29, 44, 25, 41], None),
     "footnote_tests.csv": ([28], [45], "cylinder"),

@@ -221,7 +221,7 @@ def test_lines_are_counted_through_a_long_file(predicted):
 
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(
-    notes=st.lists(st.text(st.sampled_from("a0é财 ,;\t\"\n'")).map(lambda text: f"x{text}"), min_size=1, max_size=4),
+    notes=st.lists(st.text(st.sampled_from("b0é财 ,;\t\"\n'")).map(lambda text: f"x{text}"), min_size=1, max_size=4),
     separator=st.sampled_from(",;\t"),
     order=st.permutations(range(8)),
 )

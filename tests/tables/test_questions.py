@@ -55,7 +55,7 @@ def test_numbers_that_could_be_an_input_raise_a_question(header, cells, field, v
 @pytest.mark.parametrize(
     ("header", "cells"),
     [
-        *((name, (7, 28, 90)) for name in ("Slump", "Cost", "Price €/m³", "Ticket", "Truck no", "Volume (m³)", "f'c")),
+        *((name, (7, 28, 90)) for name in ("Slump", "Cost", "Price €/m³", "Order", "Truck no", "Volume (m³)", "f'c")),
         *((name, (7, 28, 90)) for name in ("Max size (mm)", "Flexural strength", "Load (kN)", "CO2", "Job #")),
         *((name, (7, 28, 90)) for name in ("Target slag", "Fly ash price", "Setting (hours)")),
         ("Fibre type", ("none", "-", "")),
@@ -95,6 +95,7 @@ def test_the_question_lists_every_column_with_its_first_values():
         "header": "Slag",
         "values": ["114", "190", "0"],
         "read_as": "ggbfs_kg_m3",
+        "described": "slag (GGBFS), in kg/m³",
         "question": None,
         "choices": ["ggbfs_kg_m3", "ignore"],
     }

@@ -78,7 +78,7 @@ class Fields(dict[str, Quantity]):
             return
         pieces = [*(old.parts or [old]), new]
         empty = old.empty & new.empty
-        total = np.sum([np.where(piece.empty, 0, piece.values) for piece in pieces], axis=0)
+        total = np.where(old.empty, 0, old.values) + np.where(new.empty, 0, new.values)
         self[field] = Quantity(np.where(empty, np.nan, total), empty, columns, pieces)
 
     def volume_m3(self) -> Floats:
@@ -94,11 +94,11 @@ class Fields(dict[str, Quantity]):
 class Amounts:
     """Fills `fields` from a layout's columns of proportions."""
 
-    def __init__(self, fields: Fields, title: str) -> None:
+    def __init__(self, fields: Fields) -> None:
         self._fields, self._layout = fields, (layout := fields.layout)
         columns = [column for column in layout.table.columns if column.meaning.kind in PROPORTIONS]
         self._mass_units = set(units.MASS).intersection(map(layout.unit_of, columns))
-        if not self._mass_units and units.mentions(title, units.LB_YD3):
+        if not self._mass_units and any(each.unit == units.LB_YD3 for each in layout.table.title_words):
             self._mass_units = {units.LB_YD3}
         self.in_pounds = units.LB_YD3 in self._mass_units
         kinds = layout.kinds
@@ -106,7 +106,7 @@ class Amounts:
             for column in kinds[kind]:
                 self._read_mass(kind, column)
         ratios = kinds[Kind.WATER_BINDER]
-        if not (
+        if not layout.is_by_code and not (
             ratios or any(kinds[each] for each in (*ADDITIONS, Kind.REPLACEMENT)) or (kinds[CEMENT] and kinds[WATER])
         ):
             ratios = kinds[Kind.WATER_CEMENT]  # with no addition, the two ratios are one
@@ -170,6 +170,9 @@ class Amounts:
         known = np.isfinite(cement) & (values >= 0) & (values < 100)
         if not known.any() or not np.ptp(values[known]):
             return False
+        others = sum(self._fields[each.mass_field].values for each in MATERIALS if each.mass_field in self._fields)
+        if np.ptp((others + values)[known]) < 1:  # the other masses make room for it, kilogram for kilogram
+            return False
         cement, values = cement[known], values[known]
         as_share = min(np.ptp(cement / (1 - values / 100)), np.ptp(cement))
         return bool(as_share < 2 < np.ptp(cement + values))
@@ -198,7 +201,7 @@ class Amounts:
             if not by_weight and large <= _STRAY_SHARE * len(used):
                 values = layout.numbers(column).values
                 message = f"{str(column).replace('%', '%%')}: %g is too much for a column of percentages"
-                layout.problems.add(values >= _MOST_DOSE_PERCENT, message, values)
+                layout.faults.add(values >= _MOST_DOSE_PERCENT, message, values)
                 return units.PERCENT
         mass, share = SUPERPLASTICIZER.mass_field, SUPERPLASTICIZER.percent_field
         choices = [f"{share}:oz/cwt", f"{mass}:oz/yd3", mass] if self.in_pounds else [mass, share, f"{mass}:L/m3"]

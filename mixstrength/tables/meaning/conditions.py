@@ -20,33 +20,36 @@ from mixstrength.concrete.fields import (
 )
 from mixstrength.concrete.materials import CEMENT
 from mixstrength.tables.meaning.amounts import Fields, Quantity
+from mixstrength.tables.meaning.dates import TEST_AGES_DAYS, ages_from_dates
 from mixstrength.tables.meaning.layout import Layout
 from mixstrength.tables.meaning.row_faults import escaped
 from mixstrength.tables.structure.source import Column
 from mixstrength.tables.words import units
-from mixstrength.tables.words.cells import Dates, distinct, filled, matching, read_dates
-from mixstrength.tables.words.given_columns import DATE_ORDERS, OTHER
+from mixstrength.tables.words.cells import distinct, filled, saying, says_no
+from mixstrength.tables.words.given_columns import IGNORE, OTHER
+from mixstrength.tables.words.tokens import Tokens
 from mixstrength.tables.words.vocabulary import Kind, name_of
 
-TEST_AGES_DAYS = (1, 2, 3, 4, 5, 7, 14, 21, 28, 56, 60, 90, 91, 120, 180, 360, 365)
-_NO = r"^\s*(?:no?|none|n/?a|nan|false|non.?a\w*|nae)\s*$"
-_STANDARD_CURING = r"^\s*(?:standard|lab|laboratory|water|moist|wet|tank)(?:.cur\w+)?\s*$"
 _MOST_AIR_FRACTION = 0.2
 _MOST_CEMENTS = 1000
-_ROMAN = {"1": "I", "2": "II", "3": "III", "5": "V"}
+_ROMAN = str.maketrans({"1": "I", "2": "II", "3": "III", "5": "V"})
 
 
 def read_curing(fields: Fields, *, in_pounds: bool, dated: bool) -> None:
     """`dated` takes the age from the dates of casting and testing, where no column gives it."""
-    layout = fields.layout
-    for column in layout.kinds[Kind.AGE]:
+    layout, kinds = fields.layout, fields.layout.kinds
+    for column in kinds[Kind.AGE]:
         fields.read(AGE, column, layout.unit_of(column) or "days", units.TIME)
-    if dated and AGE not in fields and layout.kinds[Kind.CAST] and layout.kinds[Kind.TESTED]:
-        _age_from_dates(fields, casting_column(layout), layout.kinds[Kind.TESTED][0])
+    for column in kinds[Kind.TESTED] if dated and not kinds[Kind.AGE] and kinds[Kind.CAST] else ():
+        if AGE in fields:
+            layout.ask(column, f"and {kinds[Kind.TESTED][0]} both give the date of testing", IGNORE)
+        else:
+            ages, cast = ages_from_dates(layout, column)
+            fields[AGE] = Quantity(ages, ~(filled(cast.cells) & filled(column.cells)), [cast, column])
     for column in layout.kinds[Kind.TEMPERATURE]:
         if column.cells.dtype == object and column.meaning.stated:
             standard = f"{STANDARD_TEMPERATURE_C:g} °C"
-            column.cells = np.where(matching(column.cells, _STANDARD_CURING), standard, column.cells)
+            column.cells = np.where(saying(column.cells, _is_standard_curing), standard, column.cells)
         unit, used = layout.unit_of(column), layout.used(column)
         if not unit and not column.meaning.stated:
             if in_pounds or (len(used) and np.isin(used, (68, 70, 72, 73, 73.4, 73.5)).mean() > 0.5):
@@ -57,43 +60,12 @@ def read_curing(fields: Fields, *, in_pounds: bool, dated: bool) -> None:
         fields.read(TEMPERATURE, column, unit or "°C", units.DEGREES)
 
 
+def _is_standard_curing(tokens: Tokens) -> bool:
+    return tokens.has("standard") and tokens.only("standard curing")
+
+
 def look_like_ages(values: Floats) -> bool:
     return bool(np.isin(values, (7, 14, 28, 56, 91)).any() and np.isin(values, TEST_AGES_DAYS).mean() > 0.8)
-
-
-def casting_column(layout: Layout) -> Column:
-    """One that says `cast`, before a bare `Date`."""
-    columns = layout.kinds[Kind.CAST]
-    return max(
-        columns,
-        key=lambda column: (bool(column.meaning.stated), "cast" in column.header.lower(), len(column.header) > 5),
-    )
-
-
-def readings(*columns: Column) -> list[list[Dates]]:
-    """The columns' dates, once for each order of day and month that reads the most of them, and reads differently."""
-    orders = [column.meaning.unit for column in columns if column.meaning.unit in DATE_ORDERS][:1] or DATE_ORDERS
-    found = [read_dates(column.cells, [str(order) for order in orders]) for column in columns]
-    ways = [[dates[str(order)] for dates in found] for order in orders]
-    counts = [sum(int((~np.isnat(dates)).sum()) for dates in way) for way in ways]
-    ways = [way for way, count in zip(ways, counts, strict=True) if count == max(counts)]
-    return ways[:1] if np.array_equal(ways[0], ways[-1], equal_nan=True) else ways
-
-
-def _age_from_dates(fields: Fields, cast: Column, tested: Column) -> None:
-    layout, ways = fields.layout, readings(cast, tested)
-    ages = [(end - start) / np.timedelta64(1, "D") for start, end in ways]
-    usual = [np.isin(each, TEST_AGES_DAYS).sum() for each in ages]
-    if len(ways) > 1 and not np.array_equal(ages[0], ages[1], equal_nan=True) and not max(usual) > 2 * min(usual):
-        layout.ask(cast, "may give the day first or the month first", *(f"cast_on:{order}" for order in DATE_ORDERS))
-    empty = np.zeros(len(layout.table), bool)
-    for column, dates, field in zip((cast, tested), ways[int(np.argmax(usual))], ("cast_on", "tested_on"), strict=True):
-        layout.note_read(column, field, f"the {column.meaning.kind}, to work out the age")
-        layout.problems.add(
-            np.isnat(dates) & filled(column.cells), f"{escaped(column)}: %s is not a date", column.cells
-        )
-        empty |= ~filled(column.cells)
-    fields[AGE] = Quantity(ages[int(np.argmax(usual))], empty, [cast, tested])
 
 
 def read_air(fields: Fields) -> None:
@@ -101,7 +73,7 @@ def read_air(fields: Fields) -> None:
     layout = fields.layout
     without = np.zeros(len(layout.table), bool)
     for column in layout.kinds[Kind.AIR]:
-        without |= (said_no := matching(column.cells, _NO) if column.cells.dtype == object else without)
+        without |= (said_no := saying(column.cells, says_no) if column.cells.dtype == object else without)
         numbers, used = layout.numbers(column), layout.used(column)
         for reason, rows in numbers.unreadable.items():
             numbers.unreadable[reason] = rows[~said_no[rows]]
@@ -111,17 +83,19 @@ def read_air(fields: Fields) -> None:
         )
     air = fields.get(AIR)
     unknown = air.empty & ~without if air else ~without
+    if layout.is_by_code:  # the design has it
+        return
     for column in layout.kinds[Kind.AIR_ENTRAINER]:
         layout.note_read(column, "air_entrainer", "an air-entraining agent, which calls for an air content")
         dosed = in_use(layout, column)
-        layout.problems.add(
+        layout.faults.add(
             dosed & unknown, f"{column}: this concrete is air-entrained, so it needs an air content, in %"
         )
         unknown &= ~filled(column.cells)
     if air and unknown.any():
         if (air.values > MOST_ENTRAPPED_AIR_PERCENT).any() and not air.columns[0].meaning.optional:
             message = f"is empty, where other rows are air-entrained: write {ENTRAPPED_AIR_PERCENT:g} if this is not"
-            layout.problems.add(unknown, f"{air}: {message}")
+            layout.faults.add(unknown, f"{air}: {message}")
         else:
             layout.account.remarks.append(f"Where {air} is empty, {ENTRAPPED_AIR_PERCENT:g} % was assumed.")
 
@@ -130,7 +104,7 @@ def refuse_other_materials(layout: Layout) -> None:
     for column in layout.kinds[Kind.UNCOVERED]:
         layout.note_read(column, OTHER, "a material that is not covered, which must be zero or empty")
         used = in_use(layout, column)
-        layout.problems.add(used, f"{column}: the model does not cover this material")
+        layout.faults.add(used, f"{column}: the model does not cover this material")
         if used.any() and not (column.meaning.part or column.meaning.stated):
             remark = f'If {column} was not understood, say what it is: give its column as "{column.key[:120]}=FIELD".'
             layout.account.remarks.append(remark)
@@ -140,7 +114,7 @@ def in_use(layout: Layout, column: Column) -> Bools:
     numbers = layout.numbers(column)
     used = np.abs(numbers.values) > 0
     for rows in numbers.unreadable.values():
-        used[rows] = ~matching(column.cells[rows], _NO)
+        used[rows] = ~saying(column.cells[rows], says_no)
     return used
 
 
@@ -163,14 +137,14 @@ def read_cement(fields: Fields) -> None:
         for each in mass.parts or [mass]:
             named[unstated & (each.values > 0)] = each.columns[0].meaning.cement or (0, np.nan)
             count += each.values > 0
-        layout.problems.add(count > 1, f"{mass}: the model takes one cement in a mix")
+        layout.faults.add(count > 1, f"{mass}: the model takes one cement in a mix")
         layout.account.remarks.append(f"The cement's type was taken from {mass}.")
         columns += mass.columns
     if not columns:
         return
 
     numbers, classes = named[:, 0], np.where(named[:, 1] > 0, named[:, 1], by_class[:, 1])
-    layout.problems.add(abs(classes - by_class[:, 1]) > 0, "the cement's class must agree with that in its type")
+    layout.faults.add(abs(classes - by_class[:, 1]) > 0, "the cement's class must agree with that in its type")
     lettered = by_class[:, 0] > 0  # the R of "42.5 R" is part of the cement's name
     for pair in np.unique(np.nan_to_num([numbers[lettered], by_class[lettered, 0]]), axis=1).T:
         cement, with_letter = (CEMENTS[int(number)] for number in pair)
@@ -203,7 +177,7 @@ def _cements_in(layout: Layout, column: Column, kind: Kind, field: str, parse: C
         layout.ask(column, f"names no {kind} that is known, such as CEM II/A-LL 42.5 or Type IL", field)
     for why in set(reasons.values()):
         rows = np.isin(codes, [place for place, reason in reasons.items() if reason == why])
-        layout.problems.add(rows, f"{escaped(column)}: %s {escaped(why)}", column.cells)
+        layout.faults.add(rows, f"{escaped(column)}: %s {escaped(why)}", column.cells)
     layout.note_read(column, field, f"the {name_of(kind)}")
     return cements[codes]
 
@@ -211,8 +185,12 @@ def _cements_in(layout: Layout, column: Column, kind: Kind, field: str, parse: C
 def _type(text: str) -> NamedCement:
     with suppress(ValueError):
         return _class(text)
-    in_figures = r"(?i)(?:^|(?<=^type )|(?<=^\d/)|(?<=^type \d/))[1235](?=$|/|L$)"  # ASTM's types
-    return cement_named(re.sub(in_figures, lambda figure: _ROMAN[figure[0]], text))
+    astm_type = text.upper().removeprefix("TYPE ")
+    return cement_named(
+        text
+        if astm_type.strip("1235/L") or len(astm_type.split("/")[0].rstrip("L")) > 1
+        else astm_type.translate(_ROMAN)
+    )
 
 
 def _class(text: str) -> NamedCement:

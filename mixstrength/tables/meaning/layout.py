@@ -4,11 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from mixstrength.cancellation import checkpoint
-from mixstrength.concrete.arrays import Bools, Floats
+from mixstrength.concrete.arrays import Bools, Floats, Ints
+from mixstrength.concrete.labels import Dates
 from mixstrength.concrete.materials import (
     ADDITIONS,
     CEMENT,
@@ -20,20 +22,19 @@ from mixstrength.concrete.materials import (
     SUPERPLASTICIZER,
     Material,
 )
-from mixstrength.concrete.specimens import Specimen
-from mixstrength.schemas.limits import MAX_ID_CHARACTERS
-from mixstrength.tables.account import listed
-from mixstrength.tables.files.grid import Cells, blank, objects, texts_of
-from mixstrength.tables.meaning.refusals import Question, asking
-from mixstrength.tables.meaning.row_faults import Problems, escaped
+from mixstrength.tables.account import LeftOut, listed
+from mixstrength.tables.files.grid import Cells, texts_of
+from mixstrength.tables.meaning.refusals import Question, asking, sentence
+from mixstrength.tables.meaning.row_faults import RowFaults, escaped
 from mixstrength.tables.meaning.unit_columns import join_unit_columns
 from mixstrength.tables.structure.source import Column, Source, Table
 from mixstrength.tables.words import units
-from mixstrength.tables.words.cells import NOT_A_NUMBER, Numbers, decimal_mark, filled, matching, read_numbers
+from mixstrength.tables.words.cells import NOT_A_NUMBER, Numbers, decimal_mark, filled, median, read_numbers, saying
 from mixstrength.tables.words.given_columns import IGNORE
-from mixstrength.tables.words.vocabulary import MEASURES, SHAPES, Kind, What
+from mixstrength.tables.words.vocabulary import MEASURES, PROPORTIONS, Kind, Meaning, What, is_register
 
 _BULK = (10.0, 7000.0)
+_MASSES, _LEAST_WEIGHTS = (100, 2100), 4
 _PLAUSIBLE: dict[What, tuple[float, float]] = {  # in any of a quantity's units; the rest stay below a thousand
     **dict.fromkeys((CEMENT, Kind.BINDER, FINE_AGGREGATE, COARSE_AGGREGATE, Kind.FA, Kind.UNKNOWN), _BULK),
     **dict.fromkeys(ADDITIONS, (0.0, 1500.0)),
@@ -54,10 +55,12 @@ class Layout:
 
     def __init__(self, source: Source, table: Table, addition: Material) -> None:
         self.source, self.table, self.addition, self.account = source, table, addition, source.account
-        self.problems = Problems(len(table))
+        self.faults = RowFaults(len(table))
+        self.columns = list(table.columns)  # and those that titles and notes make
+        self.cast_on: Dates | None = None  # where working out the ages has settled it
         self.questions: dict[Column, Question] = {}
         self.missing: list[str] = []
-        self.read_as: dict[Column, str] = {}
+        self.read_as: dict[Column, tuple[str, str]] = {}  # the field, and the same in words
         self._numbers: dict[Column, Numbers] = {}
         self.kinds: dict[What, list[Column]] = defaultdict(list)
         numeric = (column.cells for column in table.columns if column.meaning.kind in MEASURES)
@@ -71,6 +74,18 @@ class Layout:
         for column, kind in list(self._settled()):
             self.move(column, kind)
         self._refuse_shifted_rows()
+        # Masses under headers that are not known are weights all the same.
+        kinds = {kind for kind, columns in self.kinds.items() if columns}
+        unknown = (*self.kinds[Kind.UNKNOWN], *self.kinds[Kind.UNCOVERED]) if is_register(kinds) else ()
+        masses = sum(_MASSES[0] < median(self.used(column)) < _MASSES[1] for column in unknown)
+        self.is_by_code = is_register(kinds) and masses + len(kinds & PROPORTIONS) < _LEAST_WEIGHTS
+
+    def add(self, header: str, key: str, cells: Cells) -> Column:
+        """A column that the table does not have. It is read only if the user has said as what."""
+        self.columns.append(column := Column(header, key, self.source.answers.meaning(key), cells.copy))
+        if column.meaning.stated:
+            self.kinds[column.meaning.kind].append(column)
+        return column
 
     def move(self, column: Column, kind: What) -> None:
         self.kinds[column.meaning.kind].remove(column)
@@ -78,17 +93,35 @@ class Layout:
         self._numbers.pop(column, None)
         column.meaning = replace(column.meaning, kind=kind)
 
-    def ask(self, column: Column, text: str, *choices: str) -> None:
-        self.questions.setdefault(column, Question(text, choices))
+    def ask(self, column: Column, text: str, *choices: str, can_wait: bool = False, warns: bool = True) -> None:
+        """A question that `can_wait` is about what no strength depends on. It is only noted, unless all are asked."""
+        question = Question(text, choices, can_wait and not self.source.ask_all)
+        if self.questions.setdefault(column, question).can_wait:
+            self.questions[column] = question
+        if question.can_wait:
+            note = sentence(column, question)
+            self.account.remarks.append(f"Warning: {note}." if warns else f"{note[0].upper()}{note[1:]}.")
 
     def note_read(self, column: Column, field: str, what: str) -> None:
-        self.read_as[column] = field
+        self.read_as[column] = field, what
         self.account.read[str(column)].append(what)
+
+    def leave_out(
+        self, rows: Ints, column: Column | None, reason: str, *, may_be_result: bool = False
+    ) -> list[LeftOut]:
+        values, header = (
+            (texts_of(column.cells[rows]), column.header or column.key) if column else ([""] * len(rows), None)
+        )
+        places = zip(self.table.lines[rows].tolist(), self.table.sheets(rows), values, strict=True)
+        entries = [LeftOut(line, sheet, header, value[:200], reason, may_be_result) for line, sheet, value in places]
+        self.account.left_out += entries
+        return entries
 
     def conclude(self) -> None:
         """Ask everything at once. If there is nothing to ask, each column that was not read is carried along."""
-        if self.questions or self.missing:
-            raise asking(self.source, self.table, self.questions, self.missing, self.read_as)
+        questions = {column: each for column, each in self.questions.items() if not each.can_wait}
+        if questions or self.missing:
+            raise asking(self.source, self.table, self.columns, questions, self.missing, self.read_as)
         unread = (column for column in self.table.columns if column not in self.read_as)
         self.account.carried += [str(column) for column in unread if column.header or filled(column.cells).any()]
 
@@ -137,32 +170,23 @@ class Layout:
     def refuse_unreadable(self, column: Column, numbers: Numbers) -> Bools:
         found = np.zeros(len(self.table), bool)
         for reason, rows in numbers.unreadable.items():
-            self.problems.add(rows, f"{escaped(column)}: %s {escaped(reason)}", column.cells)
+            self.faults.add(rows, f"{escaped(column)}: %s {escaped(reason)}", column.cells)
             found[rows] = True
         return found
-
-    def texts(self, *kinds: Kind) -> Cells:
-        """The cells of the first such column. One that was given as such comes first, then `id`, then a mix's name."""
-        columns = [column for kind in kinds for column in self.kinds[kind]]
-        if not columns:
-            return blank(len(self.table), 1)[:, 0]
-        named = {each: each.header.lower() for each in columns}
-        column = max(columns, key=lambda each: (bool(each.meaning.stated), named[each] == "id", "mix" in named[each]))
-        if column not in self.read_as:
-            self.note_read(column, str(kinds[0]), f"the {kinds[0]}")
-        return objects(text.strip()[:MAX_ID_CHARACTERS] for text in texts_of(column.cells))
-
-    def specimens(self) -> Iterator[tuple[Column, Specimen, Bools]]:
-        """The rows that name each shape."""
-        for column in self.kinds[Kind.SPECIMEN]:
-            for shape, pattern in SHAPES.items():
-                if (rows := matching(column.cells, pattern)).any():
-                    self.note_read(column, "specimen", "the specimen")
-                    yield column, shape, rows
 
     def _settled(self) -> Iterator[tuple[Column, What]]:
         """The headers whose meaning depends on the other columns."""
         kinds = self.kinds
+        for column in (each for each in kinds[CEMENT] if not (each.meaning.stated or len(self.used(each)))):
+            if saying(column.cells, lambda words: words.has("cement cement_name")).any():
+                yield column, Kind.CEMENT_TYPE
+        for column in (each for each in kinds[Kind.SPECIMEN] if each.words.only("sample") and not each.meaning.stated):
+            if not saying(column.cells, lambda words: words.has("cube cylinder other_specimen")).any():
+                yield column, Kind.BATCH
+        for left, column in pairwise(self.table.columns):  # a header may be centred over two columns
+            is_under = left.meaning == Meaning(Kind.DESCRIPTION) and not column.header
+            if is_under and column.meaning.kind is Kind.UNKNOWN and not filled(left.cells).any():
+                yield column, Kind.DESCRIPTION
         has_sand = any(column.meaning.unit not in units.SHARE for column in kinds[FINE_AGGREGATE])
         for column in kinds[Kind.FA]:
             is_share = column.meaning.is_share or self.unit_of(column) in units.SHARE
@@ -203,7 +227,7 @@ class Layout:
                     separator = escaped(repr(self.source.dialect.separator))
                     message = f"has %d cells under {width} headers: put quotes around a cell that holds {separator}"
                     if len(rows):
-                        self.problems.add_taken(start + rows, message, [lengths[rows]])
+                        self.faults.add_taken(start + rows, message, [lengths[rows]])
                     for column in self.table.columns[width:]:
                         if column.meaning.kind is Kind.UNKNOWN and len(self.table.blocks) == 1:
                             self.move(column, Kind.DESCRIPTION)

@@ -1,10 +1,12 @@
 """Bring a table's columns to one of the two forms of a mix, and word what is wrong with its rows."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
 
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
+from mixstrength.concrete.cements import CEMENTS
 from mixstrength.concrete.faults import Fault
 from mixstrength.concrete.fields import (
     AGE,
@@ -31,20 +33,29 @@ from mixstrength.concrete.materials import (
     WATER,
     Material,
 )
+from mixstrength.concrete.mixes import ROW, Mixes
+from mixstrength.concrete.specimens import Specimen
 from mixstrength.concrete.validation import Checked, UncheckedMixes, check_mixes
+from mixstrength.tables.files.grid import Cells
+from mixstrength.tables.meaning import identities
 from mixstrength.tables.meaning.amounts import CEMENT_SHARE, Amounts, Fields
 from mixstrength.tables.meaning.conditions import read_air, read_cement, read_curing, refuse_other_materials
+from mixstrength.tables.meaning.dates import casting_dates
 from mixstrength.tables.meaning.layout import Layout
 from mixstrength.tables.meaning.refusals import no_header
 from mixstrength.tables.meaning.row_faults import escaped
-from mixstrength.tables.meaning.titles import add_stated_columns, title_of
+from mixstrength.tables.meaning.specimens import shapes_of_rows
+from mixstrength.tables.meaning.titles import add_stated_columns
 from mixstrength.tables.meaning.unread_columns import doubt_unread
 from mixstrength.tables.structure.source import Source
+from mixstrength.tables.words.given_columns import IGNORE
+from mixstrength.tables.words.vocabulary import Kind
 
 _CEMENT, _WATER = CEMENT.mass_field, WATER.mass_field
 _DOSE_KG, _DOSE_PERCENT = SUPERPLASTICIZER.mass_field, SUPERPLASTICIZER.percent_field
 _AGGREGATES = {FINE_AGGREGATE.mass_field: "Sand (kg/m³)", COARSE_AGGREGATE.mass_field: "Coarse aggregate (kg/m³)"}
 _MAY_BE_EMPTY = (AIR, CEMENT_TYPE, CEMENT_CLASS)
+_WEIGHTS = {*FIELDS, BINDER, REPLACEMENT, CEMENT_SHARE} - {AGE, TEMPERATURE, *_MAY_BE_EMPTY}
 _FULL_M3 = 0.97  # with its air, a mix that makes this much lacks no material
 _READ_HERE = "table"
 # What each mass stays within, in nearly all concrete.
@@ -57,55 +68,92 @@ def layouts_of(source: Source, addition: Material) -> list[Layout]:
     return [Layout(source, table, addition) for table in source.tables]
 
 
-def mix_tables_of(source: Source, addition: Material) -> list["MixTable"]:
+def mix_tables_of(source: Source, addition: Material, specimen: Specimen | None = None) -> list["MixTable"]:
+    """Mixes to predict, on `specimen`. A row that names the other one is refused."""
     tables = [MixTable(layout) for layout in layouts_of(source, addition)]
     source.check_answers()
+    for table in tables:
+        for column, shape, rows in shapes_of_rows(table.layout) if specimen else ():
+            if shape != specimen:
+                table.faults.add(rows, f"{column}: is a {shape}, but strengths were asked for on a {specimen}")
     return tables
 
 
+def records_of(
+    mixes: Mixes, stated: Floats, form: Form, additions: Collection[str], ids: Cells
+) -> list[dict[str, Any]]:
+    """The mixes as a request takes them. One that the table gives by its code has only what `stated` has of it."""
+    by_code = np.isnan(sum((stated[ROW[name]] for name in _AGGREGATES), stated[ROW[_WATER]]))
+    weighed = iter(mixes.take(~by_code).records(form, naming=additions))
+    records = [{} if is_by_code else next(weighed) for is_by_code in by_code.tolist()]
+    for name, values in zip(FIELDS, stated, strict=True):
+        for row in np.flatnonzero(by_code & ~np.isnan(values)).tolist():
+            records[row][name] = round(float(values[row]), 6)
+    for row, (record, label) in enumerate(zip(records, ids.tolist(), strict=True)):
+        if by_code[row] and CEMENT_TYPE in record:
+            record[CEMENT_TYPE] = CEMENTS[int(record[CEMENT_TYPE])].sold_as(record.get(CEMENT_CLASS, 42.5))
+        record |= ({"id": label} if label else {}) | (mixes.labels.of_row(row) if mixes.labels else {})
+    return records
+
+
 class MixTable:
-    """`has_ages` says that the ages stand in the strengths' headers. `layout.conclude()` must come before `given()`."""
+    """`has_ages` says that each strength has an age of its own. `layout.conclude()` comes before `unchecked()`."""
 
     def __init__(self, layout: Layout, *, measured: bool = False, has_ages: bool = False) -> None:
-        self.layout, self.problems, self.fields = layout, layout.problems, Fields(layout)
+        self.layout, self.faults, self.fields = layout, layout.faults, Fields(layout)
         fields = self.fields
+        layout.is_by_code &= measured or bool(layout.kinds[Kind.MIX_CODE])
         add_stated_columns(layout, needs_age=not has_ages)
-        amounts = Amounts(fields, title_of(layout.table))
+        amounts = Amounts(fields)
         read_curing(fields, in_pounds=amounts.in_pounds, dated=not has_ages)
         read_air(fields)
         read_cement(fields)
         refuse_other_materials(layout)
         self.additions = [each for each in ADDITIONS if fields.keys() & {each.mass_field, each.percent_field}]
+        self.batches, self.codes = identities.batches(layout), identities.mix_codes(layout)
+        self.cast_on = casting_dates(layout, measured=measured)
         self._require_columns()
         doubt_unread(fields, needs_age=not has_ages, measured=measured)
         self.assumed = [name for name in (AGE, TEMPERATURE) if name not in fields and not (name == AGE and has_ages)]
         self.form: Form = "ratios" if fields.keys() <= set(form_fields("ratios")) else "weights"
+        if layout.is_by_code and fields.keys() <= set(form_fields("weights")):
+            self.form = "weights"
+        for name in fields.keys() - set(form_fields(self.form)) if layout.is_by_code else ():
+            layout.ask(fields[name].columns[0], "cannot be used without the other weights", IGNORE)
 
     def unchecked(self) -> UncheckedMixes:
         """The table as `check_mixes` takes it, with the rows that are already known to be bad."""
         self._remark_defaults()
         values = {name: quantity.values for name, quantity in self.fields.items()}
         empty = {name: quantity.empty for name, quantity in self.fields.items()}
+        # A row with a code and no weights has those of its design.
+        weighed = [~empty[name] for name in values if name in _WEIGHTS and not self.layout.is_by_code]
+        self.by_code = (self.codes != "") & ~np.any([*weighed, np.zeros(len(self.codes), bool)], axis=0)
         self._settle_empty_materials(values, empty)
         needed = {spec.name for spec in map(INPUT_NAMED.__getitem__, form_fields(self.form)) if spec.required}
-        if needed <= values.keys() <= set(form_fields(self.form)):
+        if self.layout.is_by_code:
+            self.faults.add(~self.by_code, "has no mix code")
+        if self.layout.is_by_code or needed <= values.keys() <= set(form_fields(self.form)):
             for name in values:
                 self._refuse_empty(empty[name], name)
         else:
             self.form = "weights"
             with np.errstate(all="ignore"):  # bad rows are worked out too, then dropped
                 values = self._as_weights(values, empty)
-        if not self.additions:
+        if not self.additions and not self.layout.is_by_code:
             plain = self.layout.addition
             values[plain.mass_field if self.form == "weights" else plain.percent_field] = np.zeros(1)
         self.values = np.empty((len(FIELDS), len(self.layout.table)))
         for number, name in enumerate(FIELDS):
             self.values[number] = values.get(name, np.nan)
-        bad = np.flatnonzero(self.problems.bad)
-        return UncheckedMixes(self.values, faults=[Fault(_READ_HERE, "", "", bad)] if len(bad) else ())
+            if name in _WEIGHTS and not self.layout.is_by_code:
+                self.values[number, self.by_code] = np.nan
+        bad = np.flatnonzero(self.faults.bad)
+        labels = identities.labels_of(self.batches, self.codes, self.cast_on)
+        return UncheckedMixes(self.values, faults=[Fault(_READ_HERE, "", "", bad)] if len(bad) else (), labels=labels)
 
     def take_faults(self, checked: Checked) -> None:
-        """Word the faults that a check of `given()` found by the table's own headers."""
+        """Word the faults that a check of `unchecked()` found by the table's own headers."""
         for fault in checked.faults:
             if fault.code == _READ_HERE:  # such rows were not checked, and may have more faults
                 more = check_mixes(UncheckedMixes(self.values[:, fault.rows])).faults
@@ -118,10 +166,10 @@ class MixTable:
         if fault.field == VOLUME:
             for name, among in self._likely_cells(rows).items():
                 blame = f"; {escaped(self._header(name))} is the likely cell" if name else ""
-                self.problems.add_taken(rows[among], fault.message + blame, [each[among] for each in fault.numbers])
+                self.faults.add_taken(rows[among], fault.message + blame, [each[among] for each in fault.numbers])
         else:
             header = self._header(fault.field)
-            self.problems.add_taken(
+            self.faults.add_taken(
                 rows, f"{escaped(header) if fault.numbers else header}: {fault.message}", fault.numbers
             )
 
@@ -138,10 +186,13 @@ class MixTable:
 
     def _header(self, name: str) -> str:
         twin = name.replace("_kg_m3", "_percent") if "_kg_m3" in name else name.replace("_percent", "_kg_m3")
-        return str(self.fields.get(name) or self.fields.get(twin) or name)
+        columns = (column for column, (field, _) in self.layout.read_as.items() if field == name)
+        return str(self.fields.get(name) or self.fields.get(twin) or next(columns, name))
 
     def _require_columns(self) -> None:
         has, missing = self.fields.keys(), self.layout.missing
+        if self.layout.is_by_code:
+            return
         missing += [label for name, label in _AGGREGATES.items() if name not in has]
         if not has & {_WATER, WATER_BINDER}:
             missing.append("Water (kg/m³)")
@@ -154,12 +205,14 @@ class MixTable:
             self.layout.ask(column, f"may or may not include the {self._header(shares[0])}", BINDER, _CEMENT)
 
     def _remark_defaults(self) -> None:
-        remarks = self.layout.account.remarks
-        if not self.additions:
+        remarks, is_weighed = self.layout.account.remarks, not self.layout.is_by_code
+        if not is_weighed:
+            remarks.append("The table has no weights, so each row stands for the design of its mix code.")
+        if is_weighed and not self.additions:
             remarks.append("No column gives an addition, so the mixes are plain concrete.")
-        if not self.fields.keys() & {_DOSE_KG, _DOSE_PERCENT}:
+        if is_weighed and not self.fields.keys() & {_DOSE_KG, _DOSE_PERCENT}:
             remarks.append("No column gives a superplasticizer, so none was assumed.")
-        for spec in map(INPUT_NAMED.__getitem__, (*self.assumed, *([] if AIR in self.fields else [AIR]))):
+        for spec in map(INPUT_NAMED.__getitem__, (*self.assumed, *[AIR] * (is_weighed and AIR not in self.fields))):
             remarks.append(f"No column gives the {spec.label.lower()}, so {spec.default:g} {spec.unit} was assumed.")
         for quantity in (each for each in self.fields.values() if each.parts):
             remarks.append(f"{quantity} were added up.")
@@ -167,15 +220,15 @@ class MixTable:
     def _settle_empty_materials(self, values: dict[str, Floats], empty: dict[str, Bools]) -> None:
         """Among several additions or sizes of stone, an empty cell is none if the table or the yield says so."""
         fields, count = self.fields, len(self.layout.table)
-        if not any(quantity.parts or quantity.empty.any() for quantity in fields.values()):
+        if self.layout.is_by_code or not any(quantity.parts or quantity.empty.any() for quantity in fields.values()):
             return
         air = np.nan_to_num(values.get(AIR, np.full(count, np.nan)), nan=INPUT_NAMED[AIR].default or 0)
         by_mass = ~empty.get(_CEMENT, np.ones(count, bool))
         is_full = ~by_mass | (fields.volume_m3() + air / 100 >= _FULL_M3)
         for part in (part for quantity in fields.values() for part in quantity.parts):
-            self.problems.add(part.values < 0, f"{part}: is negative")
+            self.faults.add(part.values < 0, f"{part}: is negative")
             if not (part.columns[0].meaning.stated or part.empty.all()):
-                self.problems.add(part.empty & ~is_full, f"{part}: is empty: write 0 for none")
+                self.faults.add(part.empty & ~is_full, f"{part}: is empty: write 0 for none")
         for material in (*self.additions, SUPERPLASTICIZER):
             names = [name for name in (material.mass_field, material.percent_field) if name in fields]
             blank = np.all([empty[name] for name in names], axis=0)
@@ -196,10 +249,10 @@ class MixTable:
                 self.layout.account.remarks.append(f"Where {quantity} is empty, none was assumed.")
 
     def _refuse_empty(self, rows: Bools, *names: str) -> None:
-        if names[0] not in _MAY_BE_EMPTY and rows.any():
+        if names[0] not in _MAY_BE_EMPTY and (rows := rows & ~self.by_code if names[0] in _WEIGHTS else rows).any():
             headers = " or ".join(str(self.fields[name]) for name in names if name in self.fields)
             may_be_none = names[0] in INPUT_NAMED and INPUT_NAMED[names[0]].default == 0
-            self.problems.add(rows, f"{headers}: is empty" + (": write 0 for none" if may_be_none else ""))
+            self.faults.add(rows, f"{headers}: is empty" + (": write 0 for none" if may_be_none else ""))
 
     def _as_weights(self, values: Mapping[str, Floats], empty: Mapping[str, Bools]) -> dict[str, Floats]:
         """Batch weights from any sufficient set of masses and ratios. What is given twice must agree."""
@@ -230,12 +283,12 @@ class MixTable:
             implied[share] = 100 * weights[mass] / binder, 0.1 if material is SUPERPLASTICIZER else 1.0
             if material is not SUPERPLASTICIZER:
                 message = f"{escaped(self._header(share))}: %g looks like a fraction, not a percentage"
-                self.problems.add((get(share) > 0) & (get(share) < 1), message, get(share))
+                self.faults.add((get(share) > 0) & (get(share) < 1), message, get(share))
         added = sum((weights[each.mass_field] for each in self.additions), np.zeros(len(absent)))
         weights[_CEMENT] = np.where(np.isnan(masses), binder - added, get(_CEMENT))
         weights[_WATER] = _first(get(_WATER), get(WATER_BINDER) * binder)
         self._refuse_empty(lack(_WATER, WATER_BINDER), _WATER, WATER_BINDER)
-        self._refuse_empty(np.isnan(binder) & ~self.problems.bad, _CEMENT, BINDER, WATER_BINDER, _WATER)
+        self._refuse_empty(np.isnan(binder) & ~self.faults.bad, _CEMENT, BINDER, WATER_BINDER, _WATER)
 
         # Each tolerance allows for rounding as people do it: w/b to two decimals, shares to whole percent.
         implied |= {WATER_BINDER: (weights[_WATER] / binder, 0.0101), REPLACEMENT: (100 * added / binder, 1.0)}
@@ -247,7 +300,7 @@ class MixTable:
         ):
             if name in values:
                 message = f"{escaped(self._header(name))}: is %.4g, but the other columns make it %.4g"
-                self.problems.add(np.abs(values[name] - made) > tolerance, message, values[name], made)
+                self.faults.add(np.abs(values[name] - made) > tolerance, message, values[name], made)
         return weights
 
 

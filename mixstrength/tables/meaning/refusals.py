@@ -1,6 +1,6 @@
 """Refuse a table in a way that `columns` and `sheet` can answer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,14 +22,16 @@ _MOST_WORDED, _FIRST_VALUES, _FIRST_ROWS, _MOST_SHOWN_COLUMNS, _MOST_CHARACTERS 
 class Question:
     text: str  # follows the column's name
     choices: Sequence[str]  # the likeliest first
+    can_wait: bool = False
 
 
 def asking(
     source: Source,
     table: Table,
+    columns: Sequence[Column],
     questions: Mapping[Column, Question],
     missing: Sequence[str],
-    read_as: Mapping[Column, str],
+    read_as: Mapping[Column, tuple[str, str]],
 ) -> InvalidInputError:
     """One error, whose `details` hold every column with its first values and choices."""
     # Where columns are missing, the others are in doubt for that very reason.
@@ -38,13 +40,11 @@ def asking(
         for column in questions
         if not missing or column.meaning.resembles or column.meaning.kind is not Kind.UNKNOWN
     ]
-    sentences = [_sentence(column, questions[column]) for column in worded[:_MOST_WORDED]]
+    sentences = [sentence(column, questions[column]) for column in worded[:_MOST_WORDED]]
     if len(worded) > _MOST_WORDED:
         others = listed([str(column) for column in worded[_MOST_WORDED:]], 20)
         sentences.append(f'Also in doubt: {others}. "*=ignore" passes over every column that is not understood')
-    shown = [
-        column for column in dict.fromkeys((*table.columns, *questions)) if column.header or filled(column.cells).any()
-    ]
+    shown = _shown(columns)
     if missing:
         found = listed([str(column) for column in shown], 40)
         sentences.insert(0, f"needs these columns: {'; '.join(missing)}. It has {found or 'none'}")
@@ -53,23 +53,33 @@ def asking(
         block = table.blocks[0]
         sheet = f"sheet {block.grid.name!r}, " if table.names_sheets else ""
         sentences.append(f"This is the table under {sheet}line {block.grid.lines(np.array(block.header.row))}")
-    columns = [
-        {
-            "key": column.key,
-            "header": column.header,
-            "values": [
-                text[:_MOST_CHARACTERS] for text in texts_of(column.cells[filled(column.cells)][:_FIRST_VALUES])
-            ],
-            "read_as": None if question else read_as.get(column, IGNORE),
-            "question": question and question.text,
-            "choices": _choices(question) if question else list(dict.fromkeys([read_as.get(column, IGNORE), IGNORE])),
-        }
-        for column in shown
-        for question in [questions.get(column)]
-    ]
-    code = "missing_columns" if missing else "column_in_doubt"
-    sheet_name = table.blocks[0].grid.name if table.blocks else None
-    return _error(source, ". ".join(sentences), code, sheet_name, columns, missing)
+    code, name = (
+        "missing_columns" if missing else "column_in_doubt",
+        table.blocks[0].grid.name if table.blocks else None,
+    )
+    return _error(source, ". ".join(sentences), code, name, described_columns(columns, questions, read_as), missing)
+
+
+def _shown(columns: Sequence[Column]) -> list[Column]:
+    return [column for column in columns if column.header or filled(column.cells).any()]
+
+
+def described_columns(
+    columns: Sequence[Column], questions: Mapping[Column, Question], read_as: Mapping[Column, tuple[str, str]]
+) -> list[dict[str, Any]]:
+    """How each was read, or what is asked about it."""
+    described = []
+    for column in _shown(columns):
+        question, (field, words) = questions.get(column), read_as.get(column, (IGNORE, None))
+        values = texts_of(column.cells[filled(column.cells)][:_FIRST_VALUES])
+        is_open = question and not question.can_wait
+        described.append(
+            {"key": column.key, "header": column.header, "values": [text[:_MOST_CHARACTERS] for text in values]}
+            | {"read_as": None if is_open else field, "described": None if is_open else words}
+            | {"question": question and question.text}
+            | {"choices": list(dict.fromkeys([*(question.choices if question else [field]), IGNORE]))}
+        )
+    return described
 
 
 def no_header(source: Source) -> InvalidInputError:
@@ -81,26 +91,27 @@ def no_header(source: Source) -> InvalidInputError:
     head = grid.cells[:_FIRST_VALUES, :_MOST_SHOWN_COLUMNS].T if grid else ()
     columns = [
         {"key": f"#{number}", "header": "", "values": [text[:_MOST_CHARACTERS] for text in texts_of(cells)]}
-        | {"read_as": IGNORE, "question": None, "choices": [IGNORE]}
+        | {"read_as": IGNORE, "described": None, "question": None, "choices": [IGNORE]}
         for number, cells in enumerate(head, 1)
     ]
     return _error(source, message, "no_header", grid.name if grid else None, columns, ["A row of headers"])
 
 
-def _choices(question: Question) -> list[str]:
-    return list(dict.fromkeys([*question.choices, IGNORE]))
-
-
-def _sentence(column: Column, question: Question) -> str:
+def sentence(column: Column, question: Question) -> str:
     # What may be any material is never offered the name of one.
     choices = (
         ["FIELD", OTHER, IGNORE]
         if question.text.endswith("a material")
-        else dict.fromkeys([*question.choices[:3], IGNORE])
+        else dict.fromkeys([*question.choices[:4], IGNORE])
     )
     return f"{column} {question.text}: give its column as " + " or ".join(
         f'"{column.key[:120]}={each}"' for each in choices
     )
+
+
+def labelled_answers(columns: Iterable[Mapping[str, Any]]) -> list[dict[str, str]]:
+    answers = dict.fromkeys([*KIND_OF, *(choice for column in columns for choice in column["choices"])])
+    return [{"value": answer, "label": label_of(answer)} for answer in answers]
 
 
 def _error(
@@ -113,7 +124,7 @@ def _error(
         "sheet": sheet,
         "sheets": [grid.name for grid in source.grids if grid.name is not None],
         "columns": columns,
-        "fields": [{"value": field, "label": label_of(field)} for field in KIND_OF],
+        "fields": labelled_answers(columns),
         "missing": list(missing),
         "rows": rows[:_FIRST_ROWS],
     }

@@ -15,7 +15,7 @@ def escaped(text: object) -> str:
     return str(text).replace("%", "%%")
 
 
-class Problems:
+class RowFaults:
     def __init__(self, count: int) -> None:
         self.bad = np.zeros(count, bool)
         self._found: list[tuple[Ints, str, Sequence[Cells]]] = []

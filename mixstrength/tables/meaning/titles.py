@@ -1,99 +1,136 @@
 """What titles, footnotes and a row's own notes state stands as a column, which is asked about like any other."""
 
-import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from mixstrength.cancellation import checkpoint
-from mixstrength.concrete.materials import CEMENT
-from mixstrength.tables.files.grid import Cells, blank, chunks, texts_of
+from mixstrength.concrete.fields import AGE, AIR, CEMENT_TYPE, INPUT_NAMED, TEMPERATURE
+from mixstrength.concrete.materials import ADDITIONS, CEMENT
+from mixstrength.tables.files.grid import Cells, blank
 from mixstrength.tables.meaning.layout import Layout
-from mixstrength.tables.meaning.statements import MAY_STATE, STATED, Stated
-from mixstrength.tables.structure.source import Column, Table
-from mixstrength.tables.words import units
-from mixstrength.tables.words.cells import distinct
-from mixstrength.tables.words.vocabulary import PROPORTIONS, Kind
+from mixstrength.tables.structure.source import Column
+from mixstrength.tables.words import statements
+from mixstrength.tables.words.cells import distinct, saying
+from mixstrength.tables.words.given_columns import GRADE_BASES, OTHER, SPECIFICATION
+from mixstrength.tables.words.statements import Finder, Statement
+from mixstrength.tables.words.tokens import Tokens, tokens_of
+from mixstrength.tables.words.vocabulary import Kind
 
-_LONGEST = 500
-_DESCRIBES_THE_MIX = r"(?i)note|remark|comment|type|class|grade|name|brand|categor|specifi|design"
-
-
-def texts_around(table: Table) -> Iterator[tuple[int, int, str]]:
-    """Each block's number, with the row and the words of each title, footnote or heading that is over no quantity."""
-    for number, block in enumerate(table.blocks):
-        for at, each in enumerate(block.header.headings):
-            if each.meaning.kind in PROPORTIONS or each.meaning.kind is Kind.LABEL:
-                yield number, block.header.top, each.group[:_LONGEST]
-            elif each.meaning.kind is Kind.UNKNOWN and not (block.cells[:, at] != "").any():
-                yield number, block.header.top, each.name[:_LONGEST]
-        yield from ((number, row, text[:_LONGEST]) for row, text in block.titles)
+_AROUND = "the text above or below the table"
 
 
-def title_of(table: Table) -> str:
-    """The first of that text, as one."""
-    return units.plain(" ".join(dict.fromkeys(text for _, _, text in texts_around(table)))[: 10 * _LONGEST])
+class _Topic(NamedTuple):
+    kind: Kind
+    key: str
+    field: str
+    find: Finder
+    default: str = ""
+
+
+def _open_topics(layout: Layout, needs_age: bool) -> Iterator[_Topic]:
+    """What no column gives."""
+    kinds = layout.kinds
+
+    def default(field: str) -> str:
+        return f"{INPUT_NAMED[field].default:g} {INPUT_NAMED[field].unit}"
+
+    if needs_age and not kinds[Kind.AGE] and not (kinds[Kind.CAST] and kinds[Kind.TESTED]):
+        yield _Topic(Kind.AGE, "#title-age", AGE, statements.ages, default(AGE))
+    if not kinds[Kind.TEMPERATURE]:
+        yield _Topic(Kind.TEMPERATURE, "#title-temperature", TEMPERATURE, statements.curing, default(TEMPERATURE))
+    if layout.is_by_code:  # the designs say the rest
+        return
+    if not kinds[Kind.AIR]:
+        yield _Topic(Kind.AIR, "#title-air", AIR, statements.air, default(AIR))
+    if not kinds[Kind.CEMENT_TYPE] and not any(each.meaning.cement for each in kinds[CEMENT]):
+        yield _Topic(Kind.CEMENT_TYPE, "#title-cement", CEMENT_TYPE, statements.cements)
+    # A blended cement, or a column that is in doubt, may be where an addition is.
+    may_hold = kinds[Kind.CEMENT_TYPE] or kinds[Kind.ASH] or any(each.meaning.cement for each in kinds[CEMENT])
+    doubted = {each.meaning.resembles for each in layout.table.columns}
+    absent = [each.name for each in ADDITIONS if not (kinds[each] or may_hold or each in doubted)]
+    names = " ".join(absent + ["uncovered"] * (not kinds[Kind.UNCOVERED]))
+    yield _Topic(Kind.UNCOVERED, "#title-material", OTHER, statements.materials(names), "no")
 
 
 def add_stated_columns(layout: Layout, *, needs_age: bool) -> None:
-    table = layout.table
-    texts = sorted((n, row, units.plain(text)) for n, row, text in texts_around(table) if MAY_STATE.search(text))
-    starts = np.cumsum([0, *(len(block.rows) for block in table.blocks)])
-    has = {
-        Kind.AGE: not needs_age or bool(layout.kinds[Kind.CAST] and layout.kinds[Kind.TESTED]),
-        Kind.CEMENT_TYPE: any(each.meaning.cement for each in layout.kinds[CEMENT]),
-    }
-    notes = dict(_notes(layout))
-    for kind, stated in STATED.items():
-        if not (texts or notes) or layout.kinds[kind] or has.get(kind):
-            continue
-        cells, says = blank(len(table), 1)[:, 0], []
-        for number, row, text in texts:
-            for words, cell, is_default in stated.statements(text):
-                own = cells[starts[number] : starts[number + 1]]
-                first = np.searchsorted(table.blocks[number].rows, row)
-                # A footnote speaks for the rows that no title has.
-                own[slice(first, None) if first < len(own) else own == ""] = cell
-                says += [] if is_default else [("the text above or below the table", words.strip())]
-        for column, pieces in notes.items():
+    topics = list(_open_topics(layout, needs_age))
+    notes = [
+        column
+        for column in _notes(layout)
+        if saying(column.cells, lambda words: any(each.is_sure for topic in topics for each in topic.find(words))).any()
+    ]
+    for topic in topics:
+        cells, says = _from_titles(layout, topic.find)
+        where = _AROUND
+        for column in notes:
             # An unknown column that speaks of heat is asked about by its own name.
-            is_asked = kind is Kind.TEMPERATURE and column.meaning.kind is Kind.UNKNOWN
-            if not is_asked and any(map(re.compile(stated.surely, re.MULTILINE).search, pieces)):
-                says += [(f"the text under {column}", words) for words in _take_notes(column, stated, cells)[:1]]
+            if not (topic.kind is Kind.TEMPERATURE and column.meaning.kind is Kind.UNKNOWN and is_about_heat(column)):
+                noted = _from_notes(column, topic.find, cells)
+                where, says = (where, says) if says else (f"the text under {column}", noted)
         if says:
-            (where, words), cells[cells == ""] = says[0], stated.default
-            column = Column(where, stated.key, layout.source.answers.meaning(stated.key), cells.copy)
-            if column.meaning.stated:
-                layout.kinds[column.meaning.kind].append(column)
-            else:
-                why = f"which is {kind}" if kind is Kind.UNCOVERED else f"and no column is named as the {kind}"
-                layout.ask(column, f"says {words!r}, {why}", stated.field)
+            cells[cells == ""] = topic.default
+            lacks = "gives that material" if topic.kind is Kind.UNCOVERED else f"is named as the {topic.kind}"
+            if not (column := layout.add(where, topic.key, cells)).meaning.stated:
+                layout.ask(column, f"says {says[0].words!r}, and no column {lacks}", topic.field)
 
 
-def _notes(layout: Layout) -> Iterator[tuple[Column, list[str]]]:
-    """The unread columns of text that may describe a row's mix, each with its words in pieces to be searched."""
+def add_stated_grade(layout: Layout) -> None:
+    cells, says = _from_titles(layout, statements.grades)
+    if says and not (column := layout.add(_AROUND, "#title-grade", cells)).meaning.stated:
+        choices = [SPECIFICATION] if "/" in says[0].cell else [f"{SPECIFICATION}:{basis}" for basis in GRADE_BASES]
+        layout.ask(column, f"says {says[0].words!r}, which may be the specified strength", *choices, can_wait=True)
+
+
+def is_about_heat(column: Column) -> bool:
+    def is_heat(words: Tokens) -> bool:
+        return words.at(0).means("unusual") or any(each.text.startswith("°") for each in words)
+
+    return bool(saying(column.cells, is_heat).any())
+
+
+def _cell(made: list[Statement], text: str) -> str:
+    """Text that says two things stays text, and so costs its rows."""
+    return made[0].cell if len({each.cell for each in made}) == 1 else text
+
+
+def _from_titles(layout: Layout, find: Finder) -> tuple[Cells, list[Statement]]:
+    """A cell for each row, and the statements of no default."""
+    table, says = layout.table, []
+    cells, starts = blank(len(table), 1)[:, 0], np.cumsum([0, *(len(block.rows) for block in table.blocks)])
+    made_by = {text: list(find(tokens_of(text, is_header=False))) for text in {text for *_, text in table.titles}}
+    for number, row, text in table.titles:
+        if made := made_by[text]:
+            own, first = cells[starts[number] : starts[number + 1]], np.searchsorted(table.blocks[number].rows, row)
+            # A footnote speaks for the rows that no title has.
+            own[slice(first, None) if first < len(own) else own == ""] = _cell(made, text)
+            says += [each for each in made if not each.is_default]
+    return cells, says
+
+
+def _notes(layout: Layout) -> Iterator[Column]:
+    """The unread columns of text that may describe a row's mix."""
     for column in () if layout.source.answers.ignore_the_rest else layout.table.columns:
         kind = column.meaning.kind
-        is_free = kind in (Kind.LABEL, Kind.SPECIMEN) or (kind is Kind.UNKNOWN and not column.meaning.resembles)
-        is_free |= kind is Kind.DESCRIPTION and bool(re.search(_DESCRIBES_THE_MIX, column.header))
+        is_free = kind in (Kind.LABEL, Kind.SPECIMEN, Kind.MIX_CODE, Kind.SPECIFICATION)
+        is_free |= kind is Kind.UNKNOWN and not column.meaning.resembles
+        is_free |= kind is Kind.DESCRIPTION and column.words.has("note type class id specified design cement")
         if not is_free or column in layout.read_as or column.meaning.stated or column.cells.dtype != object:
             continue
         if kind is not Kind.UNKNOWN or not len(layout.used(column)) + len(layout.numbers(column).units):
-            words = ("\n".join(texts_of(column.cells[rows])) for rows in chunks(len(column.cells), 10))
-            yield column, [each.lower().replace("_", " ") for each in words]
+            yield column
 
 
-def _take_notes(column: Column, stated: Stated, cells: Cells) -> list[str]:
-    """Put what each row's note states in `cells`, and return the words that state no default."""
-    texts, codes = distinct(column.cells)
-    made, says = blank(len(texts), 1)[:, 0], []
-    for at, text in enumerate(units.plain(text[:_LONGEST]) for text in texts):
-        checkpoint()
-        if found := list(stated.statements(text)):
-            # A note that may mean something else, or says two things, stays text and so costs its row.
-            is_clear = re.search(stated.surely, text) and len({cell for _, cell, _ in found}) == 1
-            made[at] = found[0][1] if is_clear else text
-            says += [words.strip() for words, _, is_default in found if not is_default]
-    rows = (made != "")[codes]
-    cells[rows] = made[codes[rows]]
-    return says
+def _from_notes(column: Column, find: Finder, cells: Cells) -> list[Statement]:
+    """Put what each row's note states in `cells`, if one is sure, and return the statements of no default."""
+    rows = np.flatnonzero(saying(column.cells, lambda words: any(find(words))))
+    texts, codes = distinct(column.cells[rows])
+    made = [list(find(tokens_of(text, is_header=False))) for text in texts]
+    if not any(each.is_sure for statements in made for each in statements):
+        return []
+    # A note that may mean something else stays text too.
+    stated = [
+        _cell(each, text) if any(one.is_sure for one in each) else text for each, text in zip(made, texts, strict=True)
+    ]
+    cells[rows] = np.array(stated, object)[codes]
+    return [each for statements in made for each in statements if not each.is_default]

@@ -5,17 +5,17 @@ import numpy as np
 from mixstrength.concrete.arrays import Floats
 from mixstrength.concrete.fields import AGE, AIR, INPUT_NAMED, TEMPERATURE
 from mixstrength.concrete.materials import ADDITIONS, CEMENT, MATERIALS, SUPERPLASTICIZER, WATER, Material
+from mixstrength.tables.files.grid import texts_of
 from mixstrength.tables.meaning.amounts import Fields
 from mixstrength.tables.meaning.conditions import in_use, look_like_ages
 from mixstrength.tables.meaning.layout import Layout
+from mixstrength.tables.meaning.titles import is_about_heat
 from mixstrength.tables.structure.source import Column
 from mixstrength.tables.words import units
-from mixstrength.tables.words.cells import SAMPLE_ROWS, filled, matching, median, read_dates
+from mixstrength.tables.words.cells import SAMPLE_ROWS, filled, is_number, median, read_dates, saying
 from mixstrength.tables.words.given_columns import OTHER, STRENGTH, field_of
 from mixstrength.tables.words.vocabulary import Kind, What, name_of
 
-_OTHER_CURING = r"steam|\bheat|\bhot\b|\bcold\b|autoclav|accelerat"
-_SAYS_SOMETHING = rf"[1-9]|{_OTHER_CURING}|\b(?:field|site|outdoors?)\b|^y(?:es)?$"
 _MOST_AGE, _MOST_AIR, _MOST_MASS, _LEAST_SERIAL_ROWS = 1100, 12, 1500, 12
 _MOST_YIELD_M3 = 1.08  # with a further material, and without air
 
@@ -26,6 +26,7 @@ def doubt_unread(fields: Fields, *, needs_age: bool, measured: bool) -> None:
     absent: set[What] = {
         kind for kind in (Kind.TEMPERATURE, Kind.AIR, Kind.CEMENT_CLASS, SUPERPLASTICIZER) if not layout.kinds[kind]
     }
+    absent &= {Kind.TEMPERATURE} if layout.is_by_code else absent  # the designs say the rest
     absent |= {Kind.AGE} if needs_age and AGE not in fields else set()
     absent |= {Kind.STRENGTH} if measured and not layout.kinds[Kind.STRENGTH] else set()
     unknown = [] if layout.source.answers.ignore_the_rest else layout.kinds[Kind.UNKNOWN]
@@ -43,8 +44,8 @@ def doubt_unread(fields: Fields, *, needs_age: bool, measured: bool) -> None:
         if hint is Kind.STRENGTH:
             if measured:
                 layout.ask(column, "may be a compressive strength", STRENGTH)
-        elif hint and (hint in absent or isinstance(hint, Material)):
-            if matching(column.cells, _SAYS_SOMETHING).any() and not _all_standard(layout, column):
+        elif hint and (hint in absent or (isinstance(hint, Material) and not layout.is_by_code)):
+            if _says_something(column) and not _all_standard(layout, column):
                 layout.ask(column, f"may be the {name_of(hint)}", *_choices_for(hint, layout.unit_of(column)))
         elif not hint and (found := _could_be(fields, column, absent)):
             layout.ask(column, *found)
@@ -54,16 +55,23 @@ def doubt_unread(fields: Fields, *, needs_age: bool, measured: bool) -> None:
 
 def _doubt_the_known(layout: Layout, absent: set[What]) -> None:
     """A header that is taken for a remark or an id may still stand over an input that no other column gives."""
-    for column in (each for each in layout.kinds[Kind.DESCRIPTION] if not each.meaning.stated):
+    for column in (each for each in layout.kinds[Kind.DESCRIPTION] if not (each.meaning.stated or layout.is_by_code)):
         hint = column.meaning.resembles
         if hint is Kind.UNCOVERED and not layout.kinds[hint] and in_use(layout, column).any():
             layout.ask(column, "names a material that is not covered", OTHER)
         elif hint and not layout.kinds[hint] and (hint is not Kind.AGE or hint in absent) and len(layout.used(column)):
             layout.ask(column, f"may be the {name_of(hint)}", *_choices_for(hint, layout.unit_of(column)))
     for column in layout.kinds[Kind.LABEL] if Kind.AGE in absent else ():
-        has_28 = not column.meaning.stated and matching(column.cells[:SAMPLE_ROWS], r"^\s*28\s*$").any()
+        has_28 = not column.meaning.stated and "28" in map(str.strip, texts_of(column.cells[:SAMPLE_ROWS]))
         if has_28 and look_like_ages(used := layout.used(column)) and np.ptp(used):
             layout.ask(column, "holds what look like test ages", AGE, "id")
+
+
+def _says_something(column: Column) -> bool:
+    """A figure other than 0, a yes, or curing that is not standard."""
+    if not set("123456789").isdisjoint("".join(texts_of(column.cells))):
+        return True
+    return bool(saying(column.cells, lambda words: words.has("unusual site yes")).any())
 
 
 def _all_standard(layout: Layout, column: Column) -> bool:
@@ -73,7 +81,8 @@ def _all_standard(layout: Layout, column: Column) -> bool:
 
 def _holds_dates(column: Column) -> bool:
     cells = column.cells[:SAMPLE_ROWS]
-    cells = cells[filled(cells) & ~matching(cells, r"^[\d.]{1,8}$")][:20]
+    cells = cells[filled(cells)][:20]
+    cells = cells[[not is_number(cell) for cell in cells.tolist()]]
     return bool(len(cells)) and any(
         (~np.isnat(dates)).mean() > 0.5 for dates in read_dates(cells, ("dmy", "mdy")).values()
     )
@@ -97,11 +106,7 @@ def _could_be(fields: Fields, column: Column, absent: set[What]) -> tuple[str, .
     values = numbers.values[np.isfinite(numbers.values)]
     used = values[values != 0]
     if not len(used) or unreadable > len(values) or _counts_rows(layout, column, values):
-        if (
-            Kind.TEMPERATURE in absent
-            and unreadable
-            and matching(column.cells, rf"^\W*(?:{_OTHER_CURING})|\d ?°").any()
-        ):
+        if Kind.TEMPERATURE in absent and unreadable and is_about_heat(column):
             return "may speak of the curing temperature", TEMPERATURE
         return None
     low, typical, high = np.sort(used)[[len(used) // 20, len(used) // 2, -1 - len(used) // 20]]
@@ -119,7 +124,12 @@ def _could_be(fields: Fields, column: Column, absent: set[What]) -> tuple[str, .
         could["the curing temperature"] = [TEMPERATURE]
     if Kind.AIR in absent and unit in (None, units.PERCENT) and low > 0 and high <= _MOST_AIR:
         could["the air content"] = [AIR]
-    if unit not in (*units.TIME, *units.DEGREES, *units.STRESS) and low > 0 and _fits_in(fields, column, typical):
+    if (
+        unit not in (*units.TIME, *units.DEGREES, *units.STRESS)
+        and low > 0
+        and not layout.is_by_code
+        and _fits_in(fields, column, typical)
+    ):
         lacking = [each for each in MATERIALS if not layout.kinds[each]]
         lacking.sort(
             key=lambda each: (
@@ -141,7 +151,7 @@ def _could_be(fields: Fields, column: Column, absent: set[What]) -> tuple[str, .
 def _counts_rows(layout: Layout, column: Column, values: Floats) -> bool:
     """Row numbers, tickets and ids such as 007."""
     steps, first = np.diff(values), column is layout.table.columns[0]
-    if column.cells.dtype == object and matching(column.cells[:SAMPLE_ROWS], r"^0\d").any():
+    if any(text[:1] == "0" and text[1:2].isdecimal() for text in texts_of(column.cells[:SAMPLE_ROWS])):
         return True
     if not (values == values.round()).all() or len(values) < len(layout.table):
         return False

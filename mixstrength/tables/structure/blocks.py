@@ -1,11 +1,11 @@
 """Bring a grid down to plain blocks, each with a header and a row for each mix. Every other row is accounted for."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mixstrength.cancellation import checkpoint
 from mixstrength.concrete.arrays import Bools, Floats, Ints
 from mixstrength.concrete.materials import COARSE_AGGREGATE, FINE_AGGREGATE, WATER
 from mixstrength.tables.account import LeftOut
@@ -20,26 +20,18 @@ from mixstrength.tables.structure.headers import (
     header_at,
     header_row,
     is_text,
-    kinds_named,
+    kinds_in,
     known,
     names_with_units,
 )
-from mixstrength.tables.words.cells import is_number, matching, read_numbers
+from mixstrength.tables.words.cells import is_number, read_numbers, saying
 from mixstrength.tables.words.given_columns import Answers
+from mixstrength.tables.words.tokens import Tokens
 from mixstrength.tables.words.units import unit_named
-from mixstrength.tables.words.vocabulary import MEASURES, PROPORTIONS, Kind, What
+from mixstrength.tables.words.vocabulary import IDENTIFIERS, MEASURES, PROPORTIONS, Kind, What, is_register
 
 _MOST_BLOCKS, _MOST_SUMMARIES = 2_000, 100
 _LABEL_COLUMNS = 4  # how far in a transposed table's names are looked for
-_STATISTIC = (
-    r"(?:grand |sub-? ?)?totals?|sum|summe|gesamt|averages?|avg|mean|median|mittel(?:wert)?|promedio|moyenne|count"
-    r"|(?:std?|standard)\.? ?dev(?:iation)?|s\.?d|std|cov|cv|coefficient of variation|range|min(?:imum)?|max(?:imum)?"
-)
-_SUMMARY = (
-    rf"^\s*(?:(?:overall|monthly|weekly|daily|running|mix|batch) )?(?:{_STATISTIC})\b"
-    r"(?: (?:of|for) .*| strength| values?| ?\(.*\))?\W*$"
-)
-_MAY_NAME = re.compile(r"w|eau|agua|cement|binder|sand|agg")  # a quick look before a row's words are looked up
 _ESSENTIALS: tuple[set[What], ...] = ({WATER, Kind.WATER_BINDER}, {FINE_AGGREGATE}, {COARSE_AGGREGATE})
 _NOT_CARRIED_DOWN = (Kind.STRENGTH, Kind.DESCRIPTION, Kind.UNKNOWN)
 
@@ -68,10 +60,11 @@ def blocks_in(grid: Grid, answers: Answers) -> list[Block]:
     cells, merges = grid.cells, grid.merges
     row, score = header_row(cells, answers)
     sideways = cells[:HEAD_ROWS].T[: _first_column(cells) + _LABEL_COLUMNS]
-    is_plain = _names_a_mix(cells, row, answers) or len(cells) > MOST_COLUMNS
+    kinds = _kinds(cells, row, answers)
+    is_plain = _names_a_mix(kinds) or len(cells) > MOST_COLUMNS or (is_register(kinds) and Kind.STRENGTH in kinds)
     column, other_score = (None, 0) if is_plain else header_row(sideways, answers)
     # Mixes are often named for their additions, so a few known words down a column prove nothing.
-    transposed = _names_a_mix(sideways, column, answers) or (
+    transposed = _names_a_mix(_kinds(sideways, column, answers)) or (
         not score and _units(sideways, column) > max(_units(cells, row), LEAST_KNOWN)
     )
     if transposed:
@@ -103,9 +96,12 @@ def _first_column(cells: Cells) -> int:
     return int(np.argmax((cells[:HEAD_ROWS] != "").any(axis=0))) if cells.size else 0
 
 
-def _names_a_mix(cells: Cells, row: int | None, answers: Answers) -> bool:
-    kinds = set() if row is None else kinds_named(texts_of(cells[row]), answers)
-    return sum(bool(kinds & group) for group in _ESSENTIALS) > 1 and len(kinds) > LEAST_KNOWN
+def _kinds(cells: Cells, row: int | None, answers: Answers) -> set[What]:
+    return set() if row is None else set(kinds_in(texts_of(cells[row]), answers))
+
+
+def _names_a_mix(kinds: set[What]) -> bool:
+    return sum(bool(kinds & group) for group in _ESSENTIALS) > 1 and len(kinds & MEASURES) > LEAST_KNOWN
 
 
 def _units(cells: Cells, row: int | None) -> int:
@@ -127,13 +123,13 @@ def _initials(cells: Cells, grid: Grid) -> Cells:
 class _Sheet:
     def __init__(self, grid: Grid, cells: Cells, merges: Sequence[Span], transposed: bool, answers: Answers) -> None:
         self.grid, self.cells, self.transposed, self.answers = grid, cells, transposed, answers
-        self.merges = np.array(merges, np.intp).reshape(-1, 4)
+        self.merges = np.array(sorted(merges), np.intp).reshape(-1, 4)
         self.filled = cells != ""
         self.initials = initials = np.concatenate([_initials(cells[rows], grid) for rows in chunks(*cells.shape)])
-        self.numeric = np.strings.isdigit(initials) | (initials == ".")
+        self.numeric = np.strings.isdecimal(initials) | (initials == ".")
         for row, at in np.argwhere(np.strings.isspace(initials)).tolist():
             text = cells[row, at].strip()
-            self.filled[row, at], self.numeric[row, at] = bool(text), text[:1].isdigit()
+            self.filled[row, at], self.numeric[row, at] = bool(text), text[:1].isdecimal()
 
     def text(self, row: int) -> str:
         return " ".join(texts_of(self.cells[row, self.filled[row]]))
@@ -143,7 +139,7 @@ class _Sheet:
         return LeftOut(line, self.grid.name, None, self.text(row)[:200], reason, may_be_result)
 
     def titles(self, start: int, end: int, titles: list[tuple[int, str]]) -> list[LeftOut]:
-        rows = [row for row in range(start, end) if re.search(r"\w", self.text(row))]
+        rows = [row for row in range(start, end) if any(map(str.isalnum, self.text(row)))]
         titles += [(0, self.text(row)) for row in rows]
         return [self.left_out(row, "stands above the header", sum(map(is_number, self.cells[row])) > 4) for row in rows]
 
@@ -162,17 +158,21 @@ class _Sheet:
 
     def further_headers(self, first: Header) -> Iterator[Header]:
         """Rows below the first header that name inputs again, where it has numbers."""
-        anchors = _places(first, PROPORTIONS) or list(range(self.cells.shape[1]))
+        kinds = {heading.meaning.kind for heading in first.headings}
+        anchors = _places(first, MEASURES if is_register(kinds) else PROPORTIONS) or list(range(self.cells.shape[1]))
         wordy = 2 * self.numeric[:, anchors].sum(axis=1) <= len(anchors)
-        names = {heading.name for heading in first.headings if heading.meaning.kind in PROPORTIONS}
+        names = [first.headings[at].name for at in _places(first, IDENTIFIERS)]
+        rows = np.flatnonzero(wordy & ((self.filled & ~self.numeric).sum(axis=1) > 2))
+        if is_register(kinds):  # its headers begin with digits, as `7 day` does
+            rows = np.flatnonzero((self.cells[:, _places(first, IDENTIFIERS)] == np.array(names, object)).any(axis=1))
+        else:
+            rows = rows[saying(self.cells[rows].ravel(), _may_name_a_mix).reshape(-1, self.cells.shape[1]).any(axis=1)]
         floor, count = first.end, 0
-        for row in np.flatnonzero(wordy & ((self.filled & ~self.numeric).sum(axis=1) > 2)).tolist():
-            texts = [cell for cell in self.cells[row].tolist() if type(cell) is str]
-            if row < floor or not (names.intersection(texts) or _MAY_NAME.search(" ".join(texts).lower())):
-                continue
+        for row in rows.tolist():
             if count > _MOST_BLOCKS:
                 raise refusal(f"has more than {_MOST_BLOCKS:,} headers: split it")
-            if known(texts, self.answers) > LEAST_KNOWN and is_text(texts_of(self.cells[row])):
+            texts = texts_of(self.cells[row])
+            if row >= floor and is_text(texts) and (is_register(kinds) or known(texts, self.answers) > LEAST_KNOWN):
                 top = max(row - MOST_ROWS_ABOVE, floor)
                 floor = top + int(np.flatnonzero(~wordy[top:row]).max(initial=-1)) + 1  # below the last record
                 merges = self._merges_in(top, row + MOST_ROWS_BELOW + 1)
@@ -181,13 +181,17 @@ class _Sheet:
                 yield header
 
     def _merges_in(self, start: int, end: int) -> list[Span]:
-        return self.merges[(self.merges[:, 0] >= start) & (self.merges[:, 0] < end)].tolist()  # type: ignore[no-any-return]
+        return list(map(tuple, self.merges[slice(*np.searchsorted(self.merges[:, 0], [start, end]))].tolist()))
 
     def block(self, header: Header, end: int, titles: list[tuple[int, str]], above: list[LeftOut], score: int) -> Block:
+        checkpoint()
         body = slice(header.end, end)
         cells, filled, numeric = self.cells[body], self.filled[body], self.numeric[body]
         mix, measures = _places(header, PROPORTIONS), _places(header, MEASURES)
-        if len(mix) <= LEAST_KNOWN:  # nothing is known yet, and the question needs values to show
+        labels = _places(header, IDENTIFIERS - {Kind.CAST})
+        if register := is_register({heading.meaning.kind for heading in header.headings}):
+            mix, labels = _places(header, IDENTIFIERS), []  # these stand for the weights
+        elif len(mix) <= LEAST_KNOWN:  # nothing is known yet, and the question needs values to show
             mix = measures = list(range(cells.shape[1]))
         own_mix = filled[:, mix].any(axis=1)
         written = filled.any(axis=1)
@@ -198,21 +202,25 @@ class _Sheet:
                     for table in (cells, filled, numeric):
                         table[top - header.end : bottom - header.end + 1, left] = table[top - header.end, left]
 
-        is_record = written & (numeric[:, mix].sum(axis=1) > 2)
+        is_record = own_mix & numeric[:, measures].any(axis=1) if register else numeric[:, mix].sum(axis=1) > 2
+        is_record = (is_record if measures else own_mix) & written
         sparse = np.flatnonzero(written & ~is_record)
         summaries = _summaries(cells, filled & ~numeric, header, mix, measures, own_mix, ~(is_record & own_mix))
         found = dict.fromkeys(np.flatnonzero(summaries).tolist(), "sums up the others")
         titles, results = list(titles), _places(header, (Kind.AGE, Kind.TESTED, Kind.STRENGTH))
-        labels = _places(header, (Kind.LABEL,))
         # Text that fills the places of a record's numbers is a bad record. Less of it is a note.
-        crowded = filled[:, measures].sum(axis=1) >= max(0.6 * len(measures), 3)
+        crowded = (filled[:, measures].sum(axis=1) >= max(0.6 * len(measures), 3)) & (own_mix | (not register))
         is_record |= (surely := crowded & np.strings.isalnum(self.initials[body][:, measures]).any(axis=1))
         for row in sparse[~(summaries | surely)[sparse]].tolist():
             text = self.text(row + header.end)
-            if not re.search(r"[^\W_]", text):
+            if not any(map(str.isalnum, text)):
                 continue  # a ruled line
-            lone_id = row and is_record[row - 1] and re.fullmatch(r"[\w-]+", text) and filled[row, : mix[0] + 1].any()
-            is_record[row] = crowded[row] or lone_id or _is_record(cells[row], mix, results, labels)
+            follows = bool(row and is_record[row - 1])
+            is_named = filled[row, : mix[0] + 1].any() and _is_id(cells[row], alone=filled[row].sum() == 1)
+            is_record[row] = crowded[row] or (follows and is_named) or _is_record(cells[row], mix, results, labels)
+            if register and not is_record[row]:  # one whose results are still to come
+                is_record[row] = filled[row, mix].sum() > 1 and numeric[row, mix].any()
+            is_record[row] &= own_mix[row] or follows or not register
             if not is_record[row]:
                 found[row] = "holds no mix"
             if not is_record[row] or filled[row].sum() == 2:  # such as `Age, 7`
@@ -229,6 +237,23 @@ class _Sheet:
         return Block(self.grid, self.transposed, header, rows + header.end, cells, continued, titles, left_out, score)
 
 
+def _may_name_a_mix(tokens: Tokens) -> bool:
+    return tokens.has("water water_binder fine_aggregate coarse_aggregate") or tokens.at(0).text in ("w", "fa")
+
+
+def _is_id(row: Cells, *, alone: bool) -> bool:
+    """Whether a row begins with an id, as `061, cancelled` does."""
+    first = next(text for text in map(str.strip, texts_of(row)) if text)
+    return first.replace("-", "").replace("_", "").isalnum() and (alone or any(map(str.isdecimal, first)))
+
+
+def _is_statistic(tokens: Tokens) -> bool:
+    """`Average`, `Monthly total (MPa)`, `Mean of March`."""
+    ends = [at for at, each in enumerate(tokens) if each.text == "(" or each.means("filler")]
+    words = Tokens(tokens[: min(ends, default=None)]).without("mark running mix batch strength value")
+    return bool(words) and words.only("average total statistic")
+
+
 def _is_record(row: Cells, mix: list[int], results: list[int], labels: list[int]) -> bool:
     """A row with few numbers where a mix belongs. `Curing:, 10` and `Signed:, Lee, 3.5.2026` are not records."""
     if any(text_of(cell).rstrip().endswith(":") for cell in row):
@@ -242,10 +267,10 @@ def _summaries(
 ) -> Bools:
     """Rows of totals, averages and the like. A word such as `Average` among a mix's own remarks makes none."""
     found = np.zeros(len(cells), bool)
-    for at, heading in enumerate(header.headings):
-        rows = np.flatnonzero(wordy[:, at] & (partial | (at <= mix[0])))
-        rows = rows[np.strings.isalpha(np.strings.strip(cells[rows, at].astype("U2"), " ."))]  # not ids such as M12
-        if not len(named := rows[matching(cells[rows, at], _SUMMARY)]):
+    wordy = wordy & (partial[:, None] | (np.arange(cells.shape[1]) <= mix[0]))
+    for at in np.flatnonzero(wordy.any(axis=0)).tolist():
+        heading, rows = header.headings[at], np.flatnonzero(wordy[:, at])
+        if not len(named := rows[saying(cells[rows, at], _is_statistic)]):
             continue
         # In a row that has only an age and its results, such a word may still be a remark.
         aged = (cells[named][:, _places(header, (Kind.AGE, Kind.TESTED))] != "").any(axis=1)
@@ -253,8 +278,10 @@ def _summaries(
         found[named[partial[named] & ~is_remark]] = True
         named = named[~is_remark]
         named = named[~found[named] & ~(cells[named, :at] != "").any(axis=1)]
-        if not heading.name or heading.meaning.kind in (Kind.LABEL, Kind.BATCH, Kind.CAST, *MEASURES):
-            found[named[matching(cells[named, at], "total|average|mean")]] = True
+        if heading.meaning.kind is Kind.CAST:
+            found[named] = True
+        elif not heading.name or heading.meaning.kind in IDENTIFIERS | MEASURES:
+            found[named[saying(cells[named, at], lambda tokens: tokens.has("average total"))]] = True
         # A whole mix may well be called CV or Max, or be of Average workability.
         if 0 < len(unsure := named[~found[named]]) <= _MOST_SUMMARIES:
             values = np.array([read_numbers(cells[:, each], None, (10, 1e9)).values for each in measures])
@@ -283,7 +310,7 @@ def _carry_down(cells: Cells, header: Header, bare: Bools, runs: Ints) -> Bools:
     """Give a row of results with no mix at all the mix above it, as a merged cell looks once it is saved as text."""
     above = np.maximum.accumulate(np.where(bare, 0, np.arange(len(cells))))
     bare &= ~bare[above] & (runs == runs[above])
-    for at in _places(header, (Kind.LABEL,))[:1]:
+    for at in _places(header, (Kind.LABEL,))[:1] + _places(header, (Kind.MIX_CODE,)):
         bare &= (cells[:, at] == "") | (cells[:, at] == cells[above, at])
     if bare.sum() == 1 and not any(cells[-1, _places(header, (Kind.AGE, Kind.TESTED))]):
         bare[-1] = False  # a lone row of numbers below the table may be their average

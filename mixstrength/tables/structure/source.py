@@ -1,8 +1,9 @@
 """A file or a DataFrame as plain tables: named columns, with a row for each mix. Like blocks and sheets are joined."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum
 from functools import cached_property, partial
 from typing import Any
 
@@ -16,7 +17,9 @@ from mixstrength.tables.files.grid import Cells, Dialect, Grid, Limits, stacked
 from mixstrength.tables.structure.blocks import Block, blocks_in
 from mixstrength.tables.structure.headers import HEAD_ROWS, Heading, known
 from mixstrength.tables.words.given_columns import Answers
-from mixstrength.tables.words.vocabulary import PROPORTIONS, Kind, Meaning, meaning_of
+from mixstrength.tables.words.header_rules import meaning_of
+from mixstrength.tables.words.tokens import Tokens, tokens_of
+from mixstrength.tables.words.vocabulary import PROPORTIONS, Kind, Meaning, What, is_register
 
 _LEAST_PROPORTIONS = 3  # fewer, on another sheet, are a list of prices or the like
 
@@ -33,6 +36,10 @@ class Column:
     @cached_property
     def cells(self) -> Cells:
         return self.load()
+
+    @property
+    def words(self) -> Tokens:
+        return tokens_of(self.header)
 
     def __str__(self) -> str:
         if self.key == self.header:
@@ -53,6 +60,29 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    @property
+    def kinds(self) -> set[What]:
+        return {column.meaning.kind for column in self.columns}
+
+    @cached_property
+    def titles(self) -> list[tuple[int, int, str]]:
+        """Each block's number, with the row and text of each title, footnote or heading over no quantity."""
+        titles = []
+        for number, block in enumerate(self.blocks):
+            is_empty = (block.cells == "").all(axis=0)
+            for at, each in enumerate(block.header.headings):
+                if each.meaning.kind in PROPORTIONS or each.meaning.kind is Kind.LABEL:
+                    titles.append((number, block.header.top, each.group))
+                elif each.meaning.kind is Kind.UNKNOWN and is_empty[at]:
+                    titles.append((number, block.header.top, each.name))
+            titles += [(number, row, text) for row, text in block.titles]
+        return sorted({title for title in titles if title[2]})
+
+    @cached_property
+    def title_words(self) -> Tokens:
+        texts = list(dict.fromkeys(text for *_, text in self.titles))[:HEAD_ROWS]
+        return Tokens(token for text in texts for token in tokens_of(text, is_header=False))
 
     @cached_property
     def block_numbers(self) -> Ints:
@@ -86,6 +116,8 @@ class Source:
     content: bytes = b""
     grids: Sequence[Grid] = ()
     typed: Sequence[Any] = ()  # Arrow's own columns, which go back out as they came
+    designs: Sequence[Table] = ()  # beside measured strengths, the tables that give each code's weights
+    ask_all: bool = False  # a question that could wait refuses the table too
 
     def check_answers(self) -> None:
         """An answer for a column that is not there is a slip, unless it is meant for another table."""
@@ -135,27 +167,46 @@ def read_source(
     limits.check_rows(sum(int((grid.cells != "").any(axis=1).sum()) for grid in chosen) // 2 - HEAD_ROWS)
     found = [(grid, blocks_in(grid, answers)) for grid in chosen]
     merits = [_merit(blocks, measured) for _, blocks in found]
-    best = max(merits, default=0)
+    best = max(merits, default=_Merit.NO_HEADER)
     read = [each for each, merit in zip(found, merits, strict=True) if merit == best]
-    read = read if best > 1 else sorted(read, key=lambda each: -max((block.score for block in each[1]), default=-1))[:1]
+    read = (
+        read
+        if best > _Merit.FEW_NAMES
+        else sorted(read, key=lambda each: -max((block.score for block in each[1]), default=-1))[:1]
+    )
+    blocks, designs = [block for _, each in read for block in each], []
+    if measured and best >= _Merit.RESULTS_BY_CODE:
+        others = (blocks_in(grid, answers) for grid in grids if sheet and not grid.hidden and grid is not chosen[0])
+        everywhere = (block for each in (*(each for _, each in found), *others) for block in each)
+        codes = {Kind.MIX_CODE, Kind.LABEL} if best is _Merit.RESULTS_BY_CODE else _kinds(blocks[0]) & {Kind.MIX_CODE}
+        designs = [
+            block
+            for block in everywhere
+            if _is_of_mixes(kinds := _kinds(block)) and kinds & codes and Kind.STRENGTH not in kinds
+        ]
+        blocks = [block for block in blocks if not any(block is each for each in designs)]
     for grid in grids:
-        if not any(grid is each for each, _ in read) and (grid.cells.size or not any(grid is each for each in chosen)):
+        if not any(grid is each for each in (*(each for each, _ in read), *(block.grid for block in designs))) and (
+            grid.cells.size or not any(grid is each for each in chosen)
+        ):
             why = "holds no table of " + ("measured strengths" if measured else "mixes")
             why = "was not asked for" if sheet else "is hidden" if grid.hidden else why
             source.account.left_out.append(LeftOut(None, grid.name, None, "", why))
     source.account.sheets += [grid.name for grid, _ in read if grid.name is not None]
 
-    alike = defaultdict(list)
-    for block in (block for _, blocks in read for block in blocks):
-        source.account.left_out += block.left_out
-        named = tuple(
-            (at, each.name.casefold(), each.meaning) for at, each in enumerate(block.header.headings) if each.name
-        )
-        alike[named].append(block)
-    source.tables = [_joined(blocks, len(read) > 1) for blocks in alike.values()]
-    source.tables = [table for table in source.tables if len(table)] or source.tables[:1]
-    limits.check_rows(sum(map(len, source.tables)))
+    source.account.left_out += [each for block in (*blocks, *designs) for each in block.left_out]
+    source.tables, source.designs = _tables(blocks, len(read) > 1), _tables(designs, len(grids) > 1)
+    limits.check_rows(sum(map(len, (*source.tables, *source.designs))))
     return source
+
+
+def _tables(blocks: Sequence[Block], names_sheets: bool) -> list[Table]:
+    alike = defaultdict(list)
+    for block in blocks:
+        headings = enumerate(block.header.headings)
+        alike[tuple((at, each.name.casefold(), each.meaning) for at, each in headings if each.name)].append(block)
+    tables = [_joined(blocks, names_sheets) for blocks in alike.values()]
+    return [table for table in tables if len(table)] or tables[:1]
 
 
 def _chosen(grids: Sequence[Grid], sheet: str | None) -> list[Grid]:
@@ -168,14 +219,37 @@ def _chosen(grids: Sequence[Grid], sheet: str | None) -> list[Grid]:
     raise InvalidInputError.at("sheet", f"no sheet is named {quoted(str(sheet))}. {has}", "unknown_sheet")
 
 
-def _merit(blocks: Sequence[Block], measured: bool) -> int:
-    """0 with no header, 1 with few known names, 2 for a table of mixes, and more for rows and for strengths wanted."""
-    kinds = [{heading.meaning.kind for heading in block.header.headings} for block in blocks]
-    if not any(len(each & PROPORTIONS) > _LEAST_PROPORTIONS for each in kinds):
-        return min(len(blocks), 1)
-    if not any(len(block.rows) for block in blocks):
-        return 2
-    return 3 + (measured and any(Kind.STRENGTH in each for each in kinds))
+class _Merit(IntEnum):
+    """What a sheet holds. Only the sheets of the highest merit are read."""
+
+    NO_HEADER = 0
+    FEW_NAMES = 1
+    MIXES_BY_CODE = 2
+    NO_ROWS = 3
+    MIXES = 4
+    RESULTS_BY_CODE = 5
+    RESULTS = 6
+
+
+def _kinds(block: Block) -> set[What]:
+    return {heading.meaning.kind for heading in block.header.headings}
+
+
+def _is_of_mixes(kinds: Collection[What]) -> bool:
+    return len(PROPORTIONS.intersection(kinds)) > _LEAST_PROPORTIONS
+
+
+def _merit(blocks: Sequence[Block], measured: bool) -> _Merit:
+    merits = [_Merit.NO_HEADER]
+    for block in blocks:
+        kinds = _kinds(block)
+        has_results = measured and Kind.STRENGTH in kinds
+        if _is_of_mixes(kinds):
+            merits.append(_Merit.NO_ROWS if not len(block.rows) else _Merit.RESULTS if has_results else _Merit.MIXES)
+        elif is_register(kinds) and len(block.rows):
+            merits.append(_Merit.RESULTS_BY_CODE if has_results else _Merit.MIXES_BY_CODE)
+        merits.append(_Merit.FEW_NAMES)
+    return max(merits)
 
 
 def _joined(blocks: Sequence[Block], names_sheets: bool) -> Table:

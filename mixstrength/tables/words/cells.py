@@ -5,7 +5,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
 from mixstrength.tables.files.grid import Cells, Unreadable, chunks, objects, text_of, texts_of
+from mixstrength.tables.words.lexicon import without_footnote_marks
+from mixstrength.tables.words.tokens import Tokens, tokens_of
 from mixstrength.tables.words.units import unit_named
 
 Dates = NDArray[np.datetime64]
@@ -28,10 +30,11 @@ _GROUPED = {
 }
 _SPACED = re.compile(r"(?<=\d)(?<!\d{4})[ '’](?=\d{3}\b)")
 _EITHER = re.compile(r"\s*[1-9]\d?[.,]\d{3}\s*")  # 1,040 is a thousand and forty, or just over one
-_DASH = re.compile(r"(?i)[-–—]+|nil|none")
+_ALL_SEVENS = str.maketrans("0123456789", "7777777777")
 _MOST_SUFFIXES = 20
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_DATE = re.compile(r"(\d{1,4}|[a-z]{3,9})[-/., ]+(\d{1,2}|[a-z]{3,9})[-/., ]+(\d{1,4})\.?(?:[t ,].*)?")
+_DATE_PART = r"(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?"
+_DATE = re.compile(rf"{_DATE_PART}[-/., ]+{_DATE_PART}[-/., ]+(\d{{1,4}})\.?(?:[t ,].*)?")
 _EXCEL_DAYS, _EXCEL_EPOCH = (20_000, 80_000), dt.date(1899, 12, 30)
 
 
@@ -59,10 +62,21 @@ def distinct(cells: Cells) -> tuple[list[str], Ints]:
     return list(places), np.fromiter(map(places.__getitem__, texts), np.intp, len(texts))
 
 
-def matching(cells: Cells, pattern: str) -> Bools:
-    texts, codes = distinct(cells)
-    search = re.compile(pattern, re.IGNORECASE).search
-    return np.array([bool(search(text[:200])) for text in texts], bool)[codes]
+def saying(cells: Cells, test: Callable[[Tokens], object]) -> Bools:
+    """The cells whose words pass `test`. Every digit counts as a 7, so that 100,000 ids are a few texts to read."""
+    passes = np.zeros(len(cells), bool)
+    for rows in chunks(len(cells), 10):
+        texts = texts_of(cells[rows])
+        forms = "\0".join(texts).translate(_ALL_SEVENS).split("\0")
+        forms = forms if len(forms) == len(texts) else texts
+        verdicts = {form: bool(test(tokens_of(form, is_header=False))) for form in set(forms)}
+        passes[rows] = list(map(verdicts.__getitem__, forms)) if any(verdicts.values()) else False
+    return passes
+
+
+def says_no(tokens: Tokens) -> bool:
+    """`none`, `n/a`, `non-AE`."""
+    return tokens.at(0).means("no") and tokens.only("no air air_entrainer")
 
 
 def filled(cells: Cells) -> Bools:
@@ -140,14 +154,17 @@ def read_numbers(cells: Cells, mark: str | None, plausible: tuple[float, float],
 
 
 def _tidy(text: str) -> str:
-    return (text if text.isascii() else unicodedata.normalize("NFKC", text[:80]).replace("−", "-")).strip()[:80]
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", without_footnote_marks(text[:80])).replace("−", "-")
+    return text.strip()[:80]
 
 
 def _number(text: str, mark: str | None, plausible: tuple[float, float], dash: float) -> tuple[float, str]:
     """A cell's number and what follows it, or else `!` and what is wrong with it."""
     text = _tidy(text)
     if not (found := _NUMBER.fullmatch(_SPACED.sub("", text))):
-        return (dash, "") if _DASH.fullmatch(text) else (math.nan, text and f"!{NOT_A_NUMBER}")
+        is_dash = text and text.strip("-–—").lower() in ("", "nil", "none")
+        return (dash, "") if is_dash else (math.nan, text and f"!{NOT_A_NUMBER}")
     digits, suffix = found[1], found[2] or ""
     for thousands, pattern in _GROUPED.items():
         if len(digits) > 5 and pattern.fullmatch(digits):
@@ -172,10 +189,12 @@ def read_dates(cells: Cells, orders: Sequence[str]) -> dict[str, Dates]:
 
 
 def _date(text: str, order: str) -> dt.date | None:
-    text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", _tidy(text).lower())
-    if re.fullmatch(r"\d{5}(?:\.\d+)?", text) and _EXCEL_DAYS[0] < float(text) < _EXCEL_DAYS[1]:
+    text = _tidy(text).lower()
+    if len(text) == 8 and text.isdecimal() and text[:2] in ("19", "20"):
+        text = f"{text[:4]}-{text[4:6]}-{text[6:]}"
+    if text.replace(".", "", 1).isdecimal() and _EXCEL_DAYS[0] < float(text) < _EXCEL_DAYS[1]:
         return _EXCEL_EPOCH + dt.timedelta(float(text))
-    if not (found := _DATE.fullmatch(text) or re.fullmatch(r"((?:19|20)\d\d)(\d\d)(\d\d)", text)):
+    if not (found := _DATE.fullmatch(text)):
         return None
     first, second, third = found.groups()
     if len(first) == 4 and first.isdigit():

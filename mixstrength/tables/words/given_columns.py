@@ -1,11 +1,9 @@
 """What the user says that columns are, which outranks their headers."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from mixstrength.cancellation import checkpoint
 from mixstrength.concrete.fields import (
     AGE,
     AIR,
@@ -16,14 +14,20 @@ from mixstrength.concrete.fields import (
     TEMPERATURE,
     WATER_BINDER,
 )
+from mixstrength.concrete.labels import BATCH, CAST_ON, MIX_CODE
 from mixstrength.concrete.materials import ADDITIONS, MATERIALS, SUPERPLASTICIZER
+from mixstrength.concrete.specimens import SPECIMEN_FACTOR
 from mixstrength.errors import InvalidInputError
 from mixstrength.tables.files.grid import column_letters, refusal
 from mixstrength.tables.words import units
-from mixstrength.tables.words.vocabulary import Kind, Meaning, What, meaning_of, name_of
+from mixstrength.tables.words.header_rules import age_in, meaning_of, shape_in
+from mixstrength.tables.words.lexicon import plain
+from mixstrength.tables.words.tokens import tokens_of
+from mixstrength.tables.words.vocabulary import Kind, Meaning, What, name_of
 
-IGNORE, OTHER, STRENGTH, THE_REST = "ignore", "other_material", "strength_mpa", "*"
-DATE_ORDERS = ("dmy", "mdy")
+IGNORE, OTHER, STRENGTH, SPECIFICATION, THE_REST = "ignore", "other_material", "strength_mpa", "specification", "*"
+DATE_ORDERS = {"dmy": "the day first", "mdy": "the month first"}
+GRADE_BASES = {"cube": "on cubes, by EN 206", "fck": "on cylinders, by EN 206", "cylinder": "f'c, by ACI 318"}
 _MOST_WORDS = 30_000  # different texts that are tried as headers
 _SHARES = {each.percent_field: each for each in (*ADDITIONS, SUPERPLASTICIZER)}
 KIND_OF: dict[str, What] = {
@@ -38,8 +42,11 @@ KIND_OF: dict[str, What] = {
     CEMENT_CLASS: Kind.CEMENT_CLASS,
     STRENGTH: Kind.STRENGTH,
     "id": Kind.LABEL,
-    "batch": Kind.BATCH,
-    "cast_on": Kind.CAST,
+    BATCH: Kind.BATCH,
+    MIX_CODE: Kind.MIX_CODE,
+    SPECIFICATION: Kind.SPECIFICATION,
+    "exposure_classes": Kind.EXPOSURE,
+    CAST_ON: Kind.CAST,
     "tested_on": Kind.TESTED,
     "specimen": Kind.SPECIMEN,
     "study": Kind.STUDY,
@@ -48,14 +55,6 @@ KIND_OF: dict[str, What] = {
     IGNORE: Kind.DESCRIPTION,
 }
 _LABELS = {BINDER: "Total binder (kg/m³)", STRENGTH: "Measured strength (MPa)", IGNORE: "Not used"}
-# The units of a header that still count when its column is given as this.
-_UNITS: dict[What, Mapping[str, float]] = {
-    Kind.AGE: units.TIME,
-    Kind.TEMPERATURE: units.DEGREES,
-    Kind.STRENGTH: units.STRESS,
-    Kind.AIR: units.SHARE,
-    Kind.WATER_BINDER: units.RATIO,
-}
 
 
 class SharedColumns(dict[str, str]):
@@ -95,7 +94,12 @@ def for_two_tables(
     )
 
 
-def label_of(field: str) -> str:
+def label_of(answer: str) -> str:
+    field, _, detail = answer.partition(":")
+    if detail:
+        said = DATE_ORDERS | (GRADE_BASES if field == SPECIFICATION else {})
+        words = said.get(detail, f"all in {detail}" if detail.isdigit() else detail)
+        return f"{label_of(field).partition(' (')[0]}: {words}"
     if spec := INPUT_NAMED.get(field):
         return f"{spec.label} ({spec.unit})" if spec.unit else spec.label
     return _LABELS.get(field) or name_of(KIND_OF[field]).capitalize()
@@ -106,7 +110,7 @@ def field_of(kind: What) -> str | None:
 
 
 def _key(text: str) -> str:
-    return units.plain(text[:400]).replace(" ", "")
+    return plain(text[:400]).replace(" ", "")
 
 
 class Answers:
@@ -127,11 +131,9 @@ class Answers:
 
     def meaning(self, name: str, group: str = "", number: int | None = None) -> Meaning:
         """`number` is the column's place, from 0."""
-        if name not in self._looked_up:
-            checkpoint()
-            self._looked_up.add(name)
-            if len(self._looked_up) > _MOST_WORDS:
-                raise refusal("has too much text where headers or numbers belong: name one sheet, or split it")
+        self._looked_up.add(name)
+        if len(self._looked_up) > _MOST_WORDS:
+            raise refusal("has too much text where headers or numbers belong: name one sheet, or split it")
         found = meaning_of(name, group)
         if not self._given:
             return found
@@ -150,34 +152,44 @@ class Answers:
 
     @property
     def by_place(self) -> bool:
-        return sum(bool(re.fullmatch(r"#(?:\d+|[a-z]{1,3})", key)) for key in self._given) > 2
+        return sum(key.startswith("#") and key[1:].isalnum() and len(key) < 6 for key in self._given) > 2
 
     def unused(self) -> list[str]:
         return [header for key, (header, _) in self._given.items() if key not in self._used]
 
 
 def _stated(answer: str, found: Meaning, header: str) -> Meaning:
-    """`FIELD`, or `FIELD:` with a unit, a strength's age, a date's order or `optional`."""
+    """`FIELD`, or `FIELD:` with a unit, a strength's age, a date's order or year, a specimen, a basis or `optional`."""
     field, _, detail = (part.strip() for part in answer.lower().partition(":"))
     if field not in KIND_OF:
         message = f"{field[:60]!r} is not what a column can be given as: use one of {', '.join(KIND_OF)}"
         raise InvalidInputError.at("column", message, "unknown_field")
     kind, optional = KIND_OF[field], "optional" in detail
     detail = detail.replace("optional", "").strip(" ,:")
-    stated = Meaning(kind, is_share=field in _SHARES, optional=optional)
-    own = meaning_of(f"strength {detail}") if kind is Kind.STRENGTH else None
-    if own and own.kind is Kind.STRENGTH:
-        aged = re.search(r"(?<![\d.])(\d{1,4}) ?(?:d|days?)(?![a-z])", units.plain(header))
-        age_days = own.age_days or found.age_days or (float(aged[1]) if aged else None)
-        unit = own.unit or found.unit or units.split_unit(units.plain(header))[1]
-        stated = replace(
-            stated, age_days=age_days, specimen=own.specimen or found.specimen, part=own.part or found.part
+    stated, own_unit = Meaning(kind, is_share=field in _SHARES, optional=optional), found.unit or units.unit_in(header)
+    if kind is Kind.STRENGTH and (own := meaning_of(f"strength {detail}")).kind is kind:
+        return replace(
+            stated,
+            unit=own.unit or (own_unit if own_unit in units.STRESS else None),
+            age_days=own.age_days
+            or found.age_days
+            or (age_in(tokens_of(header))[0] if units.unit_in(header) else None),
+            specimen=own.specimen or found.specimen or shape_in(tokens_of(header)),
+            part=own.part or found.part,
         )
-        return replace(stated, unit=unit if unit in units.STRESS else None)
-    if kind in (Kind.CAST, Kind.TESTED) and detail in DATE_ORDERS:
-        return replace(stated, unit=detail)
-    allowed = units.DOSE_BY_BINDER if stated.is_share else _UNITS.get(kind, units.WATER | units.DOSE)
+    words = detail.split()
+    order = next((word for word in words if word in DATE_ORDERS), None)
+    year = next((word for word in words if word.isdecimal() and len(word) == 4), "")
+    if kind in (Kind.CAST, Kind.TESTED) and len(words) == bool(order) + bool(year):
+        return replace(stated, unit=order, part=year)
+    if kind is Kind.SPECIMEN and detail in SPECIMEN_FACTOR:
+        return replace(stated, specimen=shape_in(tokens_of(detail)))
+    if kind is Kind.SPECIFICATION and detail in GRADE_BASES:
+        return replace(stated, part=detail, unit=own_unit if own_unit in units.STRESS else None)
+    # The unit that a header names still counts, if it suits what the column is given as.
+    allowed = units.DOSE_BY_BINDER if stated.is_share else units.OF_KIND.get(kind, units.WATER | units.DOSE)
     if detail and units.unit_named(detail) not in allowed:
         raise InvalidInputError.at("column", f"{detail[:60]!r} is not a unit of {field}", "unknown_choice")
-    unit = units.unit_named(detail) if detail else found.unit or units.split_unit(units.plain(header))[1]
-    return replace(stated, unit=unit if unit in allowed else None, cement=found.cement if kind is found.kind else None)
+    unit = units.unit_named(detail) if detail else own_unit
+    stated = replace(stated, unit=unit if unit in allowed else None)
+    return replace(stated, cement=found.cement, part=found.part) if kind is found.kind else stated

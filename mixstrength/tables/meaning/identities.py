@@ -1,0 +1,97 @@
+"""What each row is known by: its id, its batch and its mix code."""
+
+import numpy as np
+
+from mixstrength.concrete.arrays import Bools, Floats, Ints
+from mixstrength.concrete.labels import BATCH, MIX_CODE, Dates, Labels
+from mixstrength.concrete.mixes import distinct
+from mixstrength.schemas.limits import MAX_ID_CHARACTERS
+from mixstrength.tables.files.grid import Cells, blank, objects, texts_of
+from mixstrength.tables.meaning.layout import Layout
+from mixstrength.tables.structure.source import Column
+from mixstrength.tables.words import cells
+from mixstrength.tables.words.vocabulary import Kind
+
+_BATCHING_TOLERANCE = 0.1  # of the binder, from the lightest batch of a design to the heaviest
+
+
+def _texts(layout: Layout, columns: list[Column], field: str) -> Cells:
+    """The cells of one of them. One that was given as such comes first, then `id`, then a mix's name or a ticket."""
+    if not columns:
+        return blank(len(layout.table), 1)[:, 0]
+    column = max(
+        columns,
+        key=lambda each: (
+            bool(each.meaning.stated),
+            each.header.lower() == "id",
+            each.words.has("mix"),
+            each.words.has("ticket"),
+        ),
+    )
+    if column not in layout.read_as:
+        layout.note_read(column, field, f"the {field.replace('_', ' ')}")
+    return objects(text.strip()[:MAX_ID_CHARACTERS] for text in texts_of(column.cells))
+
+
+def batches(layout: Layout) -> Cells:
+    return _texts(layout, layout.kinds[Kind.BATCH], BATCH)
+
+
+def mix_codes(layout: Layout, *, or_names: bool = False) -> Cells:
+    """`or_names` takes a column such as `Mix` for the code, where there is no other."""
+    names = [each for each in layout.kinds[Kind.LABEL] if or_names and each.words.has("mix")]
+    return _texts(layout, layout.kinds[Kind.MIX_CODE] or names, MIX_CODE)
+
+
+def ids(layout: Layout) -> Cells:
+    codes = [each for each in layout.kinds[Kind.MIX_CODE] if each.words.has("mix")]
+    return _texts(layout, [*layout.kinds[Kind.LABEL], *codes] or layout.kinds[Kind.BATCH], "id")
+
+
+def studies(layout: Layout) -> Cells:
+    return _texts(layout, layout.kinds[Kind.STUDY], "study")
+
+
+def labels_of(batch: Cells, mix_code: Cells, cast_on: Dates) -> Labels:
+    return Labels.of(_or_none(batch), _or_none(mix_code), cast_on)
+
+
+def _or_none(names: Cells) -> Cells | None:
+    return objects(name or None for name in names.tolist()) if (names != "").any() else None
+
+
+def name_designs(names: Cells, binder_kg_m3: Floats, days: Dates) -> bool:
+    """Whether the names under `Mix` are codes: most recur on other days, and each with about the same binder."""
+    numbers = cells.distinct(names)[1]
+    count, occasions = numbers.max(initial=-1) + 1, distinct(np.array([numbers, days.astype(float)]))
+    least, most = np.full(count, np.inf), np.zeros(count)
+    np.fmin.at(least, numbers, binder_kg_m3)
+    np.fmax.at(most, numbers, binder_kg_m3)
+    return bool(occasions.max(initial=-1) + 1 >= 2 * count and (most <= (1 + _BATCHING_TOLERANCE) * least).all())
+
+
+def _earlier(groups: Ints) -> Ints:
+    """How many entries of the same group come before each."""
+    order, earlier = np.argsort(groups, kind="stable"), np.empty(len(groups), np.intp)
+    earlier[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
+    return earlier
+
+
+def told_apart(batch: Cells, names: Cells, days: Dates, mixes: Ints, whole: Bools) -> Cells:
+    """Batches such that one name and one day are one batch. `mixes` numbers each row's mix.
+
+    A name that several mixes share, such as batch 1 of each, gains its mix's. A row that is a `whole` batch and has no
+    ticket is numbered within its day, so that its name stays as the table grows. Without a day, only a repeat is.
+    """
+    batch, day, label = batch.copy(), days.astype(float), cells.distinct(names)[1]
+    ticket = distinct(np.array([cells.distinct(batch)[1], day]))
+    own = distinct(np.array([ticket, mixes]))
+    _, first = np.unique(own, return_index=True)
+    shared = np.flatnonzero((np.bincount(ticket[first])[ticket] > 1) & (batch != ""))
+    batch[shared] = [f"{names[row] or f'mix {mixes[row] + 1}'} #{batch[row]}" for row in shared.tolist()]
+    if whole.any():
+        within_day = _earlier(distinct(np.array([label, day])))
+        is_repeat = _earlier(distinct(np.array([label, day, mixes]))) > 0
+        again = np.flatnonzero((batch == "") & whole & (is_repeat | ~np.isnat(days)))
+        batch[again] = [f"{names[row]} #{within_day[row] + 1}".strip() for row in again.tolist()]
+    return objects(name[-MAX_ID_CHARACTERS:] for name in batch.tolist())

@@ -1,0 +1,88 @@
+"""Whether a table's rows are of cubes or of cylinders. A word that is not known for either is asked about."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from mixstrength.concrete.arrays import Bools
+from mixstrength.concrete.specimens import SPECIMEN_FACTOR, Specimen
+from mixstrength.tables.meaning.layout import Layout
+from mixstrength.tables.meaning.row_faults import escaped
+from mixstrength.tables.structure.source import Column
+from mixstrength.tables.words.cells import SAMPLE_ROWS, filled, saying
+from mixstrength.tables.words.given_columns import STRENGTH
+from mixstrength.tables.words.header_rules import shape_in
+from mixstrength.tables.words.tokens import Tokens
+from mixstrength.tables.words.vocabulary import Kind
+
+_SIZE = "figure mark mm length times"
+
+
+def _is_compressed(tokens: Tokens) -> bool:
+    return bool(words := tokens.without(_SIZE)) and words.only("cube cylinder strength")
+
+
+def _is_other_test(tokens: Tokens) -> bool:
+    return tokens.has("other_test") or (bool(words := tokens.without(_SIZE)) and words.only("other_specimen"))
+
+
+def _is_unknown(tokens: Tokens) -> bool:
+    """A word or a size, as against an id such as A or S12, or a note such as `7 days`."""
+    words = (
+        each for at, each in enumerate(tokens) if not (each.concepts or each.is_joined or tokens.at(at + 1).is_joined)
+    )
+    is_worded = tokens.has("mm times") or any(len(each.text) > 1 or not each.text.isascii() for each in words)
+    return is_worded and not shape_in(tokens) and not _is_other_test(tokens)
+
+
+def shapes_of_rows(layout: Layout) -> Iterator[tuple[Column, Specimen, Bools]]:
+    """The rows that name each shape."""
+    for column in layout.kinds[Kind.SPECIMEN]:
+        stated, unknown = column.meaning.specimen, saying(column.cells, _is_unknown)
+        if unknown.any() and not stated:
+            if column.meaning.stated:
+                layout.faults.add(unknown, f"{escaped(column)}: %s is neither a cube nor a cylinder", column.cells)
+            else:
+                text = f"says {column.cells[unknown][0][:40]!r}, which is not known for a cube or a cylinder"
+                layout.ask(column, text, *(f"specimen:{shape}" for shape in SPECIMEN_FACTOR), "id")
+        named = {shape: saying(column.cells, partial(Tokens.has, names=shape)) for shape in SPECIMEN_FACTOR}
+        if stated:
+            named[stated] |= ~(named["cube"] | named["cylinder"])
+        for shape, rows in named.items():
+            if rows.any():
+                layout.note_read(column, "specimen", "the specimen")
+                yield column, shape, rows
+
+
+def sort_specimens(layout: Layout) -> None:
+    """A register may say under any header what each specimen was, and list beams and cores among its cubes."""
+    for column in [each for kind in (Kind.DESCRIPTION, Kind.UNKNOWN, Kind.LABEL) for each in layout.kinds[kind]]:
+        first = column.cells[:SAMPLE_ROWS]
+        if not column.meaning.stated and first.dtype == object and (named := saying(first, _is_compressed)).any():
+            is_id = (
+                column.meaning.kind is Kind.LABEL and saying(first, lambda words: words.at(len(words) - 1).number).any()
+            )
+            if not is_id and 2 * (named | saying(first, _is_other_test)).sum() > filled(first).sum():  # not Cube 7
+                layout.move(column, Kind.SPECIMEN)
+    for column in layout.kinds[Kind.SPECIMEN]:
+        message = f"{escaped(column)}: %s is not a compression test of a cast cube or cylinder"
+        layout.faults.add(saying(column.cells, _is_other_test), message, column.cells)
+
+
+def shapes_tested(layout: Layout) -> set[Specimen]:
+    """As the strengths' headers or the rows say; or else a title; or else the user, of the grade."""
+    columns = [each for each in layout.kinds[Kind.STRENGTH] if each.meaning.specimen]
+    shapes = {shape for each in columns if (shape := each.meaning.specimen)}
+    for column in columns if len(shapes) > 1 else ():
+        layout.ask(column, "stands in a table of both cubes and cylinders, of which one kind is read", STRENGTH)
+    if shapes := shapes | {shape for _, shape, _ in shapes_of_rows(layout)}:
+        return shapes
+    titled = [shape for shape in SPECIMEN_FACTOR if layout.table.title_words.has(shape)]
+    if len(titled) == 1:
+        column = layout.add("the text above or below the table", "#title-specimen", np.array(titled, object))
+        if column.meaning.kind is not Kind.DESCRIPTION or not column.meaning.stated:
+            layout.note_read(column, "specimen", f'saying {titled[0]}s, which "{column.key}=ignore" undoes')
+            return {column.meaning.specimen or titled[0]}
+    bases = {each.meaning.part for each in layout.kinds[Kind.SPECIFICATION] if each.meaning.stated}
+    return {shape for shape in SPECIMEN_FACTOR if shape in bases}
