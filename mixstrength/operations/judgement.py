@@ -41,7 +41,7 @@ class Credit:
 
     @property
     def failing_result_mpa(self) -> Floats:
-        return failing_result_mpa(self._model, self.mixes, self.as_cured.strengths_mpa[0], self.target.mean_mpa)
+        return failing_result_mpa(self._model, self.mixes, self.as_cured.strengths_mpa[0], self.target.least_result_mpa)
 
     def assured_mean_mpa(self, confidence: float) -> Floats:
         assured: Floats = np.min([each.assured_mean_mpa(confidence) for each in self._estimates], axis=0)

@@ -12,10 +12,10 @@ from mixstrength.operations.neighbourhood import places, steps
 _NO_STRONGER = 1.05  # batching tolerances alone move a mix's strength by this much
 
 
-def failing_result_mpa(model: ConditionedModel, mixes: Mixes, median_mpa: Floats, required_mpa: float) -> Floats:
+def failing_result_mpa(model: ConditionedModel, mixes: Mixes, median_mpa: Floats, least_mpa: float) -> Floats:
     """For each mix, the lowest suspect result that holds it back, or NaN. The mixes share their age and curing.
 
-    A result does so if it would itself fall short, and is of a mix like this one that is at least as strong. One of
+    A result does so if it is itself under `least_mpa`, and is of a mix like this one that is at least as strong. One of
     another age is brought to this age in proportion, unless its batch has a sound result there.
     """
     history, plant, lowest_mpa = model.history, model.plant, np.full(len(mixes), np.nan)
@@ -31,7 +31,7 @@ def failing_result_mpa(model: ConditionedModel, mixes: Mixes, median_mpa: Floats
     its_median_mpa = model.estimate(tested.labelled(Labels(mix_code=tested.labels.mix_code))).strengths_mpa[0]
     at_this_age = history.mixes.column(AGE) == curing[AGE]
     is_cleared = ~at_this_age[tests] & np.isin(plant.batch[tests], plant.batch[at_this_age & ~plant.suspect])
-    fails = ~is_cleared & (np.exp(plant.miss[tests]) * its_median_mpa < required_mpa)
+    fails = ~is_cleared & (np.exp(plant.miss[tests]) * its_median_mpa < least_mpa)
     holds_back = alike & fails & (median_mpa[:, None] <= _NO_STRONGER * its_median_mpa)
     lowest_mpa[:] = np.fmin.reduce(np.where(holds_back, history.strength_mpa[tests], np.nan), axis=1)
     return lowest_mpa

@@ -383,6 +383,14 @@ def test_a_low_result_that_would_fail_holds_back_its_mix_and_weaker_ones_like_it
     assert (design.mixes, "suspect_low_result" in [each.code for each in design.obstacles]) == ([], True)
 
 
+@pytest.mark.parametrize(("strength_class", "verdict"), [("C40/50", "likely"), ("C45/55", "uncertain")])
+def test_under_a_code_a_low_result_fails_by_the_rule_for_one_result(ggbfs, strength_class, verdict):
+    tests = [*record_of(weights(), 64, 2, 12), weights() | {"strength_mpa": 39}]
+    specification = by_en(strength_class=strength_class, standard_deviation_mpa=3)
+    for mix in (weights(), weights(385)):
+        assert ggbfs.check(mix, specification=specification, **plant(tests)).verdict == verdict
+
+
 def record_of(mix, mean_mpa, deviation_mpa, count):
     """Results with exactly this mean and deviation."""
     normal = np.random.default_rng(count).permutation([NormalDist().inv_cdf((n + 0.5) / count) for n in range(count)])
@@ -438,11 +446,12 @@ def test_without_a_record_a_plants_scatter_raises_the_mean_and_never_lowers_it(g
     assert scattered.required_mean_mpa > usual_mpa + 3
 
 
-def test_a_steady_past_does_not_hide_a_scattered_present(ggbfs):
-    tests = [*record_of(weights(), 50, 2, 200), *record_of(weights(), 50, 6, 35)]
+@pytest.mark.parametrize(("past", "present"), [((50, 2, 200), (50, 6, 35)), ((65, 3.5, 60), (45, 3.5, 40))])
+def test_a_record_is_of_the_present_after_a_rise_in_scatter_or_a_step_in_level(ggbfs, past, present):
+    tests = [*record_of(weights(), *past), *record_of(weights(), *present)]
     dated = [test | {"cast_on": date(2025, 1, 1) + timedelta(day)} for day, test in enumerate(tests)]
     needed = ggbfs.check(weights(), specification=by_en("XC3"), **plant(dated[::-1])).requirement
-    assert (needed.standard_deviation, needed.test_count) == (6, 35)
+    assert (needed.standard_deviation, needed.test_count) == present[1:]
 
 
 def test_a_mix_is_judged_by_its_mean_and_not_by_one_good_batch(ggbfs):

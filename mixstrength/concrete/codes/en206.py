@@ -70,6 +70,11 @@ def characteristic_strength_mpa(strength_class: StrengthClass, specimen: Specime
     return float(cylinder if specimen == "cylinder" else cube)
 
 
+def least_single_result_mpa(characteristic_mpa: float) -> float:
+    """EN 206:2013: no result may be more than 4 MPa under fck."""
+    return characteristic_mpa - 4
+
+
 def pass_mark_mpa(characteristic_mpa: float, deviation_mpa: float) -> float:
     """EN 206:2013: the mean of 15 or more results must reach fck + 1.48 σ. A plant at it fails half the time."""
     return characteristic_mpa + 1.48 * deviation_mpa

@@ -38,9 +38,10 @@ def needs_of(model: ConditionedModel, request: Request, mix: Mixes) -> Needs:
             required_mean=request["target_mean_mpa"],
             derivation="the target as given",
         )
-        needs = Needs.of(target)
+        needs = Needs.of(target, target.required_mean)
     for number, other in enumerate(request.get("other_ages", ())):
         curing = {name: other[name] for name in (AGE, TEMPERATURE) if name in other}
-        needs.targets.append(Target("other_age_strength", other["target_mean_mpa"], "MPa", other[AGE], curing))
+        mean_mpa = other["target_mean_mpa"]
+        needs.targets.append(Target("other_age_strength", mean_mpa, "MPa", other[AGE], mean_mpa, curing))
         model.predictor.check.answerable(needs.targets[-1].cured(mix)).all_or_raise(f"other_ages.{number}")
     return needs

@@ -48,7 +48,7 @@ def by_aci(specification: AciSpecification, age_days: float, specimen: Specimen,
         exposure_edition=aci.EXPOSURE_EDITION if classes else None,
         nominal_max_aggregate_mm=aggregate_mm,
     )
-    needs = Needs.of(requirement)
+    needs = Needs.of(requirement, to_mpa * aci.least_single_test(specified, unit))
     if specified > given:
         message = f"{aci.EXPOSURE_EDITION} raises f'c from {given:g} to {specified:g} {unit} for this exposure."
         needs.findings.append(Finding(code="strength_raised", message=message, value=given, min=specified, unit=unit))

@@ -55,7 +55,7 @@ def by_en206(specification: EnSpecification, age_days: float, specimen: Specimen
         exposure_classes=classes,
         exposure_edition=en206.EXPOSURE_EDITION if classes else None,
     )
-    needs = Needs.of(requirement)
+    needs = Needs.of(requirement, en206.least_single_result_mpa(fck_mpa))
     needs.findings += _findings(specification, requirement, measured_mpa)
     for exposure in classes:
         needs.limits += _limits(exposure, specification.get("counted_in_full", []))

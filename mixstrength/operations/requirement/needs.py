@@ -26,6 +26,7 @@ class Target:
     mean: float
     unit: aci.Unit
     age_days: float
+    least_result_mpa: float  # a single result fails below this: by the code's rule, or else the mean itself
     curing: Mapping[str, float] = field(default_factory=dict)  # where it is not the mix's own
 
     @property
@@ -112,9 +113,10 @@ class Needs:
     findings: list[Finding] = field(default_factory=list)
 
     @classmethod
-    def of(cls, requirement: Requirement) -> "Needs":
+    def of(cls, requirement: Requirement, least_result_mpa: float) -> "Needs":
         age_days = requirement.age_days
-        needs = cls(requirement, [Target("mean_strength", requirement.required_mean, requirement.unit, age_days)])
+        target = Target("mean_strength", requirement.required_mean, requirement.unit, age_days, least_result_mpa)
+        needs = cls(requirement, [target])
         if requirement.code != "target" and age_days != STANDARD_AGE_DAYS:
             message = f"This takes the strength to be specified at the mix's age of {age_days:g} days, not at 28."
             needs.findings.append(Finding(code="specified_at_other_age", message=message, age_days=age_days))

@@ -12,6 +12,7 @@ from mixstrength.concrete.fields import AGE, TEMPERATURE
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.schemas.designs import DeviationSource
+from mixstrength.strength.plant.process import Plant
 
 _TELLING_COUNT = 15  # fewer results give no deviation in either code
 _POOLED_COUNT = 30  # the plant's scatter comes from all of its mixes, so it earns no allowance for a short record
@@ -44,6 +45,12 @@ class Record:
 
     results_mpa: Floats = field(default_factory=lambda: np.empty(0))
     scatter: float = 0.0
+    outdated: int = 0  # how many of them came before the plant's latest step in level
+
+    @classmethod
+    def at(cls, plant: Plant, results_mpa: Floats, days: Floats) -> "Record":
+        outdated = np.count_nonzero(days < plant.shifts[-1].day) if plant.shifts else 0
+        return cls(results_mpa, plant.scatter, int(outdated))
 
     @classmethod
     def of(cls, model: ConditionedModel, mix: Mixes) -> "Record":
@@ -54,12 +61,15 @@ class Record:
         age_days, curing_c = (model.history.mixes.column(name)[tests] for name in (AGE, TEMPERATURE))
         same_age = np.abs(age_days / mix.column(AGE) - 1) <= _SAME_AGE
         tests = tests[same_age & (np.abs(curing_c - mix.column(TEMPERATURE)) <= _SAME_CURING_C)]
-        _, batch = np.unique(model.plant.batch[tests], return_inverse=True)
-        return cls(np.bincount(batch, model.history.strength_mpa[tests]) / np.bincount(batch), model.plant.scatter)
+        _, first, batch = np.unique(model.plant.batch[tests], return_index=True, return_inverse=True)
+        results_mpa = np.bincount(batch, model.history.strength_mpa[tests]) / np.bincount(batch)
+        return cls.at(model.plant, results_mpa, model.plant.day[tests[first]])
 
     def margin(self, least_count: int, with_record: Callable[[float, int], float], without_mpa: float) -> Margin:
         """By a code that takes a record of `least_count` results. `with_record` takes their deviation and count."""
-        own_mpa, count = self._deviation_and_count()
+        # A step in level is not scatter, so the results since then stand alone once there are enough of them.
+        since_step = self.results_mpa[self.outdated :]
+        own_mpa, count = _deviation_and_count(since_step if len(since_step) >= least_count else self.results_mpa)
         if count >= least_count:
             return Margin("mix_record", with_record(own_mpa, count), own_mpa, count)
         # The deviation grows with the mean that it requires, so the two are found together.
@@ -71,11 +81,12 @@ class Record:
             Margin("plant_scatter", mean_mpa, deviation_mpa) if mean_mpa > without_mpa else Margin("none", without_mpa)
         )
 
-    def _deviation_and_count(self) -> tuple[float, int]:
-        """Of the whole record, unless EN 206's test shows that the latest results scatter more."""
-        if (count := len(self.results_mpa)) < _TELLING_COUNT:
-            return 0.0, count
-        whole_mpa = float(self.results_mpa.std(ddof=1))
-        if (latest_mpa := en206_deviation_mpa(self.results_mpa, whole_mpa)) > whole_mpa:
-            return round(latest_mpa, 2), min(count, en206.LEAST_RECORD_TESTS)
-        return round(whole_mpa, 2), count
+
+def _deviation_and_count(results_mpa: Floats) -> tuple[float, int]:
+    """Of all the results, unless EN 206's test shows that the latest scatter more."""
+    if (count := len(results_mpa)) < _TELLING_COUNT:
+        return 0.0, count
+    whole_mpa = float(results_mpa.std(ddof=1))
+    if (latest_mpa := en206_deviation_mpa(results_mpa, whole_mpa)) > whole_mpa:
+        return round(latest_mpa, 2), min(count, en206.LEAST_RECORD_TESTS)
+    return round(whole_mpa, 2), count
