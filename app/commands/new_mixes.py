@@ -5,15 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mixstrength.concrete.fields import (
-    AGE,
-    AIR,
-    CEMENT_CLASS,
-    CEMENT_TYPE,
-    INPUT_NAMED,
-    STANDARD_TEMPERATURE_C,
-    TEMPERATURE,
-)
 from mixstrength.concrete.materials import MATERIALS, SUPERPLASTICIZER
 
 from .options import given, together
@@ -48,6 +39,8 @@ def with_step_and_batch(options: dict[str, Any]) -> dict[str, Any]:
 
 def weight_rows(mixes: Sequence["BatchedMix"]) -> list[list[str]]:
     """In whole kilograms, at which a trial still passes its check; whatever is not standard; then any trial batch."""
+    from mixstrength.concrete.fields import AGE, AIR, CEMENT_CLASS, CEMENT_TYPE, INPUT_NAMED, TEMPERATURE
+
     rows = []
     for each in MATERIALS:
         if any(masses := [mix.weights.get(each.mass_field, 0) for mix in mixes]):
@@ -64,6 +57,8 @@ def weight_rows(mixes: Sequence["BatchedMix"]) -> list[list[str]]:
 
 
 def age_row(mixes: Sequence["PlannedMix"]) -> list[str]:
+    from mixstrength.concrete.fields import STANDARD_TEMPERATURE_C
+
     def ages(mix: "PlannedMix") -> str:
         curings = zip(mix.test_ages_days, mix.test_temperatures_c, strict=True)
         return ", ".join(f"{age:g}" + (f" at {c:g} °C" if c != STANDARD_TEMPERATURE_C else "") for age, c in curings)
