@@ -15,6 +15,7 @@ from .options import chosen_model, named_numbers
 if TYPE_CHECKING:
     from mixstrength import Model
     from mixstrength.tables import PlantTests
+    from mixstrength.tables.reading import DesignTable
 
 _OPTIONS = ("specimen", "plant", "plant_tests", "recipe")  # a fault in one of these is not the file's
 _TEXTS = ("cement_type", "id", "batch", "mix_code", "cast_on")
@@ -36,7 +37,7 @@ def load(family: str, options: dict[str, Any]) -> "Model":
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[bytes]:
+def reading(path: Path, answered_by: str = "--column") -> Iterator[bytes]:
     """A file's content. An error in it names the file."""
     with click.open_file(path, "rb") as file:
         content = file.read()
@@ -45,12 +46,12 @@ def reading(path: Path) -> Iterator[bytes]:
     except mixstrength.MixstrengthError as error:
         if not {each.field.partition(" ")[0] for each in getattr(error, "errors", ())}.isdisjoint(_OPTIONS):
             raise
-        for line in _question(getattr(error, "details", {})):
+        for line in _question(getattr(error, "details", {}), answered_by):
             click.echo(line, err=True)
         raise click.ClickException(f"{click.format_filename(path)}: {str(error).removeprefix('table: ')}") from error
 
 
-def _question(details: Mapping[str, Any]) -> Iterator[str]:
+def _question(details: Mapping[str, Any], option: str) -> Iterator[str]:
     """The columns that were found, with their first values and what each might be."""
     if not (table := details.get("table")):
         return
@@ -60,10 +61,11 @@ def _question(details: Mapping[str, Any]) -> Iterator[str]:
         asked = f"? {' | '.join([*choices[:3], '…', *choices[-2:]] if len(choices) > 6 else choices)}"
         read_as = asked if column["question"] else column["read_as"].replace("ignore", "not used")
         yield f"  {column['key'][:60]!r:32} {', '.join(column['values'])[:36]!r:38} {read_as}"
-    yield '\nAnswer with --column "HEADER=FIELD" or --column "HEADER=ignore". FIELD is one of:'
+    yield f'\nAnswer with {option} "HEADER=FIELD" or {option} "HEADER=ignore". FIELD is one of:'
     yield click.wrap_text(", ".join(field["value"] for field in table["fields"]), 110, "  ", "  ")
     if len(table["sheets"]) > 1:
-        yield f"To read one sheet, give --sheet with one of {', '.join(map(repr, table['sheets']))}."
+        sheets = ", ".join(map(repr, table["sheets"]))
+        yield f"To read one sheet, give {option.replace('column', 'sheet')} with one of {sheets}."
     yield ""
 
 
@@ -96,11 +98,26 @@ def read_plant(model: "Model", path: Path, **how: Any) -> "PlantTests":
     return plant
 
 
+def read_designs(model: "Model", path: Path) -> "DesignTable":
+    from mixstrength.tables import read_mix_designs
+    from mixstrength.tables.words.given_columns import parse_columns
+
+    meta = click.get_current_context().meta
+    how = {"sheet": meta.get("table.mix_designs_sheet"), "encoding": meta.get("table.encoding")}
+    with reading(path, answered_by="--mix-designs-column") as content:
+        columns = parse_columns(meta.get("table.mix_designs_column") or ())
+        designs = read_mix_designs(content, model.info.family, columns=columns, **how)
+    tell(path, [*designs.notes, f"Designs: {len(designs.mix_designs):,}."])
+    return designs
+
+
 def with_plant(model: "Model", options: dict[str, Any]) -> dict[str, Any]:
-    """`options`, with the tests in place of the path that `--plant-tests` gave."""
-    if not options["plant_tests"]:
-        return options
-    return options | {"plant_tests": read_plant(model, options["plant_tests"]).history}
+    """`options`, with the tests and the designs in place of the paths that were given for them."""
+    tests, designs = options["plant_tests"], options["mix_designs"]
+    return options | {
+        "plant_tests": tests and read_plant(model, tests).history,
+        "mix_designs": designs and read_designs(model, designs).mix_designs,
+    }
 
 
 def read_mixes(model: "Model", path: Path) -> tuple[list[dict[str, Any]], list[str]]:

@@ -88,11 +88,16 @@ plant_options = together(
         show_envvar=True,
         help="A folder with a table of results for each plant.",
     ),
+    click.option(
+        "--mix-designs", type=TABLE, metavar="TABLE", help="Weights for the mixes and tests that give a code."
+    ),
     click.option("--model-version", metavar="VERSION", help="A pin: any other model refuses to answer."),
     specimen_option,
     table_options,
     _table_option("--plant-tests-column", "HEADER=FIELD", "As --column, for the plant tests alone."),
     _table_option("--plant-tests-sheet", "NAME", "As --sheet, for the plant tests alone."),
+    _table_option("--mix-designs-column", "HEADER=FIELD", "As --column, for the designs."),
+    _table_option("--mix-designs-sheet", "NAME", "As --sheet, for the designs."),
 )
 
 

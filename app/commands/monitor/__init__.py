@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from .. import options as shared
-from ..inputs import load, with_plant
+from ..inputs import load, read_designs, read_plant
 from ..output import OUTPUT, check_output, save
 from .screen import show
 from .specifications import specification_options, with_specifications
@@ -31,11 +31,18 @@ def monitor(family: str, register: Path | None, output: Path | None, as_json: bo
     """
     if sum(bool(source) for source in (register, options["plant_tests"], options["plant"])) != 1:
         raise click.UsageError("give one register")
-    options["plant_tests"] = register or options["plant_tests"]
     if output:
         check_output(output, [".xlsx"])
     model = load(family, options)
-    result = model.monitor(**with_specifications(with_plant(model, options)))
+    in_tables = []
+    if path := options["mix_designs"]:
+        designs = read_designs(model, path)
+        options["mix_designs"] = designs.mix_designs
+        in_tables.append(designs.specifications)
+    if path := register or options["plant_tests"]:
+        options["plant_tests"] = read_plant(model, path, ask_all=True).history
+        in_tables.append(options["plant_tests"].specifications)
+    result = model.monitor(**with_specifications(options, in_tables))
     if output:
         save(output, report(result))
     if str(output) == "-":

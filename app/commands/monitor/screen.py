@@ -1,9 +1,10 @@
 """The production report on one screen, trouble first."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from mixstrength.schemas.wording import amount, probability_text
+from mixstrength.schemas.wording import amount, listing, probability_text
 
 from ..printing import print_table, say, say_model
 
@@ -64,10 +65,9 @@ def _alarms(result: "Monitoring", unit: str) -> None:
 
 
 def _suspect(test: "Suspect", unit: str) -> str:
-    names = test.model_dump(include={"batch", "id", "line"})
     result = f"{_in(test.strength_mpa, unit)} {unit} at {amount(test.age_days, 'days')}"
-    where = ", ".join(f"{name} {value}" for name, value in names.items())
-    return f"SUSPECT, {where}: {result}, where {_in(test.expected_mpa, unit)} is usual. It counts until it is removed."
+    where = f"line {test.line}" + ("" if test.batch is None else f", batch {test.batch}")
+    return f"SUSPECT, {where}: {result}, where {_in(test.expected_mpa, unit)} is usual. It still counts."
 
 
 def _mixes(mixes: Sequence["MixConformity"], unit: str) -> None:
@@ -85,6 +85,11 @@ def _mixes(mixes: Sequence["MixConformity"], unit: str) -> None:
         text_columns=(0, 1, 2),
     )
     _say_rest(len(mixes) - _MOST_MIXES)
+    unchanged = defaultdict(list)  # by the reason
+    for mix in mixes[:_MOST_MIXES]:
+        if mix.binder_kg_m3 and mix.requirement and not mix.spare_binder_kg_m3:
+            unchanged[mix.spare_binder_note].append(mix.mix_code)
+    _some([f"No spare binder in {listing(codes)}. {note}" for note, codes in unchanged.items()])
 
 
 def _some(lines: Sequence[str]) -> None:

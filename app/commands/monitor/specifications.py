@@ -1,6 +1,6 @@
 """The options that give each mix code its specification."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -36,19 +36,21 @@ specification_options = together(
 )
 
 
-def with_specifications(options: Mapping[str, Any]) -> dict[str, Any]:
-    """The options that were set, with `specification_options` gathered as the library takes them."""
+def with_specifications(options: Mapping[str, Any], in_tables: Iterable[Mapping[Any, Any]]) -> dict[str, Any]:
+    """The options that were set, with `specification_options` laid over the tables', as the library takes them."""
     from mixstrength.concrete.labels import key_of
 
     request = given(options)
-    stated = dict(request["plant_tests"].specifications) if "plant_tests" in request else {}
+    stated = [each for table in in_tables for each in table.items()]
     if path := request.pop("specifications", None):
         with reading(path) as content:
-            stated |= json_object(content)
-    by_key = {key_of(code): specification for code, specification in stated.items()}
+            stated += json_object(content).items()
     for name in _STRENGTHS:
-        for code, value in request.pop(name, ()):
-            by_key[key_of(code)] = _with_strength(by_key.get(key_of(code), {}), name, value)
+        standard, read = ("en206", str) if name == "strength_class" else ("aci", click.FLOAT)
+        stated += [(code, {"code": standard, name: read(value)}) for code, value in request.pop(name, ())]
+    by_key: dict[str, Any] = {}
+    for code, specification in stated:
+        by_key[key_of(code)] = _laid_over(by_key.get(key_of(code), {}), specification)
     for code, classes in request.pop("exposure", ()):
         if not (base := by_key.get(key_of(code), by_key.get("", {}))) and (code or not by_key):
             raise click.UsageError(f"--exposure needs a strength class, or an f'c, for {code or 'the mixes'}")
@@ -57,9 +59,9 @@ def with_specifications(options: Mapping[str, Any]) -> dict[str, Any]:
     return request | given({"specification": by_key.pop("", None), "specifications": by_key})
 
 
-def _with_strength(specification: Mapping[str, Any], name: str, value: str) -> dict[str, Any]:
-    """The rest of a specification stays, if it is of the same standard."""
-    standard = "en206" if name == "strength_class" else "aci"
-    kept = specification if specification.get("code") == standard else {}
-    strength = value if standard == "en206" else click.FLOAT(value)
-    return {field: kept[field] for field in kept if field not in _STRENGTHS} | {"code": standard, name: strength}
+def _laid_over(earlier: Mapping[str, Any], later: object) -> dict[str, Any]:
+    """A new strength keeps the exposure that was given before it, if they are of one standard."""
+    if not isinstance(later, dict):
+        raise click.BadParameter("must map each mix code to a specification", param_hint="--specifications")
+    kept = earlier if earlier.get("code") == later.get("code") else {}
+    return {field: kept[field] for field in kept if field not in _STRENGTHS} | later

@@ -73,7 +73,9 @@ def _trouble_first(mixes: list[MixConformity]) -> list[MixConformity]:
 
     def trouble(mix: MixConformity) -> tuple[bool, str, float]:
         latest = (rule.breaches[0].cast_on or "" for rule in mix.rules if rule.breaches)
-        return mix.conforms is False, max(latest, default=""), -min(mix.spare_binder_kg_m3 or 0, 0)
+        beyond_mending = mix.spare_binder_kg_m3 is None and mix.binder_kg_m3 and mix.requirement
+        short_kg_m3 = np.inf if beyond_mending else max(-(mix.spare_binder_kg_m3 or 0), 0)
+        return mix.conforms is False, max(latest, default=""), short_kg_m3
 
     return sorted(sorted(mixes, key=lambda mix: mix.mix_code), key=trouble, reverse=True)
 
@@ -96,10 +98,6 @@ def _findings(model: ConditionedModel, codes: Sequence[MixCode], asked: Mapping[
         "no_design": (
             "There is no design for {}, so no spare binder is given.",
             [code.name for code in codes if not code.mix],
-        ),
-        "no_binder_will_do": (
-            "No practical change of binder alone lets {} meet the specification: design the mix again.",
-            [code.name for code in codes if code.least_binder and code.least_binder.binder_kg_m3 is None],
         ),
         "no_exposure_class": (
             "No exposure class is given for {}, so the spare binder allows for strength alone, and not for durability.",

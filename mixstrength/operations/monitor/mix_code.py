@@ -10,7 +10,7 @@ from mixstrength.concrete.labels import Labels
 from mixstrength.concrete.materials import MATERIALS
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.operations.conditioned import ConditionedModel
-from mixstrength.operations.design.spare import LeastBinder, least_binder
+from mixstrength.operations.design.spare import least_binder
 from mixstrength.operations.monitor.forecasts import forecasts_of
 from mixstrength.operations.monitor.register import Tests
 from mixstrength.operations.monitor.rules import criteria_of, judged
@@ -69,12 +69,6 @@ class MixCode:
             results=self._series(),
         )
 
-    @cached_property
-    def least_binder(self) -> LeastBinder | None:
-        if not self.mix or not self._needs:
-            return None
-        return least_binder(self._model, self.mix.replace(**self._curing), self._needs)
-
     @property
     def _curing(self) -> dict[str, float]:
         """That of the results which are judged: a laboratory in the tropics cures at 27 °C."""
@@ -97,8 +91,9 @@ class MixCode:
         return [each.from_test(len(self._record) - len(self._results)) for each in criteria]
 
     def _spare_binder(self) -> tuple[float | None, str]:
-        if not self.mix or not (least := self.least_binder):
+        if not self.mix or not self._needs:
             return None, f"It has no {'specification' if self.mix else 'weights'}."
+        least = least_binder(self._model, self.mix.replace(**self._curing), self._needs)
         if least.binder_kg_m3 is None:
             return None, f"No change of binder alone will do, because of {least.held_by}."
         return round(self.mix.column(BINDER)[0] - least.binder_kg_m3, 1), f"It is set by {least.held_by}."

@@ -1,7 +1,8 @@
 """A plant's results as a producer files them: by mix code, in the order of casting, one test to a batch and age."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +22,7 @@ class Tests:
     """Columns of shape (tests,), oldest first. A test is the mean of one batch's specimens at one age and curing."""
 
     history: History
+    batch_names: Sequence[Label]  # of the whole history, by number
     row: Ints  # of its first specimen, in `history`
     batch: Ints
     day: Floats  # since 1970. An undated batch has that of the one above it
@@ -33,7 +35,8 @@ class Tests:
         _, row, count = np.unique(test, return_index=True, return_counts=True)
         dated_above = np.maximum.accumulate(np.where(np.isnan(day), 0, np.arange(len(day))))
         day = np.nan_to_num(day[dated_above[row]], nan=-np.inf)
-        return cls(history, row, batch[row], day, sums_by(test, history.strength_mpa) / count).take(
+        strength_mpa = sums_by(test, history.strength_mpa) / count
+        return cls(history, _batch_names(history, batch), row, batch[row], day, strength_mpa).take(
             np.lexsort([row, day])
         )
 
@@ -41,7 +44,9 @@ class Tests:
         return len(self.row)
 
     def take(self, some: Ints | slice) -> "Tests":
-        return Tests(self.history, self.row[some], self.batch[some], self.day[some], self.strength_mpa[some])
+        return replace(
+            self, row=self.row[some], batch=self.batch[some], day=self.day[some], strength_mpa=self.strength_mpa[some]
+        )
 
     def since(self, day: float) -> "Tests":
         return self.take(slice(self.day.searchsorted(day), None))
@@ -76,16 +81,7 @@ class Tests:
 
     @cached_property
     def names(self) -> list[Label]:
-        """What a user knows each batch by: its ticket, or else its id, its line or its place in the request."""
-        tickets, ids, lines = self.history.mixes.labels.batch, self.history.ids, self.history.lines
-
-        def name(row: int) -> Label:
-            for labels in (tickets, ids):
-                if labels is not None and (label := labels[row]) is not None:
-                    return label
-            return f"line {lines[row]}" if lines else f"plant_tests.{row}"
-
-        return [name(row) for row in self.row.tolist()]
+        return [self.batch_names[batch] for batch in self.batch.tolist()]
 
     def _best_of_each_batch(self, positions: Ints, demerit: Floats) -> "Tests":
         off_standard_c = np.abs(self.curing_c[positions] - STANDARD_TEMPERATURE_C)
@@ -99,3 +95,18 @@ def by_code(tests: Tests, design: Ints) -> Iterator[tuple[str, Tests]]:
     for own in tests.split(design):
         stated = () if codes is None else (str(code) for code in codes[own.row] if key_of(code))
         yield next(iter(stated), None) or f"mix of {own.take(slice(1)).names[0]}", own
+
+
+def _batch_names(history: History, batch: Ints) -> list[Label]:
+    """Each batch's ticket, or else its id. Its line is added to a name that is shared, and stands in for none."""
+    rows, lines = np.unique(batch, return_index=True)[1].tolist(), history.lines
+    columns = [labels for labels in (history.mixes.labels.batch, history.ids) if labels is not None]
+    names = [next((labels[row] for labels in columns if labels[row] is not None), None) for row in rows]
+    uses = Counter(names)
+
+    def known_by(name: Label | None, row: int) -> Label:
+        if name is None:
+            return f"line {lines[row]}" if lines else f"plant_tests.{row}"
+        return f"{name} (line {lines[row]})" if lines and uses[name] > 1 else name
+
+    return list(map(known_by, names, rows))
