@@ -23,9 +23,10 @@ def at_generated_plants(model: mixstrength.Model, batch_sd: float, plants: int) 
         register = GeneratedRegister(np.random.default_rng([seed, round(100 * batch_sd)]), batch_sd=batch_sd)
         low = {_BATCHES - seed % 40 - number * _BATCHES // _LOW_COUNT - number for number in range(_LOW_COUNT)}
         tests = register.tests(_BATCHES, _DAYS, lambda ticket, _, low=low: _LOW_FACTOR if ticket in low else 1)
-        report = model.monitor(tests, **register.options())
-        for forecast in report.forecasts:
+        for forecast in model.monitor(tests, **register.options()).forecasts:
             (of_low if forecast.batch in low else of_sound).append(forecast.alarm)
+        # A result that fails stops any cut of its mix, so binder is scored on a second register with no low batch.
+        report = model.monitor(register.tests(_BATCHES, _DAYS), **register.options())
         trimmed = [mix for mix in report.mixes if (mix.spare_binder_kg_m3 or 0) > 0]
         met.append([register.mean_mpa(m.mix_code, 28, m.spare_binder_kg_m3) >= m.required_mean_mpa for m in trimmed])
         spare_kg_m3 += [mix.spare_binder_kg_m3 for mix in trimmed]

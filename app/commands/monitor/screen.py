@@ -89,7 +89,7 @@ def _mixes(mixes: Sequence["MixConformity"], unit: str) -> None:
     for mix in mixes[:_MOST_MIXES]:
         if mix.binder_kg_m3 and mix.requirement and not mix.spare_binder_kg_m3:
             unchanged[mix.spare_binder_note].append(mix.mix_code)
-    _some([f"No spare binder in {listing(codes)}. {note}" for note, codes in unchanged.items()])
+    _some([f"Spare binder of {listing(codes)}: {note}" for note, codes in unchanged.items()])
 
 
 def _some(lines: Sequence[str]) -> None:

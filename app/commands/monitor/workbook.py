@@ -22,8 +22,9 @@ def report(result: "Monitoring") -> bytes:
         "Breaches": _breaches(result),
         "Results": _results(result),
         "Level": _level(result),
+        "CUSUM": _cusum(result),
         "Shifts": ({"Began on": _day(each.began_on), "Change (%)": each.change_percent} for each in result.shifts),
-        "Suspects": (each.model_dump() for each in result.suspects),
+        "Suspects": _suspects(result),
         "Notes": ({"Note": note} for note in _notes(result)),
     }
     return workbook_of({name: _table(rows) for name, rows in sheets.items()})
@@ -126,6 +127,26 @@ def _results(result: "Monitoring") -> Iterator[Row]:
 def _level(result: "Monitoring") -> Iterator[Row]:
     for cast_on, percent in zip(result.level.cast_on, result.level.level_percent, strict=True):
         yield {"Cast on": _day(cast_on), "Level (%)": percent}
+
+
+def _cusum(result: "Monitoring") -> Iterator[Row]:
+    cusum = result.cusum
+    for cast_on, falling, rising in zip(cusum.cast_on, cusum.falling, cusum.rising, strict=True):
+        sums = {"Falling (σ)": falling, "Rising (σ)": rising, "Decision interval (σ)": cusum.decision_interval}
+        yield {"Cast on": _day(cast_on)} | sums
+
+
+def _suspects(result: "Monitoring") -> Iterator[Row]:
+    for each in result.suspects:
+        yield {
+            "Line": each.line,
+            "Batch": each.batch,
+            "Mix code": each.mix_code,
+            "Cast on": _day(each.cast_on),
+            "Age (days)": each.age_days,
+            "Result (MPa)": each.strength_mpa,
+            "Usual (MPa)": each.expected_mpa,
+        }
 
 
 def _notes(result: "Monitoring") -> list[str]:

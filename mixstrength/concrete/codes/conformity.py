@@ -58,7 +58,7 @@ def en206_criteria(
     characteristic_mpa: float, series_mpa: Floats, established_mpa: float | None = None
 ) -> tuple[Criterion, Criterion]:
     """EN 206:2013: each result, and the mean of each three or, in continuous production, of the last fifteen."""
-    each = Criterion("each_result", "fck − 4 MPa", characteristic_mpa - 4)
+    each = Criterion("each_result", "fck − 4 MPa", en206.least_single_result_mpa(characteristic_mpa))
     if len(series_mpa) < en206.LEAST_RECORD_TESTS:
         return each, Criterion("mean_of_three", "fck + 4 MPa", characteristic_mpa + 4, span=3)
     deviation_mpa = en206_deviation_mpa(series_mpa, established_mpa)

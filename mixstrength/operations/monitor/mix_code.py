@@ -80,7 +80,7 @@ class MixCode:
         assert self._model.plant
         if not self.specification:
             return None
-        record = Record(self._record.strength_mpa, self._model.plant.scatter)
+        record = Record.at(self._model.plant, self._record.strength_mpa, self._record.day)
         return needs_from(self.specification, self._age_days, self._model.specimen, record)
 
     @cached_property
