@@ -28,7 +28,7 @@ from mixstrength.strength.predictor import Predictor
 
 if TYPE_CHECKING:
     from mixstrength.tables import PlantTests, PredictedFile
-    from mixstrength.tables.reading import Columns
+    from mixstrength.tables.reading import Columns, DesignTable
 
 _Frame = TypeVar("_Frame")
 
@@ -102,10 +102,19 @@ class Model(Operations):
         return predict_file(self.conditioned(options), content, **how)
 
     def read_plant_tests(self, table: Any, **how: Any) -> "PlantTests":
-        """The tests in a file's bytes or a DataFrame. It takes `columns`, `sheet`, `encoding` and `limits`."""
+        """The tests in a file's bytes or a DataFrame. It takes `columns`, `sheet`, `encoding` and `limits`.
+
+        With `ask_all`, a doubt about the dates or about a grade in the title is a question, and not a note.
+        """
         from mixstrength.tables import read_plant_tests
 
         return read_plant_tests(table, self._tag["family"], **how)
+
+    def read_mix_designs(self, table: Any, **how: Any) -> "DesignTable":
+        """A table with a mix for each code: its `mix_designs`, any `specifications`, and notes on its reading."""
+        from mixstrength.tables import read_mix_designs
+
+        return read_mix_designs(table, self._tag["family"], **how)
 
     def read_mixes(self, table: Any, **how: Any) -> tuple[list[dict[str, Any]], list[str], list[str]]:
         """A table's mixes, each one's place, and notes on its reading. Any bad row refuses it."""
