@@ -22,6 +22,8 @@ from mixstrength.schemas.requests import Request
 
 USUAL_COUNT = 5
 _CANDIDATES = 400
+_MOST_BINDER_CHANGE = 0.5  # past this, few mixes could be made at all
+_LEAST_PERCENT = 2.0
 
 
 def plan(model: ConditionedModel, request: Request) -> Plan:
@@ -79,15 +81,15 @@ def _around(near: Neighbourhood, model: ConditionedModel) -> Mixes:
     varied = (
         percents > 0 if percents.any() else np.array([each == model.predictor.family.addition for each in ADDITIONS])
     )
-    # A small dose is at most doubled.
-    reach = np.minimum(reaches, np.where(percents > 0, percents, np.inf)) * varied
+    # Five levels of each, a little inside the step so that rounding keeps them there. A small dose is at most doubled.
     levels = np.random.default_rng(0).integers(-2, 3, (1 + len(ADDITIONS), _CANDIDATES)) / 2
-    changes = reach[:, None] * levels[1:]
-    changes *= total_reach / np.maximum(np.abs(changes.sum(axis=0)), total_reach)
-    # Each is kept a little inside the step, so that rounding seldom takes it out.
-    binder = reference.column(BINDER) + max(binder_reach - 2, 0) * levels[0]
-    others = near.mixes(binder, np.maximum(percents[:, None] + 0.97 * changes, 0).round(1), reference.column(VOLUME)[0])
-    within = (np.abs(places(others) - places(reference)) <= near.reach + 1e-9).all(axis=0)
-    moved = (np.abs(places(others) - places(reference)) >= 1.5).any(axis=0)
+    changes = levels[1:] * (np.minimum(reaches, np.where(percents > 0, percents, np.inf)) * varied)[:, None]
+    changes *= (total_reach - 0.2) / np.maximum(np.abs(changes.sum(axis=0)), total_reach)
+    shares = percents[:, None] + np.trunc(changes)
+    binder_kg_m3 = reference.column(BINDER)[0]
+    binders = binder_kg_m3 + levels[0] * np.clip(binder_reach - 2, 0, _MOST_BINDER_CHANGE * binder_kg_m3)
+    others = near.mixes(binders, shares * (shares >= _LEAST_PERCENT), reference.column(VOLUME)[0])
+    apart = np.abs(places(others) - places(reference))
+    within, moved = (apart <= near.reach + 1e-9).all(axis=0), (apart >= 1.5).any(axis=0)
     mixes = Mixes.joined([reference, others.take(within & moved & near.placeable(others))])
     return mixes.take(np.sort(np.unique(mixes.mix_ids(), return_index=True)[1]))

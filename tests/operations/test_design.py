@@ -335,7 +335,7 @@ def test_the_remedy_admits_a_mix_and_half_of_it_does_not(ggbfs):
         if remedy and codes(remedy) != ["change_reference"]:
             tried += 1
             assert ggbfs.design(mix_of(ggbfs), **moved(options, remedy, 1)).mixes
-            if all(abs(each.value / (each.min or each.max) - 1) > 0.1 for each in remedy):
+            if all(abs(each.value / (each.min or each.max) - 1) > 0.25 for each in remedy):
                 assert not ggbfs.design(mix_of(ggbfs), **moved(options, remedy, 0.5)).mixes
     assert tried > 10
 

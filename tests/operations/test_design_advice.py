@@ -177,6 +177,18 @@ def test_a_cold_age_is_planned_at_its_own_temperature(ggbfs):
     assert (first.test_ages_days, first.test_temperatures_c) == ([3], [10])
 
 
+def test_heat_that_earns_no_credit_yet_is_planned_for(ggbfs):
+    hot = {"age_days": 1, "curing_temperature_c": 50}
+    other = hot | {"target_mean_mpa": ggbfs.predict(REFERENCE | hot).strength_mpa}
+    design = ggbfs.design(REFERENCE, target_mean_mpa=15, other_ages=[other])
+    assert (codes(design.remedy)[0], "at 1 day (cured at 50 °C)" in design.message) == ("test_plan", True)
+
+
+def test_a_remedy_widens_the_step_before_it_overrules_a_limit(ggbfs):
+    (change,) = ggbfs.design(REFERENCE, target_mean_mpa=15, bounds={"ggbfs_percent": {"max": 0}}).remedy
+    assert (change.field, change.max, change.value) == ("step.replacement_percent", 15, 31)
+
+
 def test_trials_say_what_doubt_costs_when_the_reference_is_just_short_at_its_median(ggbfs):
     target_mpa, step = 1.03 * ggbfs.predict(REFERENCE).strength_mpa, {"binder_percent": 50}
     design = ggbfs.design(REFERENCE, target_mean_mpa=target_mpa, step=step)

@@ -42,7 +42,9 @@ def design(model: ConditionedModel, request: Request) -> Design:
 
     outcome, (doubt, plan) = _outcome(brief, tried, len(chosen)), testing.advice(brief, search, chosen)
     conflict, changes = ([], []) if len(chosen) else obstacles.explain(tried, search.region.start, brief.near.step)
-    tests = [Finding(code="test_plan", message=testing.instruction(plan))] if plan and not len(chosen) else []
+    tests = (
+        [Finding(code="test_plan", message=f"test {testing.tests_in_words(plan)}")] if plan and not len(chosen) else []
+    )
     changes = [] if tests and obstacles.ANOTHER_REFERENCE in changes else changes
     remarks = [*brief.findings, *search.region.limits_beyond_step(), *judgement.remarks]
     remarks += _remarks_on(brief, tried.mixes.take(chosen))

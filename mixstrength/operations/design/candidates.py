@@ -103,15 +103,15 @@ class Gauge:
 
         credits = [Credit(self._brief.model, target, mixes) for target in self._brief.needs.targets]
         required = np.array([[each.target.mean] for each in credits])
-        assured, median, hoped = (
-            np.array([each.assured_mean_mpa(confidence) / each.target.mpa_per_unit for each in credits])
-            / _ROUNDING_MARGIN
-            for confidence in (self._brief.confidence, 0.5, UNLIKELY)
-        )
+        to_mpa = _ROUNDING_MARGIN * np.array([[each.target.mpa_per_unit] for each in credits])
+        assured = np.array([each.assured_mean_mpa(self._brief.confidence) for each in credits]) / to_mpa
+        median = np.array([each.median_mpa for each in credits]) / to_mpa
+        # As cured, since a test in the heat would earn it credit.
+        hoped = np.array([each.as_cured.assured_mean_mpa(UNLIKELY) for each in credits]) / to_mpa
+        hopeful, possible = (np.logical_and.reduce(each >= required) for each in (median, hoped))
         suspect_mpa = np.nan_to_num(np.fmin.reduce([each.failing_result_mpa for each in credits]))
         values = np.vstack([values, assured, suspect_mpa])
         excess = np.vstack([excess, np.minimum(assured - required, 0), suspect_mpa])
-        hopeful, possible = (np.logical_and.reduce(each >= required) for each in (median, hoped))
         return Candidates(self._constraints, mixes, values, excess, hopeful, possible)
 
     def _plain(self) -> Iterator[_Plain]:

@@ -14,7 +14,7 @@ from mixstrength.schemas.designs import Finding, PracticalStep
 from mixstrength.schemas.wording import amount, name_of
 
 # How unwelcome it is to move a limit at all, and then for each usual step that it moves.
-_RELUCTANCE = {BOUND: (1, 1), STEP: (1, 2), **dict.fromkeys(STRENGTHS, (4, 1)), DATA: (20, 5), SUSPECT: (20, 0)}
+_RELUCTANCE = {STEP: (0.5, 1), BOUND: (2, 2), **dict.fromkeys(STRENGTHS, (4, 1)), DATA: (20, 5), SUSPECT: (20, 0)}
 _OF_THE_REFERENCE, _FIRM = (10, 5), (1000, 1000)
 # The limits that tell a user least are the first to be left out of a conflict.
 _TELLING = (DATA, SUSPECT, "placing_binder", "placing_paste", NEEDS_SUPERPLASTICIZER, STEP, *STRENGTHS)
@@ -72,13 +72,16 @@ def _remedy(tried: Candidates, start: Floats, step: PracticalStep) -> list[Findi
     """Each limit that the nearest mix breaks, with the value that would admit it. A firm limit is never moved."""
     nearest = int(upheaval(tried).argmin())
     broken = [(row, tried.constraints[row]) for row in np.flatnonzero(tried.broken[:, nearest]).tolist()]
-    is_hopeless = any(constraint.is_firm for _, constraint in broken)
+    # What is wrong with the reference itself comes alone, since mending it changes everything else.
+    broken = [
+        (row, each) for row, each in broken if each.code == SIZE or each.field in _KEPT_FROM_THE_REQUEST
+    ] or broken
+    if any(constraint.is_firm for _, constraint in broken):
+        return [ANOTHER_REFERENCE]
     changes: dict[tuple[str, str], Finding] = {}
     for row, constraint in broken:
         needed = float(tried.values[row, nearest])
-        if is_hopeless and constraint.code != SIZE and constraint.field not in _KEPT_FROM_THE_REQUEST:
-            change = ANOTHER_REFERENCE
-        elif constraint.code == STEP:
+        if constraint.code == STEP:
             change = _wider_step(QUANTITIES.index(constraint.field), needed, start, step)
         else:
             change = _change(constraint, *_end(tried, row, nearest), needed)

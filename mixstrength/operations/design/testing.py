@@ -11,6 +11,7 @@ from mixstrength.operations.design.brief import Brief
 from mixstrength.operations.design.candidates import STRENGTHS
 from mixstrength.operations.design.search import Search
 from mixstrength.operations.judgement import Credit
+from mixstrength.operations.neighbourhood import places, steps
 from mixstrength.operations.plan import USUAL_COUNT, planned_mixes
 from mixstrength.schemas.designs import Finding
 from mixstrength.schemas.plans import PlannedMix
@@ -19,8 +20,9 @@ from mixstrength.strength.plant.planning import Doubt
 
 # The share of the first trial's carbon or cost that makes doubt costly: if it exceeds the reference's, and if not.
 _COSTLY_IF_RICHER, _COSTLY = 0.02, 0.08
-_MEANS, _DRAWS = 300, 400
+_MEANS, _DRAWS = 150, 400
 _MARGIN_AFTER_TESTS = 0.05  # in ln strength
+_SAME_MIX = 0.15  # of a usual step
 _WORTH_AN_AGE = 0.25  # of what the mix's most telling age gains
 _WORTH_A_MIX = 0.002  # in the deviation of ln strength
 
@@ -30,27 +32,27 @@ def advice(brief: Brief, search: Search, trials: Ints) -> tuple[list[Finding], l
     reason = _costly_doubt(brief, search, trials[0]) if len(trials) else _binding_doubt(search)
     if not reason or not (plan := _plan(brief, search)):
         return [], []
-    return [reason.model_copy(update={"message": f"{reason.message} {instruction(plan).capitalize()}."})], plan
+    return [reason.model_copy(update={"message": f"{reason.message} Test {tests_in_words(plan)}."})], plan
 
 
-def instruction(plan: list[PlannedMix]) -> str:
+def tests_in_words(plan: list[PlannedMix]) -> str:
     def at(mixes: list[PlannedMix]) -> str:
         curings = {each for mix in mixes for each in zip(mix.test_ages_days, mix.test_temperatures_c, strict=True)}
         return listing(
             [
-                amount(age, "days") + (f" (cured at {celsius:g} degrees)" if celsius != STANDARD_TEMPERATURE_C else "")
+                amount(age, "days") + (f" (cured at {celsius:g} °C)" if celsius != STANDARD_TEMPERATURE_C else "")
                 for age, celsius in sorted(curings)
             ]
         )
 
     reference, others = ([mix for mix in plan if mix.is_reference == wanted] for wanted in (True, False))
     if reference and others and at(reference) == at(others):
-        return f"test the {len(plan)} mixes of the plan, the reference first, at {at(plan)}, then design again"
+        return f"the {len(plan)} mixes of the plan, the reference first, at {at(plan)}, then design again"
     parts = [f"the reference at {at(reference)}"] if reference else []
     if others:
         mixes = "mix" if len(others) == 1 else f"{len(others)} mixes"
         parts.append(f"the {'other ' if reference else ''}{mixes} of the plan at {at(others)}")
-    return f"test {', and '.join(parts)}, then design again"
+    return f"{', and '.join(parts)}, then design again"
 
 
 def _binding_doubt(search: Search) -> Finding | None:
@@ -91,7 +93,7 @@ def _plan(brief: Brief, search: Search) -> list[PlannedMix]:
     mixes = Mixes.joined([brief.reference.repeat(int(has_reference)), search.sample(_MEANS // len(targets))])
     credits = [Credit(brief.model, target, mixes) for target in targets]
     covariance, noise = brief.model.predictor.covariance(Mixes.joined([credit.mixes for credit in credits]))
-    margins = np.array([np.log(each.median_mpa / each.target.mean_mpa) for each in credits])
+    margins = np.array([each.as_cured.ln_median - np.log(each.target.mean_mpa) for each in credits])
     in_doubt = np.array([each.assured_mean_mpa(brief.confidence) < each.target.mean_mpa for each in credits])
     care = _chance_of_being_best(margins, covariance, brief.score(mixes)) * in_doubt
     if not care.any():
@@ -101,7 +103,7 @@ def _plan(brief: Brief, search: Search) -> list[PlannedMix]:
     first = in_doubt[:, 0] if has_reference and of_reference.possible[0] and in_doubt[:, 0].any() else None
     doubt = Doubt(covariance, noise, care.ravel())
     before, plan = doubt.deviation, list[PlannedMix]()
-    for row, ages in _tests(doubt, care.shape, first):
+    for row, ages in _tests(doubt, places(mixes), first):
         curings = [
             tuple(each.mixes.matrix([AGE, TEMPERATURE])[0]) for each, age in zip(credits, ages, strict=True) if age
         ]
@@ -113,19 +115,18 @@ def _plan(brief: Brief, search: Search) -> list[PlannedMix]:
     return plan
 
 
-def _tests(doubt: Doubt, shape: tuple[int, ...], first: Bools | None) -> Iterator[tuple[int, Bools]]:
-    """Each mix to test, and at which ages. `shape` is (ages, mixes), and `first` any ages at which to test mix 0."""
-    chosen = list[int]()
-    while len(chosen) < min(USUAL_COUNT, shape[1]):
-        gains, before = doubt.gains.reshape(shape), doubt.deviation
-        gains[:, chosen] = -1
+def _tests(doubt: Doubt, at: Floats, first: Bools | None) -> Iterator[tuple[int, Bools]]:
+    """Distinct mixes to test, each with its ages. `at` holds their places, and `first` any ages for mix 0 to lead."""
+    untaken = np.ones(at.shape[1], bool)
+    for number in range(USUAL_COUNT):
+        gains, before = doubt.gains.reshape(-1, len(untaken)) * untaken, doubt.deviation
         row = int(gains.sum(axis=0).argmax())
         ages = gains[:, row] >= _WORTH_AN_AGE * gains[:, row].max()
-        row, ages = (0, first) if first is not None and not chosen else (row, ages)
-        doubt.count_tests(np.flatnonzero(ages) * shape[1] + row)
-        if len(chosen) > 1 and before - doubt.deviation < _WORTH_A_MIX:
+        row, ages = (0, first) if number == 0 and first is not None else (row, ages)
+        doubt.count_tests(np.flatnonzero(ages) * len(untaken) + row)
+        if not untaken[row] or (number > 1 and before - doubt.deviation < _WORTH_A_MIX):
             return
-        chosen.append(row)
+        untaken &= (np.abs(at - at[:, [row]]) > _SAME_MIX * steps(at)).any(axis=0)
         yield row, ages
 
 
