@@ -24,7 +24,7 @@ from mixstrength.schemas.requests import BATCH, PREDICT, Shape
 from ..runtime import problems
 from ..runtime.routing import JSON
 from .inference_tensors import InferenceRequest
-from .tables import FORMATS, MULTIPART
+from .tables import COMPANIONS, FORMATS, MULTIPART
 
 DESCRIPTION = f"""
 Units are in the names: masses in kg for 1 m³ of concrete, strength in MPa, age in days, temperature in °C, and
@@ -36,7 +36,7 @@ Any request may carry up to {MAX_PLANT_TESTS:,} `plant_tests`. The service store
 _SCHEMAS = "#/components/schemas/"
 _FILE = {"type": "string", "format": "binary"}
 RECIPE = {"type": "string", "enum": list(get_args(Recipe)), "description": "The server's own by default."}
-_READING = {
+_READING: dict[str, dict[str, Any]] = {
     "column": {"type": "array", "items": {"type": "string"}, "description": "HEADER=FIELD, or HEADER=ignore."},
     "sheet": {"type": "string", "description": "The one sheet of a workbook to read."},
     "encoding": {"type": "string", "description": "The code page of text that is not Unicode, such as cp1251."},
@@ -91,8 +91,9 @@ def batch_operation(model: Model) -> dict[str, Any]:
         "properties": {
             "file": _FILE | {"description": "The table of mixes."},
             "plant_tests": _FILE | {"description": "A table of the plant's tests, or a JSON list of them."},
+            "mix_designs": _FILE | {"description": "A table with each mix code's weights, or a JSON list of them."},
             **_TABLE_OPTIONS,
-            **{f"plant_tests_{name}": schema for name, schema in _READING.items() if name != "encoding"},
+            **{f"{table}_{name}": _READING[name] for table in COMPANIONS for name in ("column", "sheet")},
         },
     }
     content = (
@@ -118,15 +119,26 @@ def plant_tests_operation(model: Model) -> dict[str, Any]:
     }
 
 
+def temperature_log_operation() -> dict[str, Any]:
+    column = "HEADER=time, HEADER=elapsed:hours, HEADER=temperature:C, HEADER=temperature:F or HEADER=ignore."
+    cast_at = {"type": "string", "description": "Such as 2026-05-14T14:40. By default, the first reading's time."}
+    return _request_body(_file_content("Hours,Temperature (°C)\n0,18\n12,27.5\n24,24\n")) | {
+        "parameters": in_query(_READING | {"column": _READING["column"] | {"description": column}, "cast_at": cast_at})
+    }
+
+
 def in_query(schemas: Mapping[str, Any]) -> list[dict[str, Any]]:
     return [{"name": name, "in": "query", "schema": schema} for name, schema in schemas.items()]
 
 
 def _table_content(row: Mapping[str, float]) -> dict[str, Any]:
-    example = f"mix_id,{','.join(row)}\nmade-up,{','.join(f'{value:g}' for value in row.values())}\n"
+    return _file_content(f"mix_id,{','.join(row)}\nmade-up,{','.join(f'{value:g}' for value in row.values())}\n")
+
+
+def _file_content(example: str) -> dict[str, Any]:
     # Generators of clients know this one type for a file, and the format is told from the content in any case.
     schema = _FILE | {"description": "CSV, TSV, a workbook or Arrow IPC, under this or its own content type."}
-    return {"application/octet-stream": {"schema": schema, "examples": {"One row": {"value": example}}}}
+    return {"application/octet-stream": {"schema": schema, "examples": {"Made up": {"value": example}}}}
 
 
 def _json_content(model: Model, shape: Shape, examples: Examples) -> dict[str, Any]:

@@ -1,16 +1,18 @@
-"""Answer a table, or a form with a table and plant tests. All of this runs on a thread."""
+"""Answer a table, or a form with a table, plant tests and mix designs. All of this runs on a thread."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import BytesIO
 from typing import TYPE_CHECKING, Any, cast
 
+import orjson
 from fastapi import Request, Response
 from pydantic_core import to_json
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import File, FormParser, parse_options_header
 from starlette.exceptions import HTTPException
 
+from mixstrength.cancellation import checkpoint
 from mixstrength.errors import InvalidInputError
 from mixstrength.model import Model
 from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_BATCH_ROWS
@@ -32,8 +34,11 @@ FORMATS: Mapping[str, "Format"] = {
     "application/vnd.apache.arrow.file": "arrow",
     "application/vnd.apache.arrow.stream": "arrow",
 }
-_OPTIONS = ("specimen", "format", "plant", "recipe", "sheet", "plant_tests_sheet", "encoding", "model_version")
-_COLUMNS = ("column", "plant_tests_column")  # these may be repeated
+COMPANIONS = ("plant_tests", "mix_designs")  # the tables that may come with the mixes
+_OPTIONS = ("specimen", "format", "plant", "recipe", "model_version", "encoding")
+_SHEETS = ("sheet", *(f"{name}_sheet" for name in COMPANIONS))
+_COLUMNS = ("column", *(f"{name}_column" for name in COMPANIONS))  # these may be repeated
+_MOST_CELLS, _PIECE_READINGS = 5_000_000, 10_000
 _MOST_NOTE_BYTES = 3000  # proxies commonly allow 4 kB for all headers
 _MOST_PARTS = 500
 _CHOICES = {"ask_all": ("false", "true"), "holds": ("plant_tests", "mix_designs")}  # of /plant-tests
@@ -54,33 +59,47 @@ def plant_tests(model: Model, request: Request, body: bytes) -> Response:
     return Response(to_json(answer), media_type=JSON)
 
 
+def temperature_log(model: Model, request: Request, body: bytes) -> Response:
+    query = request.query_params.multi_items()
+    options = each_once((each for each in query if each[0] != "column"), ("sheet", "encoding", "column", "cast_at"))
+    with _limited(1_100_000) as limits:
+        read = model.read_log(body, columns=_columns(query, "column"), limits=limits, **options)
+    pieces = []
+    for rows in (slice(at, at + _PIECE_READINGS) for at in range(0, len(read.log.hours), _PIECE_READINGS)):
+        checkpoint()
+        readings = zip(read.log.hours[rows].tolist(), read.log.temperature_c[rows].tolist(), strict=True)
+        pieces.append(orjson.dumps([{"hours": hours, "temperature_c": each} for hours, each in readings])[1:-1])
+    answer = {"log": orjson.Fragment(b"[%s]" % b",".join(pieces)), "sensors": read.sensors, "cast_at": read.cast_at}
+    return Response(orjson.dumps(answer | {"notes": read.notes}), media_type=JSON)
+
+
 def answer_table(model: Model, metrics: ModelMetrics, request: Request, body: bytes) -> Response:
+    from mixstrength.operations.table import read_companion
+    from mixstrength.tables.files import formats
+    from mixstrength.tables.words.given_columns import for_two_tables
+
     files, given = _form(request, body)
-    options: dict[str, Any] = each_once((each for each in given if each[0] not in _COLUMNS), (*_OPTIONS, *_COLUMNS))
+    options: dict[str, Any] = each_once(
+        (each for each in given if each[0] not in _COLUMNS), (*_OPTIONS, *_SHEETS, *_COLUMNS)
+    )
     output = options.pop("format", None) or _accepted(request.headers.get("accept", ""))
     how: dict[str, Any] = {"columns": _columns(given, "column"), "sheet": options.pop("sheet", None)}
-    own = _columns(given, "plant_tests_column"), options.pop("plant_tests_sheet", None)
-    encoding = options.pop("encoding", None)
-    tests, plant_notes = files.get("plant_tests"), []
-    if tests is not None and not looks_like_json(tests):
-        from mixstrength.tables.files.formats import is_workbook
-        from mixstrength.tables.words.given_columns import for_two_tables
-
-        how, for_tests = for_two_tables(how["columns"], how["sheet"], *own, is_workbook=is_workbook(files["file"]))
-        try:
-            with _limited() as limits:
-                plant = model.read_plant_tests(tests, encoding=encoding, limits=limits, **for_tests)
-        except InvalidInputError as refusal:
-            raise InvalidInputError((each.within("plant_tests") for each in refusal.errors), refusal.details) from None
-        options["plant_tests"], plant_notes = plant.history, [f"Plant tests: {note}" for note in plant.notes]
-    elif any(own):
-        raise InvalidInputError.at(
-            "plant_tests", "is required as a table, since its columns or its sheet are given", "required"
-        )
-    elif tests is not None:
-        options["plant_tests"] = parse_json(tests, "plant_tests")
+    notes = []
     with _limited() as limits:
-        table = model.predict_file(files["file"], output=output, encoding=encoding, limits=limits, **how, **options)
+        shared = {"encoding": options.pop("encoding", None), "limits": limits}
+        for_all, is_workbook = dict(how), formats.is_workbook(files["file"])
+        for name in COMPANIONS:
+            own = _columns(given, f"{name}_column"), options.pop(f"{name}_sheet", None)
+            if name in files and not looks_like_json(files[name]):
+                how, for_own = for_two_tables(for_all["columns"], for_all["sheet"], *own, is_workbook=is_workbook)
+                options[name], own_notes = read_companion(name, files[name], model.info.family, **for_own, **shared)
+                notes += own_notes
+            elif any(own):
+                message = "is required as a table, since its columns or its sheet are given"
+                raise InvalidInputError.at(name, message, "required")
+            elif name in files:
+                options[name] = parse_json(files[name], name)
+        table = model.predict_file(files["file"], output=output, **how, **shared, **options)
     metrics.count_rows(table.row_count, table.refused_count, table.warning_counts)
     headers = {
         "Content-Disposition": f'attachment; filename="predicted{table.suffix}"',
@@ -88,7 +107,7 @@ def answer_table(model: Model, metrics: ModelMetrics, request: Request, body: by
         "X-Row-Count": str(table.row_count),
         "X-Refused-Count": str(table.refused_count),
         "X-Model-Version": table.model_version,
-        "X-Table-Notes": _notes_header([*table.notes, *plant_notes]),
+        "X-Table-Notes": _notes_header([*table.notes, *notes]),
     }
     return Response(table.content, headers=headers, media_type=table.media_type)
 
@@ -106,7 +125,7 @@ def _form(request: Request, body: bytes) -> tuple[dict[str, bytes], list[tuple[s
                 "table", "has no line breaks: curl's -d removes them, so use --data-binary", "no_line_breaks"
             )
         return {"file": body}, query
-    parts, tables = _parts(body, content_type), ("file", "plant_tests")
+    parts, tables = _parts(body, content_type), ("file", *COMPANIONS)
     files = each_once((part for part in parts if part[0] in tables), tables)
     if "file" not in files:
         raise InvalidInputError.at("file", "is required: the table of mixes", "required")
@@ -146,11 +165,11 @@ def _columns(given: Sequence[tuple[str, str]], name: str) -> dict[str, str]:
 
 
 @contextmanager
-def _limited() -> Iterator["Limits"]:
+def _limited(rows: int = MAX_BATCH_ROWS) -> Iterator["Limits"]:
     from mixstrength.tables import Limits, TableTooLargeError
 
     try:
-        yield Limits(MAX_BATCH_ROWS, 4 * MAX_BATCH_BYTES)
+        yield Limits(rows, 4 * MAX_BATCH_BYTES, _MOST_CELLS)
     except TableTooLargeError as error:
         raise HTTPException(413, f"the table {error.errors[0].message}") from None
 
@@ -163,7 +182,7 @@ def _accepted(accept: str) -> "Format | None":
 def _notes_header(notes: list[str]) -> str:
     """A JSON list in ASCII, so that a column's name cannot break out of the header. Warnings are the last to go."""
     kept: list[str] = []
-    for note in sorted(notes, key=lambda note: not note.startswith(("Warning:", "Plant tests: Warning:"))):
+    for note in sorted(notes, key=lambda note: "Warning:" not in note[:24]):
         if len(to_json([*kept, note], ensure_ascii=True)) <= _MOST_NOTE_BYTES:
             kept.append(note)
     if left_out := len(notes) - len(kept):

@@ -16,9 +16,9 @@ from mixstrength.strength.ranges import Rule
 from mixstrength.tables.answered.frames import Frame, frame_source, is_frame, with_results
 from mixstrength.tables.answered.results import ASSUMED, RESULT_COLUMNS, PredictedFile, written
 from mixstrength.tables.files.formats import media_type_and_suffix
-from mixstrength.tables.files.grid import NO_LIMITS, Coded, Format, Limits, Values
+from mixstrength.tables.files.grid import NO_LIMITS, Coded, Format, Limits, TableTooLargeError, Values
 from mixstrength.tables.meaning.mix_table import mix_tables_of
-from mixstrength.tables.reading import Columns, addition_of, read_plant_tests
+from mixstrength.tables.reading import Columns, PlantTests, addition_of, read_mix_designs, read_plant_tests
 from mixstrength.tables.structure.source import Source, read_source
 from mixstrength.tables.words.given_columns import for_two_tables
 
@@ -72,15 +72,29 @@ def predict_frame(
     columns: Columns,
     **options: Any,
 ) -> Frame:
-    """The options' `plant_tests` may be a frame too."""
-    plant_notes = []
-    if is_frame(options.get("plant_tests")):
-        for_mixes, for_tests = for_two_tables(columns)
-        plant = read_plant_tests(options["plant_tests"], family, **for_tests)
-        columns, options["plant_tests"] = for_mixes["columns"], plant.history
-        plant_notes = [f"Plant tests: {note}" for note in plant.notes]
+    """The options' `plant_tests` and `mix_designs` may be frames too."""
+    notes: list[str] = []
+    for name in ("plant_tests", "mix_designs"):
+        if is_frame(options.get(name)):
+            for_mixes, for_own = for_two_tables(columns)
+            options[name], own_notes = read_companion(name, options[name], family, **for_own)
+            columns, notes = for_mixes["columns"], [*notes, *own_notes]
     predicted = _predict(model_for(options), source := frame_source(frame, columns))
-    return with_results(frame, predicted.added[0], [*source.account.notes(), *plant_notes])
+    return with_results(frame, predicted.added[0], [*source.account.notes(), *notes])
+
+
+def read_companion(name: str, table: Any, family: str, **how: Any) -> tuple[object, list[str]]:
+    """The option `plant_tests` or `mix_designs`, from a table that comes with the mixes. Its notes and faults say so."""
+    try:
+        read = (read_plant_tests if name == "plant_tests" else read_mix_designs)(table, family, **how)
+    except TableTooLargeError:
+        raise
+    except InvalidInputError as refusal:
+        raise InvalidInputError((each.within(name) for each in refusal.errors), refusal.details) from None
+    title = name.replace("_", " ").capitalize()
+    return read.history if isinstance(read, PlantTests) else read.mix_designs, [
+        f"{title}: {note}" for note in read.notes
+    ]
 
 
 def _predict(model: ConditionedModel, source: Source) -> _Predicted:

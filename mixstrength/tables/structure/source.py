@@ -150,7 +150,7 @@ def read_source(
     if content.startswith((ARROW_FILE, ARROW_STREAM)):
         from mixstrength.tables.files.arrow import cells_of, read_arrow
 
-        _chosen([], sheet)
+        chosen_sheets([], sheet)
         names, arrays = read_arrow(content, limits, stream=(stream := content.startswith(ARROW_STREAM)))
         source = typed_source(
             names, [partial(cells_of, each) for each in arrays], len(arrays[0]) if arrays else 0, answers
@@ -162,7 +162,7 @@ def read_source(
         content, limits, sheet, lambda row: known([cell.strip() for cell in row], answers), encoding
     )
     source = Source([], answers, dialect, content=content, grids=grids)
-    chosen = _chosen(grids, sheet)
+    chosen = chosen_sheets(grids, sheet)
     # Headers, notes and averages may stand between the rows, but there is a limit to them too.
     limits.check_rows(sum(int((grid.cells != "").any(axis=1).sum()) for grid in chosen) // 2 - HEAD_ROWS)
     found = [(grid, blocks_in(grid, answers)) for grid in chosen]
@@ -209,7 +209,7 @@ def _tables(blocks: Sequence[Block], names_sheets: bool) -> list[Table]:
     return [table for table in tables if len(table)] or tables[:1]
 
 
-def _chosen(grids: Sequence[Grid], sheet: str | None) -> list[Grid]:
+def chosen_sheets(grids: Sequence[Grid], sheet: str | None) -> list[Grid]:
     if sheet is None:
         return [grid for grid in grids if not grid.hidden]
     names = [grid.name for grid in grids if grid.name is not None]
