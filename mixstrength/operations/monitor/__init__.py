@@ -49,17 +49,17 @@ def monitor(model: ConditionedModel, request: Request) -> Monitoring:
         forecasts += code.forecasts()
         codes.append(code)
 
-    days = list(filter(None, recent.cast_on))
+    batches, days = set(recent.batch.tolist()), list(filter(None, recent.cast_on))
     level, cusum = level_and_cusum(plant)
     return Monitoring(
         specimen=model.specimen,
-        batch_count=len(np.unique(recent.batch)),
+        batch_count=len(batches),
         first_cast_on=min(days, default=None),
         last_cast_on=max(days, default=None),
         forecasts=riskiest_first(forecasts),
         mixes=_trouble_first(mixes),
         shifts=shifts_of(model),
-        suspects=suspects_of(model),
+        suspects=[each for each in suspects_of(model) if plant.batch[each.index] in batches],
         level=level,
         cusum=cusum,
         findings=list(_findings(model, codes, request.get("specifications", {}))),
@@ -73,7 +73,7 @@ def _trouble_first(mixes: list[MixConformity]) -> list[MixConformity]:
 
     def trouble(mix: MixConformity) -> tuple[bool, str, float]:
         latest = (rule.breaches[0].cast_on or "" for rule in mix.rules if rule.breaches)
-        beyond_mending = mix.spare_binder_kg_m3 is None and mix.binder_kg_m3 and mix.requirement
+        beyond_mending = mix.spare_binder_kg_m3 is None and mix.binder_kg_m3 and mix.requirement and mix.count
         short_kg_m3 = np.inf if beyond_mending else max(-(mix.spare_binder_kg_m3 or 0), 0)
         return mix.conforms is False, max(latest, default=""), short_kg_m3
 

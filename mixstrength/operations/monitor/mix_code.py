@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from mixstrength.concrete.codes.conformity import Criterion, running_means
-from mixstrength.concrete.fields import AGE, BINDER, STANDARD_AGE_DAYS, STANDARD_TEMPERATURE_C, TEMPERATURE
+from mixstrength.concrete.fields import AGE, AIR, BINDER, STANDARD_AGE_DAYS, STANDARD_TEMPERATURE_C, TEMPERATURE
 from mixstrength.concrete.labels import Labels
 from mixstrength.concrete.materials import MATERIALS
 from mixstrength.concrete.mixes import Mixes
@@ -114,6 +114,6 @@ def _as_batched(tests: Tests) -> Mixes | None:
     if not len(rows := tests.row[tests.history.weighed[tests.row]][-_LATEST_TESTS:]):
         return None
     batched = tests.history.mixes.take(rows)
-    masses = {each.mass_field: batched.column(each.mass_field).mean() for each in MATERIALS}
+    means = {name: batched.column(name).mean() for name in (*(each.mass_field for each in MATERIALS), AIR)}
     latest = batched.take(slice(-1, None))
-    return latest.replace(**masses).labelled(Labels(mix_code=latest.labels.mix_code))
+    return latest.replace(**means).labelled(Labels(mix_code=latest.labels.mix_code))
