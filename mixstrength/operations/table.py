@@ -84,7 +84,7 @@ def predict_frame(
 
 
 def read_companion(name: str, table: Any, family: str, **how: Any) -> tuple[object, list[str]]:
-    """The option `plant_tests` or `mix_designs`, from a table that comes with the mixes. Its notes and faults say so."""
+    """The option `plant_tests` or `mix_designs`, from a table beside the mixes. Its notes and faults name it."""
     try:
         read = (read_plant_tests if name == "plant_tests" else read_mix_designs)(table, family, **how)
     except TableTooLargeError:

@@ -18,6 +18,7 @@ from tests.tables.test_cases import mix
 CASES = Path(__file__).with_name("cases")
 A, B = mix(260, 90, 170, 800, 1040), mix(300, 100, 165, 770, 1040)
 PAIR = [mix(266, 114, 171, 782, 1040), mix(300, 100, 170, 770, 1040)]
+BOTH, AT_7_DAYS = dict(enumerate(PAIR)), dict(enumerate([A | {"age_days": 7}] * 2))
 BY_PLACE = {"#12": "cement_kg_m3", "#13": "water_kg_m3", "#14": "coarse_aggregate_kg_m3", "#15": "fine_aggregate_kg_m3"}
 ANSWERS = {
     "sources_as_header.xlsx": {"#title-grade": "specification:cube"},
@@ -26,13 +27,8 @@ ANSWERS = {
 }
 # By row, its mix or words from its error.
 MIXES = {
-    **dict.fromkeys(
-        ("superscript_age.csv", "superscript_run.xlsx", "struck_run.xlsx"), dict.fromkeys((0, 1), A | {"age_days": 7})
-    ),
-    **dict.fromkeys(
-        ("hidden_sheet.xlsm", "prefixed_markup.xlsx", "unused_columns_hidden.xlsx", "filtered.xlsx"),
-        dict(enumerate(PAIR)),
-    ),
+    **dict.fromkeys(("superscript_age.csv", "superscript_run.xlsx", "struck_run.xlsx"), AT_7_DAYS),
+    **dict.fromkeys(("hidden_sheet.xlsm", "prefixed_markup.xlsx", "unused_columns_hidden.xlsx", "filtered.xlsx"), BOTH),
     "blended_cement_words.csv": {
         row: A | {"age_days": 3, "cement_type": name} for row, name in enumerate(("OPC 53", "PSC", "PPC", "PSC"))
     },
