@@ -33,9 +33,8 @@ def read_ods(archive: zipfile.ZipFile, limits: Limits) -> Iterator[Grid]:
     for part in _elements(archive):
         if part.tag in (f"{_STYLE}style", f"{_NUMBER}time-style"):
             inherited = (styles.get(part.get(f"{_STYLE}{kind}-style-name", ""), {}) for kind in ("parent", "data"))
-            styles[part.get(f"{_STYLE}name")] = dict(
-                pair for each in (*inherited, part, *part) for pair in each.items()
-            )
+            layers = (*inherited, *(each.attrib for each in part.iter()))
+            styles[part.get(f"{_STYLE}name")] = {key: value for layer in layers for key, value in layer.items()}
         elif part.tag == f"{_TABLE}table-column":
             places = range(len(column_styles), MOST_COLUMNS)[: _count(part, "columns-repeated")]
             column_styles |= dict.fromkeys(places, part.get(f"{_TABLE}default-cell-style-name"))
