@@ -1,12 +1,20 @@
+import httpx
 import pytest
 
 import mixstrength
+from tests.servers import serving
 from tests.tables.support import records
 
 
 @pytest.fixture(scope="session")
 def slag():
     return mixstrength.load("ggbfs")
+
+
+@pytest.fixture(scope="session")
+def http():
+    with serving() as server, httpx.Client(base_url=server.url) as client:
+        yield client
 
 
 @pytest.fixture(scope="session")

@@ -4,14 +4,12 @@ import io
 import json
 from pathlib import Path
 
-import httpx
 import openpyxl
 import pytest
 from click.testing import CliRunner
 from mixstrength.app.commands.cli import main
 
 from mixstrength import InvalidInputError
-from tests.servers import serving
 from tests.tables.support import STRENGTH, records
 
 CASES = Path(__file__).with_name("cases")
@@ -83,12 +81,6 @@ TESTS = {
     "strength_header_mentions_curing.csv": ([28], [55], "cube"),
     "fibre_ppf_and_strength_output.csv": ([28], [45], None),
 }
-
-
-@pytest.fixture(scope="module")
-def http():
-    with serving() as server, httpx.Client(base_url=server.url) as client:
-        yield client
 
 
 def answers(name):

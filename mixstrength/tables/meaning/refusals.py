@@ -6,13 +6,25 @@ from typing import Any
 
 import numpy as np
 
+from mixstrength.concrete.labels import CAST_ON
+from mixstrength.concrete.specimens import SPECIMEN_FACTOR
 from mixstrength.errors import FieldError, InvalidInputError
 from mixstrength.tables.account import listed
 from mixstrength.tables.files.grid import texts_of
 from mixstrength.tables.structure.headers import HEAD_ROWS
 from mixstrength.tables.structure.source import Column, Source, Table
 from mixstrength.tables.words.cells import filled
-from mixstrength.tables.words.given_columns import IGNORE, KIND_OF, OTHER, label_of
+from mixstrength.tables.words.given_columns import (
+    DATE_ORDERS,
+    GRADE_BASES,
+    IGNORE,
+    KIND_OF,
+    OTHER,
+    SPECIFICATION,
+    field_of,
+    label_of,
+)
+from mixstrength.tables.words.header_rules import meaning_of
 from mixstrength.tables.words.vocabulary import Kind
 
 _MOST_WORDED, _FIRST_VALUES, _FIRST_ROWS, _MOST_SHOWN_COLUMNS, _MOST_CHARACTERS = 6, 5, 10, 200, 60
@@ -64,6 +76,14 @@ def _shown(columns: Sequence[Column]) -> list[Column]:
     return [column for column in columns if column.header or filled(column.cells).any()]
 
 
+def _ways(column: Column, field: str) -> list[str]:
+    """The answers that a question about it has, so that one can be taken back."""
+    if field == IGNORE:
+        field = SPECIFICATION if column.key == "#title-grade" else field_of(meaning_of(column.header).kind) or field
+    details = {CAST_ON: DATE_ORDERS, SPECIFICATION: GRADE_BASES, "specimen": SPECIMEN_FACTOR}.get(field, ())
+    return [f"{field}:{detail}" for detail in details]
+
+
 def described_columns(
     columns: Sequence[Column], questions: Mapping[Column, Question], read_as: Mapping[Column, tuple[str, str]]
 ) -> list[dict[str, Any]]:
@@ -77,7 +97,11 @@ def described_columns(
             {"key": column.key, "header": column.header, "values": [text[:_MOST_CHARACTERS] for text in values]}
             | {"read_as": None if is_open else field, "described": None if is_open else words}
             | {"question": question and question.text}
-            | {"choices": list(dict.fromkeys([*(question.choices if question else [field]), IGNORE]))}
+            | {
+                "choices": list(
+                    dict.fromkeys([*(question.choices if question else [field, *_ways(column, field)]), IGNORE])
+                )
+            }
         )
     return described
 

@@ -1,7 +1,6 @@
 """A column that gives each row's unit, as in `24, hours`, is joined to the numbers that it belongs to."""
 
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
 
 from mixstrength.concrete.materials import MATERIALS, SUPERPLASTICIZER
 from mixstrength.tables.files.grid import objects, texts_of
@@ -18,36 +17,39 @@ _SUITS: dict[What, Mapping[str, float]] = {
 }
 
 
+def _units_in(column: Column) -> tuple[set[str | None], bool]:
+    """The units that a column may be giving, and whether its header says that it does."""
+    says_so = not column.header or column.words.has("unit")
+    if (
+        column.meaning.stated
+        or column.meaning.kind not in (Kind.UNKNOWN, Kind.DESCRIPTION)
+        or column.cells.dtype != object
+    ):
+        return set(), says_so
+    texts = [text.strip()[:20] for text in distinct(column.cells[filled(column.cells)][:_FIRST_ROWS])[0]]
+    named = {units.unit_named(text) for text in texts}
+    if says_so:  # a cell that names no unit then costs its row, and not the others their unit
+        return named - {None}, True
+    return named if all(len(text) > 1 for text in texts) else set(), False  # C or F may be a class of fly ash
+
+
 def join_unit_columns(table: Table) -> Iterator[tuple[Column, list[Column]]]:
     """Each such column, and those whose cells now name its units."""
-    # A column that a column of units follows takes that one, and no other.
-    own_units = {left for left, column in pairwise(table.columns) if column.words.has("unit")}
+    owners: dict[Column, list[Column]] = {}
+    shared: dict[What, Column] = {}
     for left, column in zip([None, *table.columns], table.columns, strict=False):
-        if column.meaning.stated or column.meaning.kind not in (Kind.UNKNOWN, Kind.DESCRIPTION):
-            continue
-        if column.cells.dtype != object:
-            continue
-        texts = [text.strip()[:20] for text in distinct(column.cells[filled(column.cells)][:_FIRST_ROWS])[0]]
-        named, says_so = {units.unit_named(text) for text in texts}, not column.header or column.words.has("unit")
-        if says_so:  # a cell that names no unit then costs its row, and not the others their unit
-            named.discard(None)
-        # A lone C or F may as well be a class of fly ash.
-        if not named or (not says_so and min(map(len, texts)) < 2):
-            continue
-        kinds = {kind for kind, worth in _SUITS.items() if named <= worth.keys()}
-        suited = [each for each in table.columns if each.meaning.kind in kinds]
-        # A column of units for one quantity follows it. One for the masses may stand anywhere, and is not the dose's.
-        if says_so and not (left in suited and left.meaning.kind is SUPERPLASTICIZER):
-            owners = [
-                each
-                for each in suited
-                if each.meaning.kind is not SUPERPLASTICIZER and (each is left or each not in own_units)
-            ]
-        else:
-            owners = [each for each in suited if each is left]
-        if owners:
-            names = texts_of(column.cells)
-            for owner in owners:
-                pairs = zip(texts_of(owner.cells), names, strict=True)
-                owner.cells = objects(f"{cell} {unit}" if cell[-1:].isdigit() else cell for cell, unit in pairs)
-            yield column, owners
+        named, says_so = _units_in(column)
+        kinds = {kind for kind, worth in _SUITS.items() if named and named <= worth.keys()}
+        owners[column] = [left] if left and left.meaning.kind in kinds else []
+        # It also holds for like columns that have none of their own, wherever they stand. A dose's is its alone.
+        if says_so and not (owners[column] and owners[column][0].meaning.kind is SUPERPLASTICIZER):
+            shared = dict.fromkeys(kinds - {SUPERPLASTICIZER}, column) | shared
+    followed = {left for each in owners.values() for left in each}
+    for column in (each for each in table.columns if each not in followed and each.meaning.kind in shared):
+        owners[shared[column.meaning.kind]].append(column)
+    for column, own in owners.items():
+        for owner in own:
+            pairs = zip(texts_of(owner.cells), texts_of(column.cells), strict=True)
+            owner.cells = objects(f"{cell} {unit}" if cell[-1:].isdigit() else cell for cell, unit in pairs)
+        if own:
+            yield column, own

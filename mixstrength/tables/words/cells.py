@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from mixstrength.concrete.arrays import Bools, Floats, Ints
 from mixstrength.tables.files.grid import Cells, Unreadable, chunks, objects, text_of, texts_of
 from mixstrength.tables.words.lexicon import without_footnote_marks
-from mixstrength.tables.words.tokens import Tokens, tokens_of
+from mixstrength.tables.words.tokens import Tokens, outline, tokens_of
 from mixstrength.tables.words.units import unit_named
 
 Dates = NDArray[np.datetime64]
@@ -69,8 +69,9 @@ def saying(cells: Cells, test: Callable[[Tokens], object]) -> Bools:
         texts = texts_of(cells[rows])
         forms = "\0".join(texts).translate(_ALL_SEVENS).split("\0")
         forms = forms if len(forms) == len(texts) else texts
-        verdicts = {form: bool(test(tokens_of(form, is_header=False))) for form in set(forms)}
-        passes[rows] = list(map(verdicts.__getitem__, forms)) if any(verdicts.values()) else False
+        outlines = {form: outline(form) for form in set(forms)}
+        passing = {each for each in set(outlines.values()) if test(tokens_of(each, is_header=False))}
+        passes[rows] = [outlines[form] in passing for form in forms] if passing else False
     return passes
 
 

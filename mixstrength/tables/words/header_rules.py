@@ -228,7 +228,7 @@ def _bare_name(header: HeaderText) -> Tokens:
 
 
 def _kind_named(words: Tokens) -> What | None:
-    for kind, needs, beside in _NAMES:
+    for kind, needs, beside in _NAMES if all(each.concepts for each in words) else ():
         if words.only(f"{needs} {beside}") and all(map(words.has, needs.split())):
             return kind
     return None

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 _RAISED_DEGREE = re.compile(r"[ᵒ⁰](?= ?[CF]\b)|[º˚]")
 # What is raised points to a footnote, unless it is the power of a length.
-_RAISED = re.compile(r"(?i)((?:m|м|yd|ft)⁻?[²³])|[⁰¹²³⁴-⁾ⁱⁿʰ-ʸˡ-ˣᵃ-ᵡᶜ-ᶻ①-⑳]+")
+_MARK = "[⁰¹²³⁴-⁾ⁱⁿʰ-ʸˡ-ˣᵃ-ᵡᶜ-ᶻ①-⑳]"
+_RAISED = re.compile(rf"(?i)((?:m|м|yd|ft)⁻?[²³])|{_MARK}+(?:,{_MARK}+)*")
 _CAMEL_CASE = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]|MPa)")
 _TYPOGRAPHY = str.maketrans("[]{}_’′⁄−×", "()() ''/-x", "^")
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
@@ -72,6 +73,7 @@ ENTRIES = [
 ]
 INDEX = _indexed()  # by a phrase's atoms
 LONGEST_PHRASE = {atoms[0]: len(atoms) for atoms in sorted(INDEX, key=len)}  # by its first atom
+ATOMS = {atom for atoms in INDEX for atom in atoms}
 _CONCEPTS = {entry.concept for entry in ENTRIES} | {*ATOM.groupindex, "other_unit"}
 
 

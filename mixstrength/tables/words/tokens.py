@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from mixstrength.cancellation import checkpoint
-from mixstrength.tables.words.lexicon import ATOM, INDEX, LONGEST_PHRASE, UNITS, concepts, plain
+from mixstrength.tables.words.lexicon import ATOM, ATOMS, INDEX, LONGEST_PHRASE, UNITS, concepts, plain
 
 _LONGEST_TEXT = 500
 _UNIT_CONCEPTS = frozenset(parts[0] for parts in UNITS if len(parts) == 1)
@@ -69,6 +69,16 @@ def tokens_of(text: str, *, is_header: bool = True) -> Tokens:
     return Tokens(_with_compound_units(Tokens(_with_unit(tokens, at, doubt) for at, (_, doubt) in enumerate(words))))
 
 
+def outline(text: str) -> str:
+    """The text with one word for all plain ones that are not known, so that many notes are a few to read."""
+
+    def is_unknown(word: str) -> bool:
+        is_plain = len(word) > 4 and word.isascii() and word.isalpha() and word[1:].islower()
+        return is_plain and word.lower() not in ATOMS and not word.lower().startswith("cem")
+
+    return " ".join("unknown" if is_unknown(word) else word for word in text[:_LONGEST_TEXT].split())
+
+
 def _words(text: str, is_header: bool) -> Iterator[tuple[Token, frozenset[str]]]:
     """The longest phrases of the lexicon, each with the units that it names only in the right place."""
     atoms = list(ATOM.finditer(text))
@@ -83,7 +93,7 @@ def _words(text: str, is_header: bool) -> Iterator[tuple[Token, frozenset[str]]]
         if size == 1 and (group := atoms[at].lastgroup):
             named, figure = named | {group}, spelt[at].replace(",", ".") if group == "figure" else None
         word = text[start : atoms[(at := at + size) - 1].end()]
-        is_joined = text[start - 1 : start].isalnum() and word[0].isalnum()
+        is_joined = start > 0 and (pair := text[start - 1 : start + 1]).isalnum() and pair.isascii()
         token = Token(word, frozenset(named), float(figure) if figure else None, None, is_joined)
         yield token, _UNIT_CONCEPTS.intersection(doubtful)
 

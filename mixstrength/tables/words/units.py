@@ -1,5 +1,7 @@
 """The units that a header or a cell may name, and what they are worth."""
 
+from functools import lru_cache
+
 from mixstrength.concrete.materials import SUPERPLASTICIZER
 from mixstrength.tables.words.tokens import tokens_of
 from mixstrength.tables.words.vocabulary import Kind, What
@@ -36,6 +38,7 @@ OF_KIND: dict[What, dict[str, float]] = {
 }
 
 
+@lru_cache(maxsize=4096)
 def unit_named(text: str) -> str | None:
     """The unit that `text` names and nothing else, as in a row of units or after a number."""
     tokens = tokens_of(f"({text[:40].strip().strip('()[]')})").without("mark")
