@@ -10,7 +10,7 @@ import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats
 from mixstrength.concrete.fields import AGE, TEMPERATURE
-from mixstrength.concrete.labels import LABEL_FIELDS, MIX_CODE, Label, Labels
+from mixstrength.concrete.labels import LABEL_FIELDS, MIX_CODE, Labels
 from mixstrength.concrete.materials import GGBFS, RHA, Material
 from mixstrength.concrete.mix_designs import NO_DESIGNS, MixDesigns
 from mixstrength.concrete.mixes import Mixes, distinct
@@ -27,7 +27,7 @@ from mixstrength.tables.meaning.layout import Layout
 from mixstrength.tables.meaning.measured_tests import Tests, check_count, read_tests
 from mixstrength.tables.meaning.mix_table import MixTable, layouts_of, mix_tables_of, records_of
 from mixstrength.tables.meaning.refusals import described_columns, labelled_answers
-from mixstrength.tables.meaning.specifications import Grades, Specification
+from mixstrength.tables.meaning.specifications import Grades, Specifications, merged
 from mixstrength.tables.structure.source import Source, read_source
 from mixstrength.tables.words import cells
 from mixstrength.tables.words.vocabulary import Kind
@@ -43,7 +43,7 @@ _LEAST_COPIED = 3  # fewer results may agree by chance
 class DesignTable(NamedTuple):
     mix_designs: list[Record]  # as the option of that name takes them
     notes: list[str]
-    specifications: dict[Label | None, Specification]
+    specifications: Specifications
 
 
 @dataclass(frozen=True)
@@ -147,11 +147,11 @@ def read_mix(
     return mixes[0], notes
 
 
-def _designs(layouts: Sequence[Layout]) -> tuple[MixDesigns, list[Record], dict[Label | None, Specification]]:
-    parts, records, specifications = [], [], dict[Label | None, Specification]()
+def _designs(layouts: Sequence[Layout]) -> tuple[MixDesigns, list[Record], Specifications]:
+    parts, records, specifications = [], [], Specifications()
     for layout in layouts:
         layout.is_by_code = False
-        codes = identities.mix_codes(layout, or_names=True)
+        codes = identities.design_codes(layout)
         mix_table, grades = MixTable(layout, has_ages=True), Grades(layout)
         if len(codes) and (codes == "").all():
             layout.missing.append("Mix code")
@@ -260,7 +260,7 @@ def _results(source: Source, family: str, most_tests: float, *, with_studies: bo
         for layout in layouts:
             parts.append(read_tests(layout, designs, most_tests, with_studies=with_studies))
             check_count(sum(len(part.mixes) for part in parts), most_tests)
-            specifications |= parts[-1].specifications
+            specifications = merged(specifications, parts[-1].specifications)
     except InvalidInputError as error:
         if error.details:  # a slip in an answer may be why the question stands
             source.check_answers()

@@ -114,6 +114,19 @@ def test_an_unknown_word_for_a_specimen_is_asked_about(cell):
     assert read_plant_tests(content, columns={"Specimen": "specimen:cube"}).specimen == "cube"
 
 
+def test_an_unknown_word_for_the_curing_is_asked_about():
+    assert not is_heeded(table(PLAIN | {"Curing": "Water tank"}))
+    with pytest.raises(InvalidInputError, match="may be the curing temperature"):
+        read_mix(table(PLAIN | {"Curing": "Höyry"}))
+
+
+@pytest.mark.parametrize("name", ["OPC 53", "Cement 42.5R", "P.O 42.5", "Type IT(S25)(L10)", "PSC", "CEM III/A 42,5 N"])
+def test_a_cement_may_head_its_mass_as_it_is_sold(name):
+    others = {header: mass for header, mass in PLAIN.items() if header != "Cement"}
+    by_type = read_mix(table(PLAIN | {"Cement type": name.replace("Cement", "Portland")}))[0]
+    assert read_mix(table(others | {f"{name} (kg/m³)": 380}))[0] == by_type != read_mix(table(PLAIN))[0]
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -161,6 +161,28 @@ def test_a_table_of_designs_may_give_their_classes():
     assert read_mix_designs(text(lines)).specifications == {"A": en206("C25/30") | {"exposure_classes": ["XC2", "XF1"]}}
 
 
+def test_a_class_among_the_results_keeps_the_exposure_of_its_design():
+    designs = [[*DESIGNS[0], "Class", "Exposure"], [*DESIGNS[1], "C20/25", "XC2"]]
+    specifications = read_plant_tests(workbook(RESULTS, designs)).history.specifications
+    assert specifications == {"A": en206("C25/30") | {"exposure_classes": ["XC2"]}, "B": en206("C30/37")}
+
+
+def test_different_concretes_are_never_pooled_for_want_of_a_code():
+    def content(header, *names):
+        return text([["Date", header, "28 day cube"], *(["2026-03-14", name, 41.5] for name in names)])
+
+    plant = read_plant_tests(content("Grade", "M30", "M33", "M30"), ask_all=True)
+    assert [test["mix_code"] for test in plant.tests] == ["M30", "M33", "M30"]
+    assert plant.history.specifications == {"M30": en206("C25/30")}
+    assert asked(content("Resepti", "P1", "P2", "P1")) == {"Resepti": ["mix_code", "ignore"]}
+
+
+@pytest.mark.parametrize("corner", ["Mix code", "Mix", "Code", "Material"])
+def test_designs_may_stand_in_columns(corner):
+    lines = zip(*[[corner, *DESIGNS[0][1:]], *DESIGNS[1:]], strict=True)
+    assert read_mix_designs(text(lines)).mix_designs == read_mix_designs(text(DESIGNS)).mix_designs
+
+
 def test_one_grades_sheet_with_its_suppliers_its_statistics_and_slips_of_the_year():
     days = [dt.date(2019 if at < 4 else 2026, 4, 10 + at) for at in range(8)]
     lines = [["Plant:", "North", "", "Grade:", 30, "", "Year", 2025], ["Cement", "Works", "", "GGBS", "Mill", "PFA"]]

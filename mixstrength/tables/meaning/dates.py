@@ -72,6 +72,8 @@ def casting_dates(layout: Layout, *, measured: bool) -> Dates:
         return dates if layout.cast_on is None else layout.cast_on
     column = _casting_column(layout)
     first, *others = _readings(column)
+    if others and layout.kinds[Kind.TESTED]:  # those dates may show the order
+        first, *others = _readings(column, layout.kinds[Kind.TESTED][0])
     if others:
         layout.ask(column, *_IN_DOUBT, can_wait=True, warns=measured)
     elif not np.isnat(dates := first[0]).all():

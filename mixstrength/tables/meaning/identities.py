@@ -38,9 +38,29 @@ def batches(layout: Layout) -> Cells:
 
 
 def mix_codes(layout: Layout, *, or_names: bool = False) -> Cells:
-    """`or_names` takes a column such as `Mix` for the code, where there is no other."""
-    names = [each for each in layout.kinds[Kind.LABEL] if or_names and each.words.has("mix")]
-    return _texts(layout, layout.kinds[Kind.MIX_CODE] or names, MIX_CODE)
+    """`or_names` takes a column such as `Mix` or `Code` for the code, where there is no other."""
+    names = [each for each in layout.kinds[Kind.LABEL] if each.words.has("mix")]
+    names += [
+        each
+        for each in layout.kinds[Kind.DESCRIPTION]
+        if each.words.has("code") and len(each.words) == 1 and not each.meaning.stated
+    ]
+    return _texts(layout, layout.kinds[Kind.MIX_CODE] or names * or_names, MIX_CODE)
+
+
+def design_codes(layout: Layout) -> Cells:
+    """In a table of designs, whatever names the rows is their code."""
+    codes, first = mix_codes(layout, or_names=True), layout.table.columns[0]
+    is_name = first.meaning.kind is Kind.UNKNOWN and not len(layout.used(first))
+    return codes if (codes != "").any() else _texts(layout, layout.kinds[Kind.LABEL] or [first] * is_name, MIX_CODE)
+
+
+def doubt_one_mix(layout: Layout) -> None:
+    """Results with neither weights nor a code are all of one mix, unless a column of unknown names parts them."""
+    for column in () if layout.source.answers.ignore_the_rest else layout.kinds[Kind.UNKNOWN]:
+        names = cells.distinct(column.cells)[0]
+        if 1 < len(names) < len(column.cells) and "" not in names and not len(layout.used(column)):
+            layout.ask(column, "may be the mix code", MIX_CODE)
 
 
 def ids(layout: Layout) -> Cells:

@@ -79,6 +79,7 @@ class Layout:
         unknown = (*self.kinds[Kind.UNKNOWN], *self.kinds[Kind.UNCOVERED]) if is_register(kinds) else ()
         masses = sum(_MASSES[0] < median(self.used(column)) < _MASSES[1] for column in unknown)
         self.is_by_code = is_register(kinds) and masses + len(kinds & PROPORTIONS) < _LEAST_WEIGHTS
+        self.is_by_code &= Kind.MIX_CODE in kinds or kinds & PROPORTIONS <= {Kind.WATER_CEMENT}
 
     def add(self, header: str, key: str, cells: Cells) -> Column:
         """A column that the table does not have. It is read only if the user has said as what."""

@@ -6,7 +6,6 @@ import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
 from mixstrength.concrete.fields import AGE, BINDER, INPUT_NAMED, TEMPERATURE, Form
-from mixstrength.concrete.labels import Label
 from mixstrength.concrete.mix_designs import MixDesigns
 from mixstrength.concrete.mixes import ROW, Mixes, distinct
 from mixstrength.concrete.specimens import POSSIBLE_STRENGTH_MPA, Specimen
@@ -16,7 +15,7 @@ from mixstrength.tables.files.grid import Cells, blank, objects, too_large
 from mixstrength.tables.meaning import identities
 from mixstrength.tables.meaning.layout import Layout
 from mixstrength.tables.meaning.mix_table import MixTable, records_of
-from mixstrength.tables.meaning.specifications import Grades, Specification
+from mixstrength.tables.meaning.specifications import Grades, Specifications
 from mixstrength.tables.meaning.specimens import shapes_tested, sort_specimens
 from mixstrength.tables.meaning.strength_columns import own_ages, set_averages_aside, strength_columns, strengths_mpa
 from mixstrength.tables.structure.source import Column
@@ -42,7 +41,7 @@ class Tests:
     ids: Cells
     studies: Cells
     specimens: set[Specimen]
-    specifications: dict[Label | None, Specification]
+    specifications: Specifications
     form: Form
     additions: list[str]
 
@@ -122,6 +121,8 @@ def _codes(layout: Layout, grades: Grades) -> Cells:
         return codes
     if not layout.is_by_code:
         return grades.names
+    if (grades.names == "").all():
+        identities.doubt_one_mix(layout)
     sheets = objects(name or "all" for name in layout.table.sheets(np.arange(len(codes))))
     codes = np.where(grades.names == "", sheets, grades.names)
     layout.account.remarks.append(f"No column gives a mix code, so the mixes are {listed(sorted(set(codes)), 5)}.")

@@ -61,6 +61,8 @@ def asking(
         found = listed([str(column) for column in shown], 40)
         sentences.insert(0, f"needs these columns: {'; '.join(missing)}. It has {found or 'none'}")
         sentences[0] += '. If one of them goes by another name, give its column as "HEADER=FIELD"'
+        if Kind.LABEL in table.kinds and Kind.MIX_CODE not in table.kinds and "Mix code" not in missing:
+            sentences[0] += ', or the mix\'s name as "HEADER=mix_code" if its weights are among the mix designs'
     if table.blocks and (table.names_sheets or len(source.tables) > 1):
         block = table.blocks[0]
         sheet = f"sheet {block.grid.name!r}, " if table.names_sheets else ""

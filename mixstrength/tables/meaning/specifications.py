@@ -7,6 +7,7 @@ import numpy as np
 
 from mixstrength.concrete.codes import en206
 from mixstrength.concrete.labels import Label, key_of
+from mixstrength.schemas.limits import MAX_ID_CHARACTERS
 from mixstrength.tables.account import listed, quoted
 from mixstrength.tables.files.grid import Cells, blank, texts_of
 from mixstrength.tables.meaning.layout import Layout
@@ -19,6 +20,7 @@ from mixstrength.tables.words.tokens import tokens_of
 from mixstrength.tables.words.vocabulary import Kind
 
 Specification = dict[str, Any]  # as `/check` takes it
+Specifications = dict[Label | None, Specification]  # by mix code
 
 _CLASSES = {name: tuple(map(float, name[1:].split("/"))) for name in get_args(en206.StrengthClass)}  # cylinder, cube
 _LEAST_MPA, _MOST_MPA = 7.5, 200
@@ -31,7 +33,7 @@ def _figures(text: str) -> list[float]:
     return [float(each.replace(",", "" if each[-4:-3] == "," else ".")) for each in figures]
 
 
-def _specification(text: str, column: Column) -> Specification | str | None:
+def _specification(text: str, column: Column, on_cubes: bool) -> Specification | str | None:
     """Or why it is not one; or None for a grade that does not say what it is measured on."""
     figures, basis = _figures(text), column.meaning.part
     if names := [name for name, pair in _CLASSES.items() if pair == tuple(figures[:2]) and "l" not in text[:2].lower()]:
@@ -43,9 +45,9 @@ def _specification(text: str, column: Column) -> Specification | str | None:
     if basis == "cylinder" or (not basis and unit in ("psi", "ksi")):
         name, strength = ("psi", mpa / units.STRESS["psi"]) if unit in ("psi", "ksi") else ("mpa", mpa)
         return {"code": "aci", f"specified_strength_{name}": round(strength, 6)}
-    if not basis:
-        return None
-    names = [name for name, pair in _CLASSES.items() if pair[basis == "cube"] == mpa]
+    if not basis and (not on_cubes or text.lstrip()[:1] in "Cc" or column.words.has("specified")):
+        return None  # C30 and fck may be the first figure of C30/37, even where cubes are tested
+    names = [name for name, pair in _CLASSES.items() if pair[basis != "fck"] == mpa]
     return {"code": "en206", "strength_class": names[0]} if names else "is not the strength of any class of EN 206"
 
 
@@ -57,9 +59,21 @@ def _strength_mpa(specification: Specification) -> float:
     )
 
 
-def _name(specification: Specification) -> str:
-    field, value = list(specification.items())[1]
-    return f"{value}" if field == "strength_class" else f"{value:g} {'psi' if field.endswith('psi') else 'MPa'}"
+def _name(text: str, specification: Specification | str | None) -> str:
+    """What a grade is called where it stands for a mix code: as it was written, unless that is a bare figure."""
+    text = " ".join(text.strip(" -–—").split())[:MAX_ID_CHARACTERS]
+    if isinstance(specification, dict) and (text.isdecimal() or "/" in text):
+        return str(specification.get("strength_class", text))
+    return text
+
+
+def merged(earlier: Specifications, later: Specifications) -> Specifications:
+    """The later strength stands, and keeps any exposure classes that the code had."""
+    both = {key_of(code): (code, each) for code, each in earlier.items()}
+    for code, each in later.items():
+        before = both.get(key_of(code), (code, each))[1]
+        both[key_of(code)] = code, before | each if before["code"] == each["code"] == "en206" else each
+    return dict(both.values())
 
 
 class Grades:
@@ -77,29 +91,32 @@ class Grades:
     def _read(self, column: Column) -> bool:
         """Whether it holds grades at all. A bare `Class` may be that of the fly ash."""
         layout, (texts, codes) = self._layout, distinct(column.cells)
-        read = [_specification(text, column) for text in texts[:_MOST_GRADES]]
-        if len(texts) > _MOST_GRADES or (all(isinstance(each, str) for each in read) and not column.meaning.stated):
+        on_cubes = {each.meaning.specimen for each in layout.kinds[Kind.STRENGTH]} == {"cube"}
+        read = [_specification(text, column, on_cubes) for text in texts[:_MOST_GRADES]]
+        are_graded = [any(figure >= _LEAST_MPA for figure in _figures(text)) for text in texts[:_MOST_GRADES]]
+        if len(texts) > _MOST_GRADES or not (any(are_graded) or column.meaning.stated):
             return False
         if None in read:
             text = f"says {quoted(texts[read.index(None)], 40)}, which may be a strength on cubes or on cylinders"
             layout.ask(column, text, *(f"{SPECIFICATION}:{basis}" for basis in GRADE_BASES), can_wait=True)
-        for text, why in list(zip(texts, read, strict=True)):
-            if isinstance(why, str) and text.strip(" -–—"):
-                layout.account.remarks.append(f"Warning: {column}: {quoted(text, 40)} {why}, so it specifies nothing.")
-        self._named = {_name(each): each for each in read if isinstance(each, dict)}
-        self.names = np.array([_name(each) if isinstance(each, dict) else "" for each in read], object)[codes]
-        if self._named:
-            layout.note_read(column, SPECIFICATION, "the specified strength")
+        names = [_name(text, each) for text, each in zip(texts, read, strict=True)]
+        for name, each in zip(names, read, strict=True):
+            if isinstance(each, dict):
+                self._named[name] = each
+                layout.note_read(column, SPECIFICATION, "the specified strength")
+            elif each and name:
+                layout.account.remarks.append(f"Warning: {column}: {quoted(name, 40)} {each}, so it specifies nothing.")
+        self.names = np.array(names, object)[codes]
         return True
 
-    def by_code(self, codes: Cells) -> dict[Label | None, Specification]:
+    def by_code(self, codes: Cells) -> Specifications:
         """None stands for the rows that have no code."""
         named: dict[str, tuple[str, set[str]]] = {}
         exposures = dict(self._exposures(codes))
         for code, name in dict.fromkeys(zip(codes.tolist(), self.names.tolist(), strict=True)):
-            if name:
+            if name in self._named:
                 named.setdefault(key_of(code), (code, set()))[1].add(name)
-        specifications: dict[Label | None, Specification] = {}
+        specifications: Specifications = {}
         for code, names in named.values():
             highest = max(names, key=lambda name: _strength_mpa(self._named[name]))
             if len(names) > 1:

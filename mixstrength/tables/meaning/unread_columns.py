@@ -14,6 +14,7 @@ from mixstrength.tables.structure.source import Column
 from mixstrength.tables.words import units
 from mixstrength.tables.words.cells import SAMPLE_ROWS, filled, is_number, median, read_dates, saying
 from mixstrength.tables.words.given_columns import OTHER, STRENGTH, field_of
+from mixstrength.tables.words.tokens import Tokens
 from mixstrength.tables.words.vocabulary import Kind, What, name_of
 
 _MOST_AGE, _MOST_AIR, _MOST_MASS, _LEAST_SERIAL_ROWS = 1100, 12, 1500, 12
@@ -68,10 +69,17 @@ def _doubt_the_known(layout: Layout, absent: set[What]) -> None:
 
 
 def _says_something(column: Column) -> bool:
-    """A figure other than 0, a yes, or curing that is not standard."""
-    if not set("123456789").isdisjoint("".join(texts_of(column.cells))):
-        return True
-    return bool(saying(column.cells, lambda words: words.has("unusual site yes")).any())
+    """A figure other than 0, a yes, or of the curing any word but those for standard curing."""
+
+    def is_telling(words: Tokens) -> bool:
+        is_curing = column.words.has("curing") and column.meaning.resembles is Kind.TEMPERATURE
+        return words.has("unusual site yes") or (
+            is_curing and bool(words.without("figure mark")) and not words.has("standard no")
+        )
+
+    return not set("123456789").isdisjoint("".join(texts_of(column.cells))) or bool(
+        saying(column.cells, is_telling).any()
+    )
 
 
 def _all_standard(layout: Layout, column: Column) -> bool:

@@ -158,46 +158,45 @@ def read_source(
         source.dialect, source.typed = Dialect("arrow", stream=stream), arrays
         return source
 
-    grids, dialect = read_grids(
-        content, limits, sheet, lambda row: known([cell.strip() for cell in row], answers), encoding
-    )
+    def opened(only: str | None) -> tuple[list[Grid], Dialect]:
+        return read_grids(content, limits, only, lambda row: known([cell.strip() for cell in row], answers), encoding)
+
+    grids, dialect = opened(sheet)
     source = Source([], answers, dialect, content=content, grids=grids)
     chosen = chosen_sheets(grids, sheet)
     # Headers, notes and averages may stand between the rows, but there is a limit to them too.
     limits.check_rows(sum(int((grid.cells != "").any(axis=1).sum()) for grid in chosen) // 2 - HEAD_ROWS)
     found = [(grid, blocks_in(grid, answers)) for grid in chosen]
-    merits = [_merit(blocks, measured) for _, blocks in found]
-    best = max(merits, default=_Merit.NO_HEADER)
-    read = [each for each, merit in zip(found, merits, strict=True) if merit == best]
-    read = (
-        read
-        if best > _Merit.FEW_NAMES
-        else sorted(read, key=lambda each: -max((block.score for block in each[1]), default=-1))[:1]
-    )
+    best = max((_merit(blocks, measured) for _, blocks in found), default=_Merit.NO_HEADER)
+    read = [(grid, blocks) for grid, blocks in found if _merit(blocks, measured) is best]
+    if best <= _Merit.FEW_NAMES:  # the question is about the likeliest sheet
+        read = sorted(read, key=lambda each: -max((block.score for block in each[1]), default=-1))[:1]
     blocks, designs = [block for _, each in read for block in each], []
     if measured and best >= _Merit.RESULTS_BY_CODE:
-        others = (blocks_in(grid, answers) for grid in grids if sheet and not grid.hidden and grid is not chosen[0])
-        everywhere = (block for each in (*(each for _, each in found), *others) for block in each)
+        if sheet and best is _Merit.RESULTS_BY_CODE:  # their designs are on a sheet that was not opened
+            others = (each for each in opened(None)[0] if not each.hidden and each.name != chosen[0].name)
+            found += [(grid, blocks_in(grid, answers)) for grid in others]
         codes = {Kind.MIX_CODE, Kind.LABEL} if best is _Merit.RESULTS_BY_CODE else _kinds(blocks[0]) & {Kind.MIX_CODE}
-        designs = [
-            block
-            for block in everywhere
-            if _is_of_mixes(kinds := _kinds(block)) and kinds & codes and Kind.STRENGTH not in kinds
-        ]
-        blocks = [block for block in blocks if not any(block is each for each in designs)]
-    for grid in grids:
-        if not any(grid is each for each in (*(each for each, _ in read), *(block.grid for block in designs))) and (
-            grid.cells.size or not any(grid is each for each in chosen)
-        ):
-            why = "holds no table of " + ("measured strengths" if measured else "mixes")
-            why = "was not asked for" if sheet else "is hidden" if grid.hidden else why
-            source.account.left_out.append(LeftOut(None, grid.name, None, "", why))
-    source.account.sheets += [grid.name for grid, _ in read if grid.name is not None]
+        designs = [block for _, each in found for block in each if _is_of_designs(_kinds(block), codes)]
+        blocks = [block for block in blocks if not _is_of_designs(_kinds(block), codes)]
 
-    source.account.left_out += [each for block in (*blocks, *designs) for each in block.left_out]
+    account, used = source.account, {grid.name for grid, _ in read} | {block.grid.name for block in designs}
+    for grid in (each for each in grids if each.name not in used):
+        why = "was not asked for" if sheet else "is hidden" if grid.hidden else None
+        if why or grid.cells.size:
+            why = why or f"holds no table of {'measured strengths' if measured else 'mixes'}"
+            account.left_out.append(LeftOut(None, grid.name, None, "", why))
+    account.sheets += [grid.name for grid, _ in read if grid.name is not None]
+    account.left_out += [each for block in (*blocks, *designs) for each in block.left_out]
+    for name in dict.fromkeys(block.grid.name for block in designs if block.grid.name):
+        account.remarks.append(f"The mix designs were read from sheet {quoted(name)}.")
     source.tables, source.designs = _tables(blocks, len(read) > 1), _tables(designs, len(grids) > 1)
     limits.check_rows(sum(map(len, (*source.tables, *source.designs))))
     return source
+
+
+def _is_of_designs(kinds: set[What], codes: set[Kind] | set[What]) -> bool:
+    return _is_of_mixes(kinds) and Kind.STRENGTH not in kinds and not kinds.isdisjoint(codes)
 
 
 def _tables(blocks: Sequence[Block], names_sheets: bool) -> list[Table]:

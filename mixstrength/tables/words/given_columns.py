@@ -155,7 +155,13 @@ class Answers:
         return sum(key.startswith("#") and key[1:].isalnum() and len(key) < 6 for key in self._given) > 2
 
     def unused(self) -> list[str]:
-        return [header for key, (header, _) in self._given.items() if key not in self._used]
+        """To ignore what a title may state is no slip where it states nothing."""
+        given = (
+            (key, header)
+            for key, (header, answer) in self._given.items()
+            if not (key.startswith("#title-") and answer == IGNORE)
+        )
+        return [header for key, header in given if key not in self._used]
 
 
 def _stated(answer: str, found: Meaning, header: str) -> Meaning:

@@ -27,6 +27,7 @@ AVERAGE = "average"  # among a strength's `part`
 ANY_ADDITION = " ".join(each.name for each in ADDITIONS)
 ANY_MATERIAL = " ".join(each.name for each in MATERIALS)
 _USUAL_AGES_DAYS = (7, 14, 21, 28, 56, 90, 91, 180, 365)
+_CEMENT_GRADES = (*STRENGTH_CLASSES, 33, 43, 53)
 _LARGEST_SAND_MM = 5
 _LONGEST_HEADER = 120
 _SHARE = "replacement share ratio"
@@ -44,6 +45,7 @@ _NAMES: tuple[tuple[What, str, str], ...] = (
     (Kind.WATER_BINDER, "water_binder", "ratio effective"),
     (Kind.WATER_CEMENT, "water_cement", "ratio effective"),
     (Kind.CEMENT_TYPE, "cement type", ""),
+    (Kind.CEMENT_TYPE, "cement_type", ""),
     (Kind.CEMENT_CLASS, "cement class", "strength"),
     (CEMENT, "cement", ""),
     (Kind.BINDER, "binder", ""),
@@ -199,12 +201,13 @@ def _named_by_its_unit(header: HeaderText) -> Meaning | None:
 
 
 def _cement_as_sold(header: HeaderText) -> Meaning | None:
-    """`CEM III/A`, `Cement (CEM I 42.5N)`, `Type IL cement`, `PSC`."""
-    for at in header.words.places("cement_name")[:1]:
-        if Tokens(header.words[:at]).only("cement"):
+    """`CEM III/A`, `Cement (CEM I 42.5N)`, `Type IL cement`, `PSC`, `OPC 53`."""
+    name = Tokens(each for each in header.tokens if not each.unit).without("cement amount filler")
+    if name.has("cement_name") or any(each.number in _CEMENT_GRADES for each in name):
+        text = str(name).replace("( )", "").replace(" ", "").removeprefix("(")
+        for sold_as in (text, f"opc {text.strip('()')}") if header.words.has("cement") else (text,):
             with suppress(ValueError):
-                name = str(Tokens(header.words[at:]).without("cement"))
-                return Meaning(CEMENT, header.unit, name, cement=cement_named(name))
+                return Meaning(CEMENT, header.unit, text, cement=cement_named(sold_as))
     return None
 
 
@@ -215,7 +218,7 @@ def _bare_name(header: HeaderText) -> Tokens:
     for at, word in enumerate(words):
         following = words.at(at + 1)
         is_grade = word.means("class type") and (len(following.text) == 1 or following.means("figure"))
-        if is_grade or word.number in (*STRENGTH_CLASSES, 33, 43, 53):
+        if is_grade or word.number in _CEMENT_GRADES:
             dropped |= {at, at + 1} if is_grade or following.text in ("n", "r", "grade") else {at}
         letters = iter(str(Tokens(words[:at])))
         is_glossed = at and word.text[0] == words[0].text[0] and tokens.at(tokens.index(word) - 1).text == "("

@@ -18,8 +18,8 @@ _TYPOGRAPHY = str.maketrans("[]{}_’′⁄−×", "()() ''/-x", "^")
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _HAN = "\u3400-\u9fff"  # written without spaces, so each character stands alone
 ATOM = re.compile(
-    r"(?P<cement_name>\b(?:cem ?[iv]+(?: ?/ ?[abc](?: ?- ?[a-z]{1,2})?)?|type [iv]+(?:/[iv]+)?[lsp]?)(?![a-z])"
-    r"(?: ?\((?:\d+|[a-z]{1,2}-[a-z]{1,2}|[a-z])\))?)"
+    r"(?P<cement_name>\b(?:cem ?[iv]+(?: ?/ ?[abc](?: ?- ?[a-z]{1,2})?)?|type [iv]+(?:/[iv]+)?[lspt]?)(?![a-z])"
+    r"(?: ?\((?:[spl]?\d+|[a-z]{1,2}(?:-[a-z]{1,2})+|[a-z])\)){0,2})"
     r"|(?P<figure>(?:(?<![\w)])-)?\d+(?:[.,]\d+)?)|(?P<mark>[(),;:=])"
     rf"|[{_HAN}]|[^\W\d_{_HAN}]+|[%°/#$€£₹+&±]|(?<=\w)'(?= ?\w)"
 )

@@ -38,7 +38,8 @@ def ages(tokens: Tokens) -> Iterator[Statement]:
     for at, number, following in tokens.amounts():
         before = tokens.around(at - 1, 4, 0)
         is_listed = tokens.at(following).means("and") or tokens.at(following).text in (",", "/")
-        unit = tokens.at(following + 2 if is_listed and not before.has("class") else following).unit
+        following += 2 * (is_listed and tokens.at(following + 1).means("figure") and not before.has("class"))
+        unit = tokens.at(following).unit
         if not unit and before.has("age") and not before.has("figure"):
             unit = next((each.unit for each in before if each.unit), "days")
         if unit in units.TIME and unit != "minutes" and not tokens[at].is_joined:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from mixstrength.cancellation import checkpoint
@@ -26,6 +27,7 @@ class Token(NamedTuple):
 
 
 _NOTHING = Token("")
+_CONCEPTS_OF = attrgetter("concepts")
 
 
 class Tokens(tuple[Token, ...]):
@@ -41,13 +43,14 @@ class Tokens(tuple[Token, ...]):
         return Tokens(self[max(place - before, 0) : place + after + 1])
 
     def has(self, names: str) -> bool:
-        return any(each.means(names) for each in self)
+        return not all(map(concepts(names).isdisjoint, map(_CONCEPTS_OF, self)))
 
     def only(self, names: str) -> bool:
-        return all(each.means(names) for each in self)
+        return not any(map(concepts(names).isdisjoint, map(_CONCEPTS_OF, self)))
 
     def without(self, names: str) -> "Tokens":
-        return Tokens(each for each in self if not each.means(names))
+        is_kept = concepts(names).isdisjoint
+        return Tokens([each for each in self if is_kept(each.concepts)])
 
     def places(self, names: str) -> list[int]:
         return [place for place, each in enumerate(self) if each.means(names)]
