@@ -120,7 +120,7 @@ def _form(request: Request, body: bytes) -> tuple[dict[str, bytes], list[tuple[s
     """The tables, and the options of the query and of any form."""
     content_type, query = request.headers.get("content-type", ""), request.query_params.multi_items()
     if bare(content_type) != MULTIPART:
-        if bare(content_type) == "application/x-www-form-urlencoded" and b"\n" not in body and b"\r" not in body:
+        if bare(content_type) == "application/x-www-form-urlencoded" and body and not (b"\n" in body or b"\r" in body):
             raise InvalidInputError.at(
                 "table", "has no line breaks: curl's -d removes them, so use --data-binary", "no_line_breaks"
             )
