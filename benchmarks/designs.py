@@ -3,15 +3,17 @@
 A plant follows Bolomey's or Féret's law with efficiency factors of its own, which is not the form of the models' law.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import click
 import numpy as np
+from mixstrength.training.markdown import table
 
 import mixstrength
-from benchmarks.measuring import print_table
 from mixstrength.concrete import placing
 from mixstrength.concrete.arrays import Floats
 from mixstrength.concrete.carbon import Carbon
@@ -24,6 +26,7 @@ _EFFICIENCY = {"ggbfs": (0.6, 1.2), "rha": (0.8, 1.8), "fly_ash": (0.25, 0.7), "
 _USUAL_PERCENT = {"ggbfs": (15, 45), "rha": (5, 15), "fly_ash": (5, 20), "silica_fume": (3, 6)}
 _BLENDS = (("ggbfs",), ("rha",), ("ggbfs", "fly_ash"), ("ggbfs", "fly_ash", "silica_fume"))
 _TESTS = 10
+_PAGE = Path(__file__).parents[1] / "docs" / "mix-design.md"
 
 
 @dataclass
@@ -170,15 +173,18 @@ def _row(outcomes: Sequence[tuple[float, ...]], plants: int) -> list[str]:
 @click.command()
 @click.option("--plants", type=click.IntRange(2), default=100, show_default=True, help="For each blend.")
 @click.option("--by-blend", is_flag=True, help="Add a row for each blend.")
-def main(plants: int, by_blend: bool) -> None:
-    """Print the table of docs/mix-design.md."""
+@click.option("--write", is_flag=True, help="Put the table into docs/mix-design.md.")
+def main(plants: int, by_blend: bool, write: bool) -> None:
+    """Score designs at 90 % confidence against the truth of generated plants."""
     rows = []
     for way, test in _WAYS.items():
         outcomes = {blend: list(_outcomes(blend, test, plants)) for blend in _BLENDS}
         rows.append([way, *_row([each for part in outcomes.values() for each in part], plants * len(_BLENDS))])
         rows += [[", ".join(blend), *_row(part, plants)] for blend, part in outcomes.items() if by_blend]
     header = ["Tests", "Mean count", "With a design", "Truly meet", "Carbon above the optimum, median", "Mean"]
-    print_table([*header, "Below the reference, median"], rows)
+    click.echo(text := table([*header, "Below the reference, median"], rows))
+    if write:
+        _PAGE.write_text(re.sub(r"(?m)(?<=<!-- table -->\n)(^\|.*\n)*", f"{text}\n", _PAGE.read_text("utf-8")), "utf-8")
 
 
 if __name__ == "__main__":

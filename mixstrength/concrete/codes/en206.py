@@ -19,8 +19,9 @@ EXPOSURE_EDITION = "EN 206-1:2000, Table F.1"
 LEAST_DEVIATION_MPA = 3.0
 LEAST_RECORD_TESTS = 35
 
+# C28/35 and C32/40 are national classes, of BS 8500 among others.
 StrengthClass = Literal[
-    "C8/10", "C12/15", "C16/20", "C20/25", "C25/30", "C30/37", "C35/45", "C40/50",
+    "C8/10", "C12/15", "C16/20", "C20/25", "C25/30", "C28/35", "C30/37", "C32/40", "C35/45", "C40/50",
     "C45/55", "C50/60", "C55/67", "C60/75", "C70/85", "C80/95", "C90/105", "C100/115",
 ]  # fmt: skip
 ExposureClass = Literal[
