@@ -34,6 +34,10 @@ def _ratios(family: str, url: str, folder: Path, rounds: int) -> dict[str, list[
     def batch(rows: list, form: str = "JSON", **expected: bool) -> Action:
         return partial(post, url, f"/predict/{family}/batch", table_bytes(rows, form), **expected)
 
+    def blocks(count: int, width: int) -> Action:
+        block = table_bytes([mixes[0] | {f"Remark {number}": 1 for number in range(width)}], "CSV")
+        return partial(post, url, f"/predict/{family}/batch", count * block)
+
     mixes = generated_mixes(family, ROWS)
     bad = ([spoil(mix, number) for number, mix in enumerate(mixes)] for spoil in BAD_ROWS.values())
     through_pandas = partial(_through_pandas, table_bytes(mixes, "Excel"))
@@ -44,6 +48,8 @@ def _ratios(family: str, url: str, folder: Path, rounds: int) -> dict[str, list[
             (over(batch(rows, bad_rows=True), batch(mixes)) for rows in bad), key=median
         ),
         f"{10 * ROWS:,} rows of CSV, over {ROWS:,}": over(batch(10 * mixes, "CSV"), batch(mixes, "CSV")),
+        "20 blocks of 960 columns, over 240": over(blocks(20, 960), blocks(20, 240)),
+        "80 blocks of 240 columns, over 20": over(blocks(80, 240), blocks(20, 240)),
         "pandas copying a workbook, over our answer to it": over(through_pandas, batch(mixes, "Excel")),
         "The command on 10 rows, over importing numpy": over(
             command, partial(run, sys.executable, "-c", "import numpy")

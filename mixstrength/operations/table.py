@@ -18,7 +18,8 @@ from mixstrength.tables.answered.results import ASSUMED, RESULT_COLUMNS, Predict
 from mixstrength.tables.files.formats import media_type_and_suffix
 from mixstrength.tables.files.grid import NO_LIMITS, Coded, Format, Limits, TableTooLargeError, Values
 from mixstrength.tables.meaning.mix_table import mix_tables_of
-from mixstrength.tables.reading import Columns, PlantTests, addition_of, read_mix_designs, read_plant_tests
+from mixstrength.tables.meaning.plant_tests import PlantTests
+from mixstrength.tables.reading import Columns, addition_of, read_mix_designs, read_plant_tests
 from mixstrength.tables.structure.source import Source, read_source
 from mixstrength.tables.words.given_columns import for_two_tables
 

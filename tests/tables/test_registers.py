@@ -230,3 +230,10 @@ def test_over_http_the_order_of_dates_is_asked_and_an_unreadable_result_comes_wi
     designs = post(text(DESIGNS)).json()
     assert (designs["plant_tests"], designs["mix_designs"]) == ([], read_mix_designs(text(DESIGNS)).mix_designs)
     assert post(content, ask_all="perhaps").status_code == 422
+
+
+def test_results_with_weights_of_their_own_outlast_a_bad_sheet_of_designs():
+    results = [[*DESIGNS[0], "28 day"], [*DESIGNS[1], 41.5]]
+    plant = read_plant_tests(workbook(results, [*DESIGNS, ["C", 300, "?", 171, 782, 1040]]))
+    assert (plant.strength_mpa.tolist(), plant.mix_designs) == ([41.5], [])
+    assert plant.notes[0].startswith("Warning: the mix designs were not used: sheet 'Sheet1', line 4: 'GGBS'")

@@ -23,7 +23,7 @@ from mixstrength.tables.files.grid import (
 from mixstrength.tables.structure.blocks import Block
 from mixstrength.tables.structure.source import Source, Table
 from mixstrength.tables.words.cells import read_numbers
-from mixstrength.tables.words.vocabulary import MEASURES
+from mixstrength.tables.words.kinds import MEASURES
 
 RESULT_COLUMNS = ("predicted_strength_mpa", "lower_mpa", "upper_mpa", "warnings", "error")
 ASSUMED = {name: f"assumed_{name}" for name in (AGE, TEMPERATURE)}

@@ -25,7 +25,7 @@ from mixstrength.tables.structure.source import Column
 from mixstrength.tables.words import units
 from mixstrength.tables.words.cells import median
 from mixstrength.tables.words.given_columns import IGNORE
-from mixstrength.tables.words.vocabulary import PROPORTIONS, Kind, What, name_of
+from mixstrength.tables.words.kinds import PROPORTIONS, Kind, What, name_of
 
 CEMENT_SHARE = CEMENT.percent_field  # read only to check the additions against
 _MOST_DOSE_PERCENT = 3.0  # the slag paper's database ends at 2.9 %

@@ -27,8 +27,8 @@ from mixstrength.tables.structure.source import Column
 from mixstrength.tables.words import units
 from mixstrength.tables.words.cells import distinct, filled, saying, says_no
 from mixstrength.tables.words.given_columns import IGNORE, OTHER
+from mixstrength.tables.words.kinds import Kind, name_of
 from mixstrength.tables.words.tokens import Tokens
-from mixstrength.tables.words.vocabulary import Kind, name_of
 
 _MOST_AIR_FRACTION = 0.2
 _MOST_CEMENTS = 1000

@@ -9,7 +9,7 @@ from mixstrength.tables.meaning.row_faults import escaped
 from mixstrength.tables.structure.source import Column
 from mixstrength.tables.words.cells import filled, read_dates
 from mixstrength.tables.words.given_columns import DATE_ORDERS
-from mixstrength.tables.words.vocabulary import Kind
+from mixstrength.tables.words.kinds import Kind
 
 TEST_AGES_DAYS = (1, 2, 3, 4, 5, 7, 14, 21, 28, 56, 60, 90, 91, 120, 180, 360, 365)
 _IN_DOUBT = "may give the day first or the month first", *(f"{CAST_ON}:{order}" for order in DATE_ORDERS)

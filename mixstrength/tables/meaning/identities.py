@@ -10,7 +10,7 @@ from mixstrength.tables.files.grid import Cells, blank, objects, texts_of
 from mixstrength.tables.meaning.layout import Layout
 from mixstrength.tables.structure.source import Column
 from mixstrength.tables.words import cells
-from mixstrength.tables.words.vocabulary import Kind
+from mixstrength.tables.words.kinds import Kind
 
 _BATCHING_TOLERANCE = 0.1  # of the binder, from the lightest batch of a design to the heaviest
 

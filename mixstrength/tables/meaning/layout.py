@@ -31,7 +31,7 @@ from mixstrength.tables.structure.source import Column, Source, Table
 from mixstrength.tables.words import units
 from mixstrength.tables.words.cells import NOT_A_NUMBER, Numbers, decimal_mark, filled, median, read_numbers, saying
 from mixstrength.tables.words.given_columns import IGNORE
-from mixstrength.tables.words.vocabulary import MEASURES, PROPORTIONS, Kind, Meaning, What, is_register
+from mixstrength.tables.words.kinds import MEASURES, PROPORTIONS, Kind, Meaning, What, is_register
 
 _BULK = (10.0, 7000.0)
 _MASSES, _LEAST_WEIGHTS = (100, 2100), 4
@@ -169,11 +169,11 @@ class Layout:
         return Numbers(values, {}, unreadable)
 
     def refuse_unreadable(self, column: Column, numbers: Numbers) -> Bools:
-        found = np.zeros(len(self.table), bool)
+        refused = np.zeros(len(self.table), bool)
         for reason, rows in numbers.unreadable.items():
             self.faults.add(rows, f"{escaped(column)}: %s {escaped(reason)}", column.cells)
-            found[rows] = True
-        return found
+            refused[rows] = True
+        return refused
 
     def _settled(self) -> Iterator[tuple[Column, What]]:
         """The headers whose meaning depends on the other columns."""

@@ -20,8 +20,8 @@ from mixstrength.tables.meaning.specimens import shapes_tested, sort_specimens
 from mixstrength.tables.meaning.strength_columns import own_ages, set_averages_aside, strength_columns, strengths_mpa
 from mixstrength.tables.structure.source import Column
 from mixstrength.tables.words import cells
+from mixstrength.tables.words.kinds import Kind
 from mixstrength.tables.words.tokens import Tokens
-from mixstrength.tables.words.vocabulary import Kind
 
 _STRAY = 0.15  # from the middle of its batch. EN 206 lets a whole set range over that much
 _MOST_SPECIMENS = 6  # more rows than this are not one batch
@@ -29,7 +29,7 @@ _MOST_TO_CORRECT = 1000
 
 
 @dataclass(frozen=True)
-class Tests:
+class TableTests:
     """One entry for each test of one table. A text is empty where the table has none."""
 
     mixes: Mixes
@@ -46,7 +46,7 @@ class Tests:
     additions: list[str]
 
 
-def read_tests(layout: Layout, designs: MixDesigns, most_tests: float, *, with_studies: bool) -> Tests:
+def read_tests(layout: Layout, designs: MixDesigns, most_tests: float, *, with_studies: bool) -> TableTests:
     table, columns = layout.table, strength_columns(layout)
     check_count(sum(int(cells.filled(column.cells).sum()) for column in columns) / _MOST_SPECIMENS, most_tests)
     sort_specimens(layout)
@@ -103,7 +103,7 @@ def read_tests(layout: Layout, designs: MixDesigns, most_tests: float, *, with_s
     first, means = _one_test_a_batch(layout, batch, strengths[which, rows], rows, is_named)
     check_count(len(first), most_tests)
     rows, which = rows[first], which[first]
-    return Tests(
+    return TableTests(
         *tested_at(rows, ages[which, rows]),
         *(means, table.lines[rows], objects(table.places(rows)), objects(table.sheets(rows)), ids[rows], studies[rows]),
         specimens,

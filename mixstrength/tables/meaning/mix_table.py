@@ -33,9 +33,11 @@ from mixstrength.concrete.materials import (
     WATER,
     Material,
 )
+from mixstrength.concrete.mix_designs import NO_DESIGNS
 from mixstrength.concrete.mixes import ROW, Mixes
 from mixstrength.concrete.specimens import Specimen
 from mixstrength.concrete.validation import Checked, UncheckedMixes, check_mixes
+from mixstrength.errors import FieldError, InvalidInputError
 from mixstrength.tables.files.grid import Cells
 from mixstrength.tables.meaning import identities
 from mixstrength.tables.meaning.amounts import CEMENT_SHARE, Amounts, Fields
@@ -49,8 +51,11 @@ from mixstrength.tables.meaning.titles import add_stated_columns
 from mixstrength.tables.meaning.unread_columns import doubt_unread
 from mixstrength.tables.structure.source import Source
 from mixstrength.tables.words.given_columns import IGNORE
-from mixstrength.tables.words.vocabulary import Kind
+from mixstrength.tables.words.kinds import Kind
 
+Record = dict[str, Any]  # a mix or a test, as a request takes it
+
+MOST_ERRORS = 100
 _CEMENT, _WATER = CEMENT.mass_field, WATER.mass_field
 _DOSE_KG, _DOSE_PERCENT = SUPERPLASTICIZER.mass_field, SUPERPLASTICIZER.percent_field
 _AGGREGATES = {FINE_AGGREGATE.mass_field: "Sand (kg/m³)", COARSE_AGGREGATE.mass_field: "Coarse aggregate (kg/m³)"}
@@ -79,9 +84,7 @@ def mix_tables_of(source: Source, addition: Material, specimen: Specimen | None 
     return tables
 
 
-def records_of(
-    mixes: Mixes, stated: Floats, form: Form, additions: Collection[str], ids: Cells
-) -> list[dict[str, Any]]:
+def records_of(mixes: Mixes, stated: Floats, form: Form, additions: Collection[str], ids: Cells) -> list[Record]:
     """The mixes as a request takes them. One that the table gives by its code has only what `stated` has of it."""
     by_code = np.isnan(sum((stated[ROW[name]] for name in _AGGREGATES), stated[ROW[_WATER]]))
     weighed = iter(mixes.take(~by_code).records(form, naming=additions))
@@ -152,6 +155,18 @@ class MixTable:
         labels = identities.labels_of(self.batches, self.codes, self.cast_on)
         return UncheckedMixes(self.values, faults=[Fault(_READ_HERE, "", "", bad)] if len(bad) else (), labels=labels)
 
+    def all_or_raise(self, ids: Cells) -> tuple[Mixes, list[Record]]:
+        """The mixes, which must all be possible, and the same as a request takes them."""
+        self.layout.conclude()
+        checked = NO_DESIGNS.check_results(unchecked := self.unchecked(), check_mixes)
+        self.take_faults(checked)
+        rows, faults = self.faults.worded()
+        if faults:
+            places = self.layout.table.places(rows[:MOST_ERRORS])
+            raise InvalidInputError(FieldError(field=at, message=why) for at, why in zip(places, faults, strict=False))
+        additions = [addition.name for addition in self.additions or [self.layout.addition]]
+        return checked.mixes, records_of(checked.mixes, unchecked.values, self.form, additions, ids)
+
     def take_faults(self, checked: Checked) -> None:
         """Word the faults that a check of `unchecked()` found by the table's own headers."""
         for fault in checked.faults:
@@ -181,8 +196,8 @@ class MixTable:
             (least, most), masses = _USUAL_KG_M3.get(material, (0, 600)), self.fields[material.mass_field].values[rows]
             odd[at] = (masses < least) | (masses > most)
         alone = odd.sum(axis=0) == 1
-        found = {"": ~alone} | {each.mass_field: row & alone for each, row in zip(materials, odd, strict=True)}
-        return {name: among for name, among in found.items() if among.any()}
+        blamed = {"": ~alone} | {each.mass_field: row & alone for each, row in zip(materials, odd, strict=True)}
+        return {name: among for name, among in blamed.items() if among.any()}
 
     def _header(self, name: str) -> str:
         twin = name.replace("_kg_m3", "_percent") if "_kg_m3" in name else name.replace("_percent", "_kg_m3")
@@ -260,8 +275,8 @@ class MixTable:
         get: Callable[[str], Floats] = lambda name: values.get(name, absent)  # noqa: E731
 
         def lack(*names: str) -> Bools:
-            found: Bools = np.all([empty.get(name, np.isnan(absent)) for name in names], axis=0)
-            return found
+            lacking: Bools = np.all([empty.get(name, np.isnan(absent)) for name in names], axis=0)
+            return lacking
 
         weighed = [
             _first(get(each.mass_field), np.where(get(each.percent_field) == 0, 0, absent)) for each in self.additions

@@ -25,7 +25,7 @@ from mixstrength.tables.words.given_columns import (
     label_of,
 )
 from mixstrength.tables.words.header_rules import meaning_of
-from mixstrength.tables.words.vocabulary import Kind
+from mixstrength.tables.words.kinds import Kind
 
 _MOST_WORDED, _FIRST_VALUES, _FIRST_ROWS, _MOST_SHOWN_COLUMNS, _MOST_CHARACTERS = 6, 5, 10, 200, 60
 
@@ -58,8 +58,8 @@ def asking(
         sentences.append(f'Also in doubt: {others}. "*=ignore" passes over every column that is not understood')
     shown = _shown(columns)
     if missing:
-        found = listed([str(column) for column in shown], 40)
-        sentences.insert(0, f"needs these columns: {'; '.join(missing)}. It has {found or 'none'}")
+        names = listed([str(column) for column in shown], 40)
+        sentences.insert(0, f"needs these columns: {'; '.join(missing)}. It has {names or 'none'}")
         sentences[0] += '. If one of them goes by another name, give its column as "HEADER=FIELD"'
         if Kind.LABEL in table.kinds and Kind.MIX_CODE not in table.kinds and "Mix code" not in missing:
             sentences[0] += ', or the mix\'s name as "HEADER=mix_code" if its weights are among the mix designs'
@@ -82,8 +82,8 @@ def _ways(column: Column, field: str) -> list[str]:
     """The answers that a question about it has, so that one can be taken back."""
     if field == IGNORE:
         field = SPECIFICATION if column.key == "#title-grade" else field_of(meaning_of(column.header).kind) or field
-    details = {CAST_ON: DATE_ORDERS, SPECIFICATION: GRADE_BASES, "specimen": SPECIMEN_FACTOR}.get(field, ())
-    return [f"{field}:{detail}" for detail in details]
+    details: dict[str, Iterable[str]] = {CAST_ON: DATE_ORDERS, SPECIFICATION: GRADE_BASES, "specimen": SPECIMEN_FACTOR}
+    return [f"{field}:{detail}" for detail in details.get(field, ())]
 
 
 def described_columns(

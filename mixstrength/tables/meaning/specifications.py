@@ -16,8 +16,8 @@ from mixstrength.tables.structure.source import Column
 from mixstrength.tables.words import units
 from mixstrength.tables.words.cells import distinct
 from mixstrength.tables.words.given_columns import GRADE_BASES, SPECIFICATION
+from mixstrength.tables.words.kinds import Kind
 from mixstrength.tables.words.tokens import tokens_of
-from mixstrength.tables.words.vocabulary import Kind
 
 Specification = dict[str, Any]  # as `/check` takes it
 Specifications = dict[Label | None, Specification]  # by mix code

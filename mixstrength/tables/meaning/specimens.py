@@ -12,9 +12,9 @@ from mixstrength.tables.meaning.row_faults import escaped
 from mixstrength.tables.structure.source import Column
 from mixstrength.tables.words.cells import SAMPLE_ROWS, filled, saying
 from mixstrength.tables.words.given_columns import STRENGTH
-from mixstrength.tables.words.header_rules import shape_in
+from mixstrength.tables.words.header_names import shape_in
+from mixstrength.tables.words.kinds import Kind
 from mixstrength.tables.words.tokens import Tokens
-from mixstrength.tables.words.vocabulary import Kind
 
 _SIZE = "figure mark mm length times"
 

@@ -12,8 +12,9 @@ from mixstrength.tables.meaning.layout import Layout
 from mixstrength.tables.structure.source import Column
 from mixstrength.tables.words import cells, units
 from mixstrength.tables.words.given_columns import IGNORE, SPECIFICATION, STRENGTH
-from mixstrength.tables.words.header_rules import AVERAGE, HeaderText
-from mixstrength.tables.words.vocabulary import Kind
+from mixstrength.tables.words.header_names import HeaderText
+from mixstrength.tables.words.header_rules import AVERAGE
+from mixstrength.tables.words.kinds import Kind
 
 _SURELY_MPA, _SURELY_PSI = 150.0, 1000.0  # between them lie kgf/cm²
 _GRADE_STEPS = {"MPa": 5, "psi": 500, "kgf/cm²": 50}

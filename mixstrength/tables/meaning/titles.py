@@ -13,9 +13,9 @@ from mixstrength.tables.structure.source import Column
 from mixstrength.tables.words import statements
 from mixstrength.tables.words.cells import distinct, saying
 from mixstrength.tables.words.given_columns import GRADE_BASES, OTHER, SPECIFICATION
+from mixstrength.tables.words.kinds import Kind
 from mixstrength.tables.words.statements import Finder, Statement
 from mixstrength.tables.words.tokens import Tokens, tokens_of
-from mixstrength.tables.words.vocabulary import Kind
 
 _AROUND = "the text above or below the table"
 

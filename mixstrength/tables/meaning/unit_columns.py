@@ -7,7 +7,7 @@ from mixstrength.tables.files.grid import objects, texts_of
 from mixstrength.tables.structure.source import Column, Table
 from mixstrength.tables.words import units
 from mixstrength.tables.words.cells import distinct, filled
-from mixstrength.tables.words.vocabulary import Kind, What
+from mixstrength.tables.words.kinds import Kind, What
 
 _FIRST_ROWS = 50
 _SUITS: dict[What, Mapping[str, float]] = {

@@ -14,8 +14,8 @@ from mixstrength.tables.structure.source import Column
 from mixstrength.tables.words import units
 from mixstrength.tables.words.cells import SAMPLE_ROWS, filled, is_number, median, read_dates, saying
 from mixstrength.tables.words.given_columns import OTHER, STRENGTH, field_of
+from mixstrength.tables.words.kinds import Kind, What, name_of
 from mixstrength.tables.words.tokens import Tokens
-from mixstrength.tables.words.vocabulary import Kind, What, name_of
 
 _MOST_AGE, _MOST_AIR, _MOST_MASS, _LEAST_SERIAL_ROWS = 1100, 12, 1500, 12
 _MOST_YIELD_M3 = 1.08  # with a further material, and without air
@@ -48,8 +48,8 @@ def doubt_unread(fields: Fields, *, needs_age: bool, measured: bool) -> None:
         elif hint and (hint in absent or (isinstance(hint, Material) and not layout.is_by_code)):
             if _says_something(column) and not _all_standard(layout, column):
                 layout.ask(column, f"may be the {name_of(hint)}", *_choices_for(hint, layout.unit_of(column)))
-        elif not hint and (found := _could_be(fields, column, absent)):
-            layout.ask(column, *found)
+        elif not hint and (question := _could_be(fields, column, absent)):
+            layout.ask(column, *question)
     if not layout.source.answers.ignore_the_rest:
         _doubt_the_known(layout, absent)
 

@@ -26,9 +26,9 @@ from mixstrength.tables.structure.headers import (
 )
 from mixstrength.tables.words.cells import is_number, read_numbers, saying
 from mixstrength.tables.words.given_columns import Answers
+from mixstrength.tables.words.kinds import IDENTIFIERS, MEASURES, PROPORTIONS, Kind, What, is_register
 from mixstrength.tables.words.tokens import Tokens
 from mixstrength.tables.words.units import unit_named
-from mixstrength.tables.words.vocabulary import IDENTIFIERS, MEASURES, PROPORTIONS, Kind, What, is_register
 
 _MOST_BLOCKS, _MOST_SUMMARIES = 2_000, 100
 _LABEL_COLUMNS = 4  # how far in a transposed table's names are looked for
@@ -206,7 +206,7 @@ class _Sheet:
         is_record = (is_record if measures else own_mix) & written
         sparse = np.flatnonzero(written & ~is_record)
         summaries = _summaries(cells, filled & ~numeric, header, mix, measures, own_mix, ~(is_record & own_mix))
-        found = dict.fromkeys(np.flatnonzero(summaries).tolist(), "sums up the others")
+        reasons = dict.fromkeys(np.flatnonzero(summaries).tolist(), "sums up the others")
         titles, results = list(titles), _places(header, (Kind.AGE, Kind.TESTED, Kind.STRENGTH))
         # Text that fills the places of a record's numbers is a bad record. Less of it is a note.
         crowded = (filled[:, measures].sum(axis=1) >= max(0.6 * len(measures), 3)) & (own_mix | (not register))
@@ -222,7 +222,7 @@ class _Sheet:
                 is_record[row] = filled[row, mix].sum() > 1 and numeric[row, mix].any()
             is_record[row] &= own_mix[row] or follows or not register
             if not is_record[row]:
-                found[row] = "holds no mix"
+                reasons[row] = "holds no mix"
             if not is_record[row] or filled[row].sum() == 2:  # such as `Age, 7`
                 titles.append((row + header.end, text))
         rows = np.flatnonzero(is_record & ~summaries)
@@ -233,7 +233,7 @@ class _Sheet:
             continued |= _carry_down(cells, header, ~has_mix, np.cumsum(~(is_record | summaries))[rows])
         elif len(rows) < len(cells):
             cells = cells[rows]
-        left_out = [*above, *(self.left_out(row + header.end, found[row]) for row in sorted(found))]
+        left_out = [*above, *(self.left_out(row + header.end, reasons[row]) for row in sorted(reasons))]
         return Block(self.grid, self.transposed, header, rows + header.end, cells, continued, titles, left_out, score)
 
 
@@ -266,7 +266,7 @@ def _summaries(
     cells: Cells, wordy: Bools, header: Header, mix: list[int], measures: list[int], own_mix: Bools, partial: Bools
 ) -> Bools:
     """Rows of totals, averages and the like. A word such as `Average` among a mix's own remarks makes none."""
-    found = np.zeros(len(cells), bool)
+    is_summary = np.zeros(len(cells), bool)
     wordy = wordy & (partial[:, None] | (np.arange(cells.shape[1]) <= mix[0]))
     for at in np.flatnonzero(wordy.any(axis=0)).tolist():
         heading, rows = header.headings[at], np.flatnonzero(wordy[:, at])
@@ -275,21 +275,23 @@ def _summaries(
         # In a row that has only an age and its results, such a word may still be a remark.
         aged = (cells[named][:, _places(header, (Kind.AGE, Kind.TESTED))] != "").any(axis=1)
         is_remark = aged & ~own_mix[named] & (heading.meaning.kind is Kind.DESCRIPTION)
-        found[named[partial[named] & ~is_remark]] = True
+        is_summary[named[partial[named] & ~is_remark]] = True
         named = named[~is_remark]
-        named = named[~found[named] & ~(cells[named, :at] != "").any(axis=1)]
+        named = named[~is_summary[named] & ~(cells[named, :at] != "").any(axis=1)]
         if heading.meaning.kind is Kind.CAST:
-            found[named] = True
+            is_summary[named] = True
         elif not heading.name or heading.meaning.kind in IDENTIFIERS | MEASURES:
-            found[named[saying(cells[named, at], lambda tokens: tokens.has("average total"))]] = True
+            is_summary[named[saying(cells[named, at], lambda tokens: tokens.has("average total"))]] = True
         # A whole mix may well be called CV or Max, or be of Average workability.
-        if 0 < len(unsure := named[~found[named]]) <= _MOST_SUMMARIES:
+        if 0 < len(unsure := named[~is_summary[named]]) <= _MOST_SUMMARIES:
             values = np.array([read_numbers(cells[:, each], None, (10, 1e9)).values for each in measures])
             for row in unsure.tolist():
-                ends = np.flatnonzero(found[: max(row - 8, 0)])
+                ends = np.flatnonzero(is_summary[: max(row - 8, 0)])
                 starts = {0, int(ends[-1]) if len(ends) else 0}
-                found[row] = any(_sums_up(values[:, at:row][:, ~found[at:row]], values[:, row]) for at in starts)
-    return found
+                is_summary[row] = any(
+                    _sums_up(values[:, at:row][:, ~is_summary[at:row]], values[:, row]) for at in starts
+                )
+    return is_summary
 
 
 @np.errstate(over="ignore")

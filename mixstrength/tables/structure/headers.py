@@ -8,10 +8,10 @@ from mixstrength.cancellation import checkpoint
 from mixstrength.tables.files.grid import MOST_COLUMNS, Cells, Span, texts_of
 from mixstrength.tables.words.cells import is_number
 from mixstrength.tables.words.given_columns import Answers
-from mixstrength.tables.words.header_rules import ANY_MATERIAL
+from mixstrength.tables.words.header_names import ANY_MATERIAL
+from mixstrength.tables.words.kinds import IDENTIFIERS, MEASURES, PROPORTIONS, Kind, Meaning, What, is_register
 from mixstrength.tables.words.tokens import tokens_of
 from mixstrength.tables.words.units import TIME, unit_in, unit_named
-from mixstrength.tables.words.vocabulary import IDENTIFIERS, MEASURES, PROPORTIONS, Kind, Meaning, What, is_register
 
 HEAD_ROWS = 60  # how far down a header is looked for
 LEAST_KNOWN = 2

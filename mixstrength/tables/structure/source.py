@@ -18,8 +18,8 @@ from mixstrength.tables.structure.blocks import Block, blocks_in
 from mixstrength.tables.structure.headers import HEAD_ROWS, Heading, known
 from mixstrength.tables.words.given_columns import Answers
 from mixstrength.tables.words.header_rules import meaning_of
+from mixstrength.tables.words.kinds import PROPORTIONS, Kind, Meaning, What, is_register
 from mixstrength.tables.words.tokens import Tokens, tokens_of
-from mixstrength.tables.words.vocabulary import PROPORTIONS, Kind, Meaning, What, is_register
 
 _LEAST_PROPORTIONS = 3  # fewer, on another sheet, are a list of prices or the like
 
@@ -123,9 +123,9 @@ class Source:
         """An answer for a column that is not there is a slip, unless it is meant for another table."""
         if unused := listed(list(map(quoted, self.answers.unused())), 5):
             if not self.answers.shared:
-                found = listed([str(column) for table in self.tables for column in table.columns if column.header], 40)
+                names = listed([str(column) for table in self.tables for column in table.columns if column.header], 40)
                 raise InvalidInputError.at(
-                    "column", f"no column is named {unused}. The table has {found}", "unknown_column"
+                    "column", f"no column is named {unused}. The table has {names}", "unknown_column"
                 )
             self.account.remarks.append(f"No column of this table is named {unused}.")
 
@@ -166,18 +166,18 @@ def read_source(
     chosen = chosen_sheets(grids, sheet)
     # Headers, notes and averages may stand between the rows, but there is a limit to them too.
     limits.check_rows(sum(int((grid.cells != "").any(axis=1).sum()) for grid in chosen) // 2 - HEAD_ROWS)
-    found = [(grid, blocks_in(grid, answers)) for grid in chosen]
-    best = max((_merit(blocks, measured) for _, blocks in found), default=_Merit.NO_HEADER)
-    read = [(grid, blocks) for grid, blocks in found if _merit(blocks, measured) is best]
+    sheets = [(grid, blocks_in(grid, answers)) for grid in chosen]
+    best = max((_merit(blocks, measured) for _, blocks in sheets), default=_Merit.NO_HEADER)
+    read = [(grid, blocks) for grid, blocks in sheets if _merit(blocks, measured) is best]
     if best <= _Merit.FEW_NAMES:  # the question is about the likeliest sheet
         read = sorted(read, key=lambda each: -max((block.score for block in each[1]), default=-1))[:1]
     blocks, designs = [block for _, each in read for block in each], []
     if measured and best >= _Merit.RESULTS_BY_CODE:
         if sheet and best is _Merit.RESULTS_BY_CODE:  # their designs are on a sheet that was not opened
             others = (each for each in opened(None)[0] if not each.hidden and each.name != chosen[0].name)
-            found += [(grid, blocks_in(grid, answers)) for grid in others]
+            sheets += [(grid, blocks_in(grid, answers)) for grid in others]
         codes = {Kind.MIX_CODE, Kind.LABEL} if best is _Merit.RESULTS_BY_CODE else _kinds(blocks[0]) & {Kind.MIX_CODE}
-        designs = [block for _, each in found for block in each if _is_of_designs(_kinds(block), codes)]
+        designs = [block for _, each in sheets for block in each if _is_of_designs(_kinds(block), codes)]
         blocks = [block for block in blocks if not _is_of_designs(_kinds(block), codes)]
 
     account, used = source.account, {grid.name for grid, _ in read} | {block.grid.name for block in designs}

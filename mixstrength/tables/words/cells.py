@@ -81,8 +81,8 @@ def says_no(tokens: Tokens) -> bool:
 
 
 def filled(cells: Cells) -> Bools:
-    found: Bools = cells != "" if cells.dtype == object else ~np.isnan(cells)
-    return found
+    is_filled: Bools = cells != "" if cells.dtype == object else ~np.isnan(cells)
+    return is_filled
 
 
 def median(values: Floats) -> float:
@@ -93,8 +93,8 @@ def median(values: Floats) -> float:
 
 def is_number(cell: object) -> bool:
     """With or without a unit."""
-    found = _NUMBER.fullmatch(_tidy(text_of(cell)))
-    return bool(found and (not found[2] or unit_named(found[2])))
+    match = _NUMBER.fullmatch(_tidy(text_of(cell)))
+    return bool(match and (not match[2] or unit_named(match[2])))
 
 
 def decimal_mark(columns: Iterable[Cells], separator: str) -> str | None:
@@ -130,13 +130,15 @@ def read_numbers(cells: Cells, mark: str | None, plausible: tuple[float, float],
         initials = cells.astype("U1")
         cells = np.where(np.strings.isalpha(initials) & (initials != "n") & (initials != "N"), "x", cells)
     texts, codes = distinct(cells)
-    found, suffixes = zip(*(_number(text, mark, plausible, dash) for text in texts), strict=True) if texts else ((), ())
+    figures, suffixes = (
+        zip(*(_number(text, mark, plausible, dash) for text in texts), strict=True) if texts else ((), ())
+    )
     common = Counter(suffixes)
     unknown = [suffix for suffix, _ in common.most_common() if suffix and suffix[0] != "!"]
     meant = {suffix: suffix for suffix in common} | dict.fromkeys(unknown, f"!{NOT_A_NUMBER}")
     meant |= {suffix: unit for suffix in unknown[:_MOST_SUFFIXES] if (unit := unit_named(suffix))}
     says = objects(map(meant.__getitem__, suffixes))
-    values = np.array(found, dtype=float)[codes]
+    values = np.array(figures, dtype=float)[codes]
     if kinds & {float, int}:  # a spreadsheet's own numbers have no marks to doubt
         exact = np.fromiter((type(cell) in (float, int) and abs(cell) < 1e300 for cell in cells.tolist()), bool)
         values[exact], codes[exact] = cells[exact], len(texts)
@@ -163,10 +165,10 @@ def _tidy(text: str) -> str:
 def _number(text: str, mark: str | None, plausible: tuple[float, float], dash: float) -> tuple[float, str]:
     """A cell's number and what follows it, or else `!` and what is wrong with it."""
     text = _tidy(text)
-    if not (found := _NUMBER.fullmatch(_SPACED.sub("", text))):
+    if not (match := _NUMBER.fullmatch(_SPACED.sub("", text))):
         is_dash = text and text.strip("-–—").lower() in ("", "nil", "none")
         return (dash, "") if is_dash else (math.nan, text and f"!{NOT_A_NUMBER}")
-    digits, suffix = found[1], found[2] or ""
+    digits, suffix = match[1], match[2] or ""
     for thousands, pattern in _GROUPED.items():
         if len(digits) > 5 and pattern.fullmatch(digits):
             digits = digits.replace(thousands, "")
@@ -195,9 +197,9 @@ def _date(text: str, order: str) -> dt.date | None:
         text = f"{text[:4]}-{text[4:6]}-{text[6:]}"
     if text.replace(".", "", 1).isdecimal() and _EXCEL_DAYS[0] < float(text) < _EXCEL_DAYS[1]:
         return _EXCEL_EPOCH + dt.timedelta(float(text))
-    if not (found := _DATE.fullmatch(text)):
+    if not (match := _DATE.fullmatch(text)):
         return None
-    first, second, third = found.groups()
+    first, second, third = match.groups()
     if len(first) == 4 and first.isdigit():
         year, month, day = first, second, third
     elif first.isalpha() or (order == "mdy" and second.isdigit() and "." not in text[:6]):

@@ -20,10 +20,11 @@ from mixstrength.concrete.specimens import SPECIMEN_FACTOR
 from mixstrength.errors import InvalidInputError
 from mixstrength.tables.files.grid import column_letters, refusal
 from mixstrength.tables.words import units
-from mixstrength.tables.words.header_rules import age_in, meaning_of, shape_in
+from mixstrength.tables.words.header_names import age_in, shape_in
+from mixstrength.tables.words.header_rules import meaning_of
+from mixstrength.tables.words.kinds import Kind, Meaning, What, name_of
 from mixstrength.tables.words.lexicon import plain
 from mixstrength.tables.words.tokens import tokens_of
-from mixstrength.tables.words.vocabulary import Kind, Meaning, What, name_of
 
 IGNORE, OTHER, STRENGTH, SPECIFICATION, THE_REST = "ignore", "other_material", "strength_mpa", "specification", "*"
 DATE_ORDERS = {"dmy": "the day first", "mdy": "the month first"}
@@ -134,17 +135,17 @@ class Answers:
         self._looked_up.add(name)
         if len(self._looked_up) > _MOST_WORDS:
             raise refusal("has too much text where headers or numbers belong: name one sheet, or split it")
-        found = meaning_of(name, group)
+        by_header = meaning_of(name, group)
         if not self._given:
-            return found
+            return by_header
         places = () if number is None else (f"#{number + 1}", f"#{column_letters(number).lower()}")
         # A material's name under `Specific gravity` is not the one that is meant.
-        bare = () if group and found.kind is Kind.DESCRIPTION and meaning_of(name) != found else (_key(name),)
+        bare = () if group and by_header.kind is Kind.DESCRIPTION and meaning_of(name) != by_header else (_key(name),)
         for key in (*places, _key(f"{group} {name}"), *bare):
             if key in self._given and key != THE_REST:
                 self._used.add(key)
-                return replace(_stated(self._given[key][1], found, name), stated=key)
-        return found
+                return replace(_stated(self._given[key][1], by_header, name), stated=key)
+        return by_header
 
     @property
     def ignore_the_rest(self) -> bool:
@@ -164,7 +165,7 @@ class Answers:
         return [header for key, header in given if key not in self._used]
 
 
-def _stated(answer: str, found: Meaning, header: str) -> Meaning:
+def _stated(answer: str, by_header: Meaning, header: str) -> Meaning:
     """`FIELD`, or `FIELD:` with a unit, a strength's age, a date's order or year, a specimen, a basis or `optional`."""
     field, _, detail = (part.strip() for part in answer.lower().partition(":"))
     if field not in KIND_OF:
@@ -172,16 +173,19 @@ def _stated(answer: str, found: Meaning, header: str) -> Meaning:
         raise InvalidInputError.at("column", message, "unknown_field")
     kind, optional = KIND_OF[field], "optional" in detail
     detail = detail.replace("optional", "").strip(" ,:")
-    stated, own_unit = Meaning(kind, is_share=field in _SHARES, optional=optional), found.unit or units.unit_in(header)
+    stated, own_unit = (
+        Meaning(kind, is_share=field in _SHARES, optional=optional),
+        by_header.unit or units.unit_in(header),
+    )
     if kind is Kind.STRENGTH and (own := meaning_of(f"strength {detail}")).kind is kind:
         return replace(
             stated,
             unit=own.unit or (own_unit if own_unit in units.STRESS else None),
             age_days=own.age_days
-            or found.age_days
+            or by_header.age_days
             or (age_in(tokens_of(header))[0] if units.unit_in(header) else None),
-            specimen=own.specimen or found.specimen or shape_in(tokens_of(header)),
-            part=own.part or found.part,
+            specimen=own.specimen or by_header.specimen or shape_in(tokens_of(header)),
+            part=own.part or by_header.part,
         )
     words = detail.split()
     order = next((word for word in words if word in DATE_ORDERS), None)
@@ -198,4 +202,4 @@ def _stated(answer: str, found: Meaning, header: str) -> Meaning:
         raise InvalidInputError.at("column", f"{detail[:60]!r} is not a unit of {field}", "unknown_choice")
     unit = units.unit_named(detail) if detail else own_unit
     stated = replace(stated, unit=unit if unit in allowed else None)
-    return replace(stated, cement=found.cement, part=found.part) if kind is found.kind else stated
+    return replace(stated, cement=by_header.cement, part=by_header.part) if kind is by_header.kind else stated

@@ -5,118 +5,44 @@ from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import lru_cache
-from typing import NamedTuple
 
-from mixstrength.concrete.cements import STRENGTH_CLASSES, cement_named
+from mixstrength.concrete.cements import cement_named
 from mixstrength.concrete.materials import (
     ADDITIONS,
     CEMENT,
     COARSE_AGGREGATE,
     FINE_AGGREGATE,
     FLY_ASH,
-    MATERIALS,
     SUPERPLASTICIZER,
     WATER,
 )
-from mixstrength.concrete.specimens import SPECIMEN_FACTOR, Specimen
 from mixstrength.tables.words import units
+from mixstrength.tables.words.header_names import (
+    ANY_ADDITION,
+    CEMENT_GRADES,
+    NUMBERED,
+    SHARE,
+    HeaderText,
+    age_in,
+    bare_name,
+    kind_named,
+    shape_in,
+)
+from mixstrength.tables.words.kinds import IDENTIFIERS, MEASURES, PROPORTIONS, Kind, Meaning, What
 from mixstrength.tables.words.tokens import Token, Tokens, tokens_of
-from mixstrength.tables.words.vocabulary import IDENTIFIERS, MEASURES, PROPORTIONS, Kind, Meaning, What
 
 AVERAGE = "average"  # among a strength's `part`
-ANY_ADDITION = " ".join(each.name for each in ADDITIONS)
-ANY_MATERIAL = " ".join(each.name for each in MATERIALS)
-_USUAL_AGES_DAYS = (7, 14, 21, 28, 56, 90, 91, 180, 365)
-_CEMENT_GRADES = (*STRENGTH_CLASSES, 33, 43, 53)
 _LARGEST_SAND_MM = 5
 _LONGEST_HEADER = 120
-_SHARE = "replacement share ratio"
-_NUMBERED = "id number code"
 _MATERIAL = f"{ANY_ADDITION} uncovered some_material admixture scm cement_name"
 _NO_RESULT = (
-    f"{_NUMBERED} remark note type class ratio volume unit target specified predicted exposure humidity setting total "
+    f"{NUMBERED} remark note type class ratio volume unit target specified predicted exposure humidity setting total "
     "count statistic running property other_test kilonewton"
 )
 _NO_INPUT = f"{_NO_RESULT} mm length mm2 cm2 m3 yd3"
 _WHOLE = "mix batch concrete measured aggregate powder cube cylinder specimen sample"
 
-# A quantity, the concepts that its name needs, and those that may stand beside them. Their order is free.
-_NAMES: tuple[tuple[What, str, str], ...] = (
-    (Kind.WATER_BINDER, "water_binder", "ratio effective"),
-    (Kind.WATER_CEMENT, "water_cement", "ratio effective"),
-    (Kind.CEMENT_TYPE, "cement type", ""),
-    (Kind.CEMENT_TYPE, "cement_type", ""),
-    (Kind.CEMENT_CLASS, "cement class", "strength"),
-    (CEMENT, "cement", ""),
-    (Kind.BINDER, "binder", ""),
-    (Kind.FA, "fa", _SHARE),
-    (Kind.ASH, "ash", _SHARE),
-    *((each, each.name, f"{_SHARE} fa") for each in ADDITIONS),
-    (Kind.REPLACEMENT, "replacement", f"{_SHARE} cement scm binder"),
-    (WATER, "water", "effective"),
-    (FINE_AGGREGATE, "fine_aggregate", "aggregate fine coarse fa"),
-    (FINE_AGGREGATE, "fine", "aggregate fa"),
-    (COARSE_AGGREGATE, "coarse_aggregate", "aggregate coarse"),
-    (COARSE_AGGREGATE, "coarse", "aggregate"),
-    (SUPERPLASTICIZER, "superplasticizer", "admixture"),
-    (Kind.AGE, "age", "test tested curing concrete specimen sample"),
-    (Kind.TEMPERATURE, "temperature", "curing"),
-    (Kind.AGE, "curing time", ""),
-    (Kind.AIR, "air", "measured target voids volume"),
-    (Kind.AIR_ENTRAINER, "air_entrainer", "agent admixture"),
-    (Kind.CAST, "cast", "date"),
-    (Kind.CAST, "date", "batch sample"),
-    (Kind.TESTED, "tested", "date"),
-    (Kind.TESTED, "test date", ""),
-    (Kind.SPECIMEN, "specimen", "type shape"),
-    (Kind.SPECIMEN, "sample", "type shape"),
-    (Kind.SPECIMEN, "shape", ""),
-    (Kind.STUDY, "study", "id number"),
-    (Kind.EXPOSURE, "exposure", "class"),
-    (Kind.MIX_CODE, "design", f"mix {_NUMBERED}"),
-    (Kind.MIX_CODE, "mix code", ""),
-    *((Kind.LABEL, each, _NUMBERED) for each in ("mix", "trial", "specimen", "test")),
-    (Kind.LABEL, "id", "number"),
-    (Kind.BATCH, "batch", _NUMBERED),
-    (Kind.BATCH, "sample", _NUMBERED),
-)
 _SPELT: dict[str, What] = {"age": Kind.AGE, "temperature": Kind.TEMPERATURE, "superplasticizer": SUPERPLASTICIZER}
-
-
-class HeaderText(NamedTuple):
-    tokens: Tokens
-    words: Tokens  # without its unit, its marks, and words such as "content" and "of"
-    unit: str | None
-
-    @classmethod
-    def of(cls, tokens: Tokens) -> "HeaderText":
-        unit = next((each.unit for each in reversed(tokens) if each.unit), None)
-        words = Tokens(each for each in tokens.without("mark per filler amount") if not unit or each.unit != unit)
-        if (last := Tokens(each for each in tokens if not each.unit).without("mark")[-1:]) and last[0].text == "a":
-            words = Tokens(words + last)  # a letter, as in s/a, and no preposition
-        return cls(tokens, words, unit)
-
-    def meaning(self, kind: What, resembles: What | None = None) -> Meaning:
-        return Meaning(kind, self.unit, resembles=resembles)
-
-
-def shape_in(tokens: Tokens) -> Specimen | None:
-    return next((shape for shape in SPECIMEN_FACTOR if tokens.has(shape)), None)
-
-
-def age_in(tokens: Tokens) -> tuple[float | None, Tokens]:
-    """The age in days that `7 day`, `Day 7`, `f7` or a bare 28 names, and the other tokens."""
-    named, usual = [], []
-    for at, number, following in tokens.amounts():
-        before, unit = tokens.at(at - 1), tokens.at(following).unit
-        if unit in units.TIME:
-            return abs(number) * units.TIME[unit], Tokens((*tokens[:at], *tokens[following + 1 :]))
-        is_symbol = before.means("strength_symbol f_c") or (before.means("strength") and len(before.text) < 4)
-        named += [at] * (before.unit == "days" or (is_symbol and tokens[at].is_joined))
-        usual += [at] * (number in _USUAL_AGES_DAYS and before.text != "#")
-    for at in (*named, *usual):
-        return tokens[at].number, Tokens((*tokens[:at], *tokens[at + 1 :])).without("day")
-    return None, tokens
 
 
 def _earlier_result(header: HeaderText) -> Meaning | None:
@@ -203,7 +129,7 @@ def _named_by_its_unit(header: HeaderText) -> Meaning | None:
 def _cement_as_sold(header: HeaderText) -> Meaning | None:
     """`CEM III/A`, `Cement (CEM I 42.5N)`, `Type IL cement`, `PSC`, `OPC 53`."""
     name = Tokens(each for each in header.tokens if not each.unit).without("cement amount filler")
-    if name.has("cement_name") or any(each.number in _CEMENT_GRADES for each in name):
+    if name.has("cement_name") or any(each.number in CEMENT_GRADES for each in name):
         text = str(name).replace("( )", "").replace(" ", "").removeprefix("(")
         for sold_as in (text, f"opc {text.strip('()')}") if header.words.has("cement") else (text,):
             with suppress(ValueError):
@@ -211,38 +137,12 @@ def _cement_as_sold(header: HeaderText) -> Meaning | None:
     return None
 
 
-def _bare_name(header: HeaderText) -> Tokens:
-    """Its words without a grade (`Class F`, `42.5 N`), an abbreviation of themselves, or what they are a share of."""
-    tokens, words, _ = header
-    dropped = set()
-    for at, word in enumerate(words):
-        following = words.at(at + 1)
-        is_grade = word.means("class type") and (len(following.text) == 1 or following.means("figure"))
-        if is_grade or word.number in _CEMENT_GRADES:
-            dropped |= {at, at + 1} if is_grade or following.text in ("n", "r", "grade") else {at}
-        letters = iter(str(Tokens(words[:at])))
-        is_glossed = at and word.text[0] == words[0].text[0] and tokens.at(tokens.index(word) - 1).text == "("
-        is_base = word.means("cement binder") and words.at(0).means(f"{ANY_ADDITION} fa ash superplasticizer")
-        if is_base or (is_glossed and not word.concepts and all(letter in letters for letter in word.text)):
-            dropped.add(at)
-        if word.text.startswith("type ") and not words.has("cement"):
-            dropped.add(at)
-    return Tokens(word for at, word in enumerate(words) if at not in dropped)
-
-
-def _kind_named(words: Tokens) -> What | None:
-    for kind, needs, beside in _NAMES if all(each.concepts for each in words) else ():
-        if words.only(f"{needs} {beside}") and all(map(words.has, needs.split())):
-            return kind
-    return None
-
-
 def _listed_name(header: HeaderText) -> Meaning | None:
     tokens = header.tokens
-    kind = None if header.words.has("unusual") else _kind_named(_bare_name(header))
+    kind = None if header.words.has("unusual") else kind_named(bare_name(header))
     if kind in (*IDENTIFIERS, Kind.SPECIMEN) and (header.unit or tokens.has("amount")):
         return None  # such as a batch's weight
-    is_share = tokens.has(_SHARE) or any(tokens.at(at + 1).means("binder") for at in tokens.places("per"))
+    is_share = tokens.has(SHARE) or any(tokens.at(at + 1).means("binder") for at in tokens.places("per"))
     return Meaning(kind, header.unit, is_share=is_share) if kind else None
 
 
@@ -250,7 +150,7 @@ def _one_of_several(header: HeaderText) -> Meaning | None:
     """`20 mm`, `Sand 2`, `Crushed stone`, `Age 2`."""
     parts = "figure rock mm length number"
     words, whole = header.words, header.words.without(parts)
-    kind, sizes = _kind_named(whole), [number for _, number, _ in words.amounts()]
+    kind, sizes = kind_named(whole), [number for _, number, _ in words.amounts()]
     if (
         whole.only("aggregate")
         and sizes
@@ -302,7 +202,7 @@ def _like_a_condition(header: HeaderText) -> Meaning | None:
 
 def _grade_alone(header: HeaderText) -> Meaning | None:
     """`Class F` and `Grade 100` are how fly ash and slag are sold in North America."""
-    is_grade = header.words.at(0).means("class") and not _bare_name(header)
+    is_grade = header.words.at(0).means("class") and not bare_name(header)
     return header.meaning(Kind.UNKNOWN) if is_grade else None
 
 
@@ -319,14 +219,14 @@ def _like_a_strength(header: HeaderText) -> Meaning | None:
 
 def _harmless(header: HeaderText) -> Meaning | None:
     """`Fly ash class` only describes a material, while `Fibre volume (%)` is an amount of one."""
-    words, unit = _bare_name(header) or header.words, header.unit
+    words, unit = bare_name(header) or header.words, header.unit
     is_material = words.has(_MATERIAL)
     is_amount = (unit and (is_material or _resembled(header))) or (is_material and words.has("volume ratio m3"))
     if not words.has("property" if is_amount else _NO_INPUT):
         return None
     # `Target fly ash` or `Fibre type` may be the only column that names the material.
     rest = Tokens(each for each in words if each.means("property other_test") or not each.means(_NO_INPUT))
-    kind = Kind.UNCOVERED if rest.has("uncovered") and not rest.has("property") else _kind_named(rest)
+    kind = Kind.UNCOVERED if rest.has("uncovered") and not rest.has("property") else kind_named(rest)
     return Meaning(Kind.DESCRIPTION, resembles=kind if kind in (*ADDITIONS, SUPERPLASTICIZER, Kind.UNCOVERED) else None)
 
 

@@ -3,8 +3,8 @@
 from functools import lru_cache
 
 from mixstrength.concrete.materials import SUPERPLASTICIZER
+from mixstrength.tables.words.kinds import Kind, What
 from mixstrength.tables.words.tokens import tokens_of
-from mixstrength.tables.words.vocabulary import Kind, What
 
 KG_M3 = "kg/m³"
 LB_YD3 = "lb/yd³"
