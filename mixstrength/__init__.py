@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from mixstrength.operations.predict import Predictions
     from mixstrength.schemas.calibration import Calibration
     from mixstrength.schemas.designs import Check, Design
+    from mixstrength.schemas.maturity import MaturityEstimate
     from mixstrength.schemas.mix import Mix, PlantTest
     from mixstrength.schemas.monitor import Monitoring
     from mixstrength.schemas.plans import Plan
@@ -31,6 +32,7 @@ __all__ = [
     "Design",
     "FieldError",
     "InvalidInputError",
+    "MaturityEstimate",
     "Mix",
     "MixstrengthError",
     "Model",
@@ -51,7 +53,10 @@ __all__ = [
 ]
 _LIGHT_MODULES = (
     "errors",
-    *(f"schemas.{name}" for name in ("mix", "results", "calibration", "plans", "designs", "plants", "monitor")),
+    *(
+        f"schemas.{name}"
+        for name in ("mix", "results", "calibration", "maturity", "plans", "designs", "plants", "monitor")
+    ),
 )
 
 

@@ -23,12 +23,24 @@ _TELLING_FACTOR_SD = 0.02
 
 
 def summary(dataset: Dataset, held_out: HeldOutMetrics) -> str:
-    error = f"{held_out.rmse_mpa:.0f} MPa (RMSE)" if held_out.rmse_mpa >= 10 else f"{held_out.rmse_mpa:.1f} MPa (RMSE)"
+    error = f"{held_out.rmse_mpa:.1f} MPa (RMSE)"
     if held_out.held_out == "studies":
-        trust = f"At a laboratory that it has not seen, it misses by about {error} until given that plant's tests."
+        trust = f"At a laboratory that it has not seen, it misses by {error} until given that plant's tests."
     else:
-        trust = f"On other mixes from that source it misses by about {error}; elsewhere its error is unmeasured."
+        trust = f"On other mixes from that source it misses by {error}; elsewhere its error is unmeasured."
     return f"Trained on {dataset.description}. {trust}"
+
+
+def error_table(held_out: HeldOutMetrics) -> str:
+    columns = {
+        "Held-out results": held_out.rows,
+        held_out.held_out.capitalize(): held_out.groups,
+        "RMSE, MPa": held_out.rmse_mpa,
+        "MAE, MPa": held_out.mae_mpa,
+        "R²": held_out.r_squared,
+        "Inside the 90 % interval": f"{100 * held_out.coverage:.0f} %",
+    }
+    return table(list(columns), [list(columns.values())])
 
 
 def model_card(model: ModelFile, validation: CrossValidation, left_out: int) -> str:
@@ -42,11 +54,8 @@ def model_card(model: ModelFile, validation: CrossValidation, left_out: int) -> 
         "A prediction chooses trial mixes. It never replaces testing.",
         "## Error",
         f"Whole {held_out.held_out} were held out of a complete fit, tuning and interval included. "
-        f"Scored by row on {held_out.scope}, without plant tests.",
-        table(
-            ["Results", held_out.held_out.capitalize(), "RMSE, MPa", "MAE, MPa", "Inside the 90 % interval"],
-            [[held_out.rows, held_out.groups, held_out.rmse_mpa, held_out.mae_mpa, f"{100 * held_out.coverage:.0f} %"]],
-        ),
+        f"Scored on {held_out.scope}, without plant tests.",
+        error_table(held_out),
         *(_learners_share(model, validation) if curve.law else []),
         "## Data",
         table(
@@ -83,6 +92,7 @@ def _learners_share(model: ModelFile, validation: CrossValidation) -> list[str]:
         for strengths in (validation.law_mpa()[None], validation.strengths_mpa())
     ]
     errors = np.array([[each.rmse_mpa(by_group=by_group)[0] for each in scores] for by_group in (False, True)])
+    labels = "Over results", f"The mean of each {unit}'s own"
     verdict = f"Over the training mixes, the learner's factor has a standard deviation of {100 * factor_sd:.1f} %."
     if factor_sd < _TELLING_FACTOR_SD:
         verdict += " So it does little: this model is nearly the law alone."
@@ -93,7 +103,7 @@ def _learners_share(model: ModelFile, validation: CrossValidation) -> list[str]:
         verdict,
         table(
             ["Held-out RMSE, MPa", "The law alone", "With the learner"],
-            [[f"By {by}", *(f"{each:.2f}" for each in row)] for by, row in zip(("row", unit), errors, strict=True)],
+            [[label, *(f"{each:.2f}" for each in row)] for label, row in zip(labels, errors, strict=True)],
         ),
     ]
 

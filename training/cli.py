@@ -16,7 +16,7 @@ from .reproduce.command import reproduce
 
 if TYPE_CHECKING:
     from .data import Dataset
-    from .recipes import Plan
+    from .recipes import FitOptions
 
 _OPTIMISERS = ("pso", "apo", "ngo", "cfoa", "random")
 
@@ -44,7 +44,7 @@ def main() -> None:
 main.add_command(reproduce)
 
 
-def _plan_options(command: Callable[..., None]) -> Callable[..., None]:
+def _fit_options(command: Callable[..., None]) -> Callable[..., None]:
     options = (
         data_options,
         click.option("--specimen", type=click.Choice(get_args(Specimen)), help="That of --data. [default: cylinder]"),
@@ -60,14 +60,14 @@ def _plan_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _read(options: dict[str, Any]) -> tuple["Dataset", "Plan"]:
+def _read(options: dict[str, Any]) -> tuple["Dataset", "FitOptions"]:
     from .data import load
-    from .recipes import Plan
+    from .recipes import FitOptions
 
-    plan = Plan(**{field.name: options.pop(field.name) for field in fields(Plan)})
+    fit_options = FitOptions(**{field.name: options.pop(field.name) for field in fields(FitOptions)})
     dataset = load(**options, age_ratios=True)
     click.echo("\n".join([f"Read {dataset.description}.", *dataset.notes]), err=True)
-    return dataset, plan
+    return dataset, fit_options
 
 
 @main.command()
@@ -82,23 +82,41 @@ def download(data_dir: Path | None, mirror: str | None) -> None:
 
 
 @main.command()
-@_plan_options
+@_fit_options
 @click.option("--recipe", type=click.Choice(get_args(Recipe)), default="anchored", show_default=True)
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), required=True, help="Writes OUT/FAMILY.")
 def fit(recipe: Recipe, out: Path, **options: Any) -> None:
     """Train a model, and score it with nested folds."""
+    from .card import error_table
     from .fit import fit
 
-    dataset, plan = _read(options)
-    model = fit(dataset, recipe, plan, out)
-    click.echo(f"{model.summary}\nWrote version {model.files()[0]} to {out / dataset.family.name}.")
+    dataset, fit_options = _read(options)
+    model = fit(dataset, recipe, fit_options, out)
+    click.echo(f"{model.summary}\n\n{error_table(model.metrics)}\n")
+    click.echo(f"Wrote version {model.files()[0]} to {out / dataset.family.name}.")
 
 
 @main.command()
-@_plan_options
-def evaluate(**options: Any) -> None:
+@_fit_options
+@click.option(
+    "--write",
+    "pages",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    multiple=True,
+    help="A Markdown page whose marked tables are to be replaced.",
+)
+def evaluate(pages: tuple[Path, ...], **options: Any) -> None:
     """Score both recipes and two baselines with nested folds, with and without plant tests."""
-    from .evaluation.report import evaluate
+    from mixstrength.strength.writing import write_whole
 
-    for section in evaluate(*_read(options)):
+    from .data import catalogue
+    from .evaluation.report import evaluate
+    from .markdown import with_tables
+
+    sections = []
+    for section in evaluate(*_read(options), options["data_dir"] or catalogue.default_data_dir()):
         click.echo(f"{section}\n")
+        sections.append(section)
+    for page in pages:
+        text = with_tables(page.read_text(encoding="utf-8"), f"evaluate {options['family']}", sections)
+        write_whole(page.parent, {page.name: text.encode()})

@@ -21,7 +21,7 @@ from .card import model_card, summary
 from .data import Dataset
 from .folds import grouped_folds
 from .held_out import CrossValidation, fit_all, headline_rows
-from .recipes import Plan
+from .recipes import FitOptions
 from .recipes.parameters import has_enough, rows_for
 
 _CHECK_FIELDS = (
@@ -35,7 +35,7 @@ _CHECK_FIELDS = (
 _CHECK_MIXES = ((0.35, 150, 850, 1000, 3, 45), (0.45, 170, 750, 1050, 28, 20), (0.6, 205, 700, 1020, 90, 8))
 
 
-def fit(dataset: Dataset, recipe: Recipe, plan: Plan, out: Path) -> ModelFile:
+def fit(dataset: Dataset, recipe: Recipe, options: FitOptions, out: Path) -> ModelFile:
     """Write the model to `out/FAMILY`."""
     if not has_enough(dataset, recipe):
         raise InvalidInputError.at(
@@ -46,15 +46,15 @@ def fit(dataset: Dataset, recipe: Recipe, plan: Plan, out: Path) -> ModelFile:
     folder = out / dataset.family.name
     folder.mkdir(parents=True, exist_ok=True)  # fail now, not after the training
     used = rows_for(dataset, recipe)
-    folds = grouped_folds(used.groups, plan.folds, plan.seed)
+    folds = grouped_folds(used.groups, options.folds, options.seed)
     datasets = [used, *(used.take(train) for train, _ in folds)]
-    parameters, *without_folds = fit_all(datasets, recipe, plan, f"{dataset.family.name}, {recipe}")
+    parameters, *without_folds = fit_all(datasets, recipe, options, f"{dataset.family.name}, {recipe}")
 
     validation = CrossValidation.of(used, folds, without_folds)
     held_out = _metrics(validation, recipe)
     model = ModelFile(
-        algorithm=plan.algorithm(dataset.family),
-        seed=plan.seed,
+        algorithm=options.algorithm(dataset.family),
+        seed=options.seed,
         summary=summary(used, held_out),
         sources=used.sources,
         metrics=held_out,
@@ -77,6 +77,7 @@ def _metrics(validation: CrossValidation, recipe: Recipe) -> HeldOutMetrics:
         groups=len(np.unique(dataset.groups[rows])),
         rmse_mpa=round(metrics.rmse(measured, median), 2),
         mae_mpa=round(metrics.mae(measured, median), 2),
+        r_squared=round(metrics.r2(measured, median), 3) if np.ptp(measured) else None,
         coverage=round(float(np.mean((lower <= measured) & (measured <= upper))), 3),
     )
 

@@ -15,12 +15,12 @@ from mixstrength.strength.predictor import Predictor
 from .data import Dataset, catalogue
 from .folds import Fold
 from .processes import run_all
-from .recipes import Plan, fit_parameters
+from .recipes import FitOptions, fit_parameters
 
 
-def fit_all(datasets: Sequence[Dataset], recipe: str, plan: Plan, label: str) -> list[Parameters]:
+def fit_all(datasets: Sequence[Dataset], recipe: str, options: FitOptions, label: str) -> list[Parameters]:
     """A model of each data set, on every core, with a progress bar."""
-    return run_all([partial(fit_parameters, rows, recipe, plan) for rows in datasets], label)
+    return run_all([partial(fit_parameters, rows, recipe, options) for rows in datasets], label)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from mixstrength.operations.declaration import operation
 from mixstrength.schemas.calibration import Calibration
 from mixstrength.schemas.designs import Check, Design
+from mixstrength.schemas.maturity import Log, MaturityEstimate, MaturityOptions
 from mixstrength.schemas.mix import AnyMix
 from mixstrength.schemas.monitor import Monitoring, MonitorOptions
 from mixstrength.schemas.options import ModelOptions, SweepField, SweepOptions
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from mixstrength.operations.conditioned import ConditionedModel
 
 _C25_30 = {"code": "en206", "strength_class": "C25/30"}
+_COOL_DAYS = [{"hours": 12 * step, "temperature_c": c} for step, c in enumerate((16, 21, 14, 12, 10))]
 _ACI = {"code": "aci", "specified_strength_mpa": 28, "exposure_classes": ["S1"]}
 _BY_CODE = [
     {"batch": batch, "mix_code": "C25", "age_days": age_days, "strength_mpa": strength_mpa}
@@ -104,6 +106,16 @@ class Operations:
         from mixstrength.operations.design import design
 
         return design(model, {"reference_mix": reference_mix, **options})
+
+    @operation(lambda mix, plant: {"Two cool days": {"mix": mix, "log": _COOL_DAYS, "target_mpa": 15}})
+    @staticmethod
+    def maturity(
+        model: "ConditionedModel", mix: AnyMix, log: Log, **options: Unpack[MaturityOptions]
+    ) -> MaturityEstimate:
+        """How strong a pour is at the end of its temperature log, and when it reaches `target_mpa`."""
+        from mixstrength.operations.maturity import maturity
+
+        return maturity(model, {"mix": mix, "log": log, **options})
 
 
 OPERATIONS = {name: each for name, each in vars(Operations).items() if not name.startswith("_")}

@@ -16,7 +16,7 @@ from mixstrength.concrete.validation import UncheckedMixes
 from mixstrength.operations.conditioned import SUSPECT_TEST, ConditionedModel
 from mixstrength.schemas.results import Prediction, RefusedRow
 from mixstrength.strength.predictor import Estimates
-from mixstrength.strength.scatter import LEVEL
+from mixstrength.strength.scatter import INTERVAL_LEVEL
 
 Answer = dict[str, Any]  # in the shape of `Prediction`, or of `RefusedRow`
 
@@ -119,7 +119,7 @@ def answers(model: ConditionedModel, mixes: Mixes, estimates: Estimates) -> list
         {
             "strength_mpa": median,
             "specimen": specimen,
-            "interval": {"level": LEVEL, "lower_mpa": lower, "upper_mpa": upper},
+            "interval": {"level": INTERVAL_LEVEL, "lower_mpa": lower, "upper_mpa": upper},
             "in_range": inside,
             "warnings": own,
             "model": tag,

@@ -138,6 +138,7 @@ class HeldOutMetrics(Result):
     groups: int
     rmse_mpa: float
     mae_mpa: float
+    r_squared: float | None = optional("Absent from models of formats 1 and 2.")
     coverage: float = Field(description="The share of those results inside their 90 % interval.")
 
 

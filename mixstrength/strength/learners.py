@@ -77,10 +77,10 @@ class _Learner(BaseModel, frozen=True):
         return self.predict(self._inputs(mixes, equivalent_age_days))
 
     def predict(self, inputs: Floats) -> Floats:
-        found = self._predict(inputs)
+        predicted = self._predict(inputs)
         for ramp in self.ramps:
-            found += ramp(inputs)
-        return found
+            predicted += ramp(inputs)
+        return predicted
 
     @abstractmethod
     def _predict(self, inputs: Floats) -> Floats: ...

@@ -155,15 +155,16 @@ class Predictor:
         self, mixes: Mixes, ln_factor: float, tails: Tails
     ) -> tuple[Floats, Floats, Floats, Floats, Floats, Floats, Bools]:
         checkpoint()
-        reading = self.parameters.curve.read(mixes)
-        ln_law = reading.ln_law + ln_factor
-        ln_median = ln_law + reading.ln_learned
+        on_curve = self.parameters.curve.read(mixes)
+        ln_law = on_curve.ln_law + ln_factor
+        ln_median = ln_law + on_curve.ln_learned
         if self.plant:
-            shift, mean_variance, test_variance = self.plant.adjust(self.parameters.curve, mixes, reading)
+            shift, mean_variance, test_variance = self.plant.adjust(self.parameters.curve, mixes, on_curve)
             ln_median += shift
             above: Floats | float = 0.0
         else:
-            mean_variance, test_variance, above = self.parameters.scatter.variances(mixes, reading.equivalent_age_days)
+            days, unreached = on_curve.equivalent_age_days, self.parameters.curve.ln_unreached(mixes, on_curve)
+            mean_variance, test_variance, above = self.parameters.scatter.variances(mixes, days, unreached)
         broken, beyond_data = self.rules.judge(mixes)
         mean_variance += beyond_data
         ln_upper = ln_median + Z_AT_LEVEL * tails.upper * np.sqrt(mean_variance + test_variance + above)
@@ -177,7 +178,7 @@ class Predictor:
             warm_median, warm_upper, *_ = self._estimate(warm, ln_factor, tails)
             change = ln_median[cold] - warm_median
             ln_upper[cold] = warm_upper + np.maximum(change, _SURE_SHARE_OF_COLD * change)
-        return ln_median, ln_upper, ln_law, reading.ln_learned, mean_variance, test_variance, broken
+        return ln_median, ln_upper, ln_law, on_curve.ln_learned, mean_variance, test_variance, broken
 
 
 def _limits(parameters: Parameters) -> Iterator[ColumnBounds]:

@@ -13,8 +13,8 @@ from mixstrength.concrete.maturity import strength_gain
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.strength.law import REFERENCE_WATER_BINDER
 
-LEVEL = 0.9
-Z_AT_LEVEL = NormalDist().inv_cdf((1 + LEVEL) / 2)
+INTERVAL_LEVEL = LEVEL = 0.9
+Z_AT_LEVEL = NormalDist().inv_cdf((1 + INTERVAL_LEVEL) / 2)
 # What makes one laboratory's level harder or easier to guess than another's.
 KNOWN_CLASS = "known_class"
 LEVEL_TERMS = (*(addition.name for addition in ADDITIONS), KNOWN_CLASS)
@@ -52,10 +52,12 @@ class Scatter(BaseModel, frozen=True):
     ln_level_factors: dict[str, float] = {}  # on that variance, for each of `LEVEL_TERMS`
     ln_late_factor: float = 0.0  # on it too, per unit of `lateness`: cements differ less once they have reacted
     replacement_sd: float  # at a replacement of 100 %
-    early_sd: float  # per unit of `earliness`, and the next of `lateness`
-    late_sd: float
-    setting_sd: float = 0.0  # per unit of `setting`, at the reference w/b
-    # These widen the upper side alone, for a law that keeps to the slow side of setting, as those of format 2 do.
+    # The doubt about a young mix is this share of the ln strength that it has yet to gain. So slag and cold widen it.
+    unreached_sd: float = 0.0
+    early_sd: float = 0.0  # in place of that where there is no law, per unit of `earliness`
+    late_sd: float  # per unit of `lateness`
+    # Only models of format 2 have these three. Their law keeps to the slow side, so two widen the upper side alone.
+    setting_sd: float = 0.0
     rapid_early_sd: float = 0.0
     rapid_setting_sd: float = 0.0
     covered_temperature_c: tuple[float, float]
@@ -66,7 +68,9 @@ class Scatter(BaseModel, frozen=True):
     early_test_sd: float
     tails: Tails = Tails()
 
-    def variances(self, mixes: Mixes, equivalent_age_days: Floats) -> tuple[Floats, Floats, Floats]:
+    def variances(
+        self, mixes: Mixes, equivalent_age_days: Floats, ln_unreached: Floats | float
+    ) -> tuple[Floats, Floats, Floats]:
         """That of each mix's mean, that of one result about the mean, and what the upper side has besides."""
         early, late = earliness(equivalent_age_days), lateness(equivalent_age_days)
         unset = setting(equivalent_age_days) * mixes.column(WATER_BINDER) / REFERENCE_WATER_BINDER
@@ -81,7 +85,7 @@ class Scatter(BaseModel, frozen=True):
         of_mean = (
             self.level_sd**2 * np.exp(ln_factor)
             + (self.replacement_sd / 100 * mixes.column(TOTAL_REPLACEMENT)) ** 2
-            + (self.early_sd * early) ** 2
+            + (self.unreached_sd * ln_unreached + self.early_sd * early) ** 2
             + (self.late_sd * late) ** 2
             + (self.setting_sd * unset) ** 2
             + (self.cold_sd * cold_c + self.heat_sd * heat_c) ** 2

@@ -26,7 +26,7 @@ def random_blends(count, seed=0):
         curing_temperature_c=np.where(rng.random(count) < 0.5, 20, rng.uniform(0, 90, count)),
         air_percent=rng.uniform(0, 10, count),
         cement_strength_class=rng.choice([np.nan, 32.5, 42.5, 52.5], count),
-        cement_type=rng.integers(len(CEMENTS), size=count) * (rng.random(count) < 0.4),
+        cement_type=(len(CEMENTS) * rng.random(count) ** 3).astype(int) * (rng.random(count) < 0.4),  # most are Type IT
     )
 
 

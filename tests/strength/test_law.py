@@ -5,10 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mixstrength.concrete.cements import CEMENTS
 from mixstrength.concrete.materials import ADDITIONS, BINDERS
-from tests.strength.blends import assert_physical, random_blends, scaled
+from mixstrength.concrete.mixes import Mixes
+from mixstrength.concrete.validation import UncheckedMixes
+from mixstrength.training.evaluation.whole_models import random_mixes
+from tests.strength.blends import ROUNDING, assert_physical, random_blends, scaled
 from tests.support import generated_tests, mix_of, plant, quick, six_mixes
 
+BASE = {"water_kg_m3": 170, "fine_aggregate_kg_m3": 760, "coarse_aggregate_kg_m3": 1020}
 AGES_DAYS = np.geomspace(0.1, 2000, 40).tolist()
 blends = st.fixed_dictionaries(
     {
@@ -22,7 +27,7 @@ blends = st.fixed_dictionaries(
         **{addition.percent_field: st.integers(2, 7) for addition in ADDITIONS[1:]},
         "curing_temperature_c": st.floats(2, 70),
         "cement_strength_class": st.sampled_from([32.5, 42.5, 52.5]),
-        "cement_type": st.sampled_from(["CEM II/A-LL", "CEM II/B-V", "CEM III/A"]),
+        "cement_type": st.sampled_from(["CEM II/A-LL", "CEM II/B-V", "CEM III/A", "Type III", "Type V"]),
     },
 )
 
@@ -50,8 +55,8 @@ def test_the_law_never_rises_when_one_binder_is_cut(model, binder):
 def test_the_law_at_other_ages_is_the_law(model):
     curve, mixes, ages_days = model.predictor.parameters.curve, random_blends(50), np.array([0.5, 7, 28, 400])
     for mix in (mixes.take([row]) for row in range(len(mixes))):
-        reading = curve.read(mix)
-        assert curve.ln_law_at(mix, reading.equivalent_age_days)[0] == pytest.approx(reading.ln_law)
+        on_curve = curve.read(mix)
+        assert curve.ln_law_at(mix, on_curve.equivalent_age_days)[0] == pytest.approx(on_curve.ln_law)
     standard = mixes.replace(curing_temperature_c=20)
     expected = [curve.read(standard.replace(age_days=days)).ln_law for days in ages_days]
     assert curve.ln_law_at(standard, ages_days) == pytest.approx(np.array(expected))
@@ -117,7 +122,7 @@ def test_cold_lowers_early_strength_and_more_so_with_slag(ggbfs):
 
 
 # The least share of its 28-day strength that any mix reached, from the Japan Cement Association's report F-51 by way
-# of I. Rhee's corpus (CC BY 4.0). The law's floors were fitted to these, so this guards a fit and is no validation.
+# of I. Rhee's corpus (CC BY 4.0). Two constants were set with these in view, so this guards a fit and is no validation.
 @pytest.mark.parametrize(
     ("percent", "temperature_c", "age_days", "measured"),
     [
@@ -132,9 +137,99 @@ def test_cold_lowers_early_strength_and_more_so_with_slag(ggbfs):
         (45, 20, 7, 0.504),
     ],
 )
-def test_early_and_cold_strength_is_not_overestimated(model, percent, temperature_c, age_days, measured):
+def test_a_slow_cement_lies_above_the_lower_limit_when_young_and_cold(model, percent, temperature_c, age_days, measured):
     mix = mix_of(model, 0.6, 0) | {"ggbfs_percent": percent}
-    assert 0.4 < ratio(model, mix, {"age_days": age_days, "curing_temperature_c": temperature_c}) / measured < 1.3
+    young = model.predict(mix | {"age_days": age_days, "curing_temperature_c": temperature_c}).interval
+    assert young.lower_mpa < measured * model.predict(mix).strength_mpa < young.upper_mpa
+
+
+def test_the_first_days_median_is_that_of_the_studies(model):
+    """The median plain mix in the public tables has about 0.4 of its 28-day strength at a day, at a w/b near 0.4."""
+    assert ratio(model, mix_of(model, 0.4, 0), {"age_days": 1}) == pytest.approx(0.4, abs=0.04)
+
+
+def with_every_cement(addition, percent, age_days):
+    binder = {"cement_kg_m3": 4 * (100 - percent), addition.mass_field: 4 * percent}
+    return Mixes.of(**binder, **BASE, age_days=age_days, cement_type=np.arange(len(CEMENTS)))
+
+
+@quick
+@given(addition=st.sampled_from(ADDITIONS), percent=st.floats(1, 90), age_days=st.sampled_from([0.5, 2, 28, 365]))
+def test_an_addition_never_does_more_on_a_blended_cement_than_on_portland(model, addition, percent, age_days):
+    curve = model.predictor.parameters.curve
+    plain, added = (curve.read(with_every_cement(addition, each, age_days)).ln_strength for each in (0, percent))
+    assert (added - plain <= added[0] - plain[0] + ROUNDING).all()
+
+
+@quick
+@given(addition=st.sampled_from(ADDITIONS), percent=st.floats(1, 95))
+def test_a_binder_is_refused_or_warned_of_however_its_constituents_are_named(model, addition, percent):
+    blended = with_every_cement(addition, percent, 28)
+    held_kg_m3 = blended.held_percents / 100 * blended.column("cement_kg_m3")
+    masses = {each.mass_field: blended.column(each.mass_field) + kg for each, kg in zip(ADDITIONS, held_kg_m3, strict=True)}
+    opened = blended.replace(**masses, cement_kg_m3=blended.column("cement_kg_m3") - held_kg_m3.sum(axis=0), cement_type=0)
+
+    rules = model.predictor.rules
+    of_shares = [rule.source == "data" and rule.field.endswith("percent") for rule in rules.rules]
+    sets = [model.predictor.check(UncheckedMixes.of(each, "weights")).valid for each in (blended, opened)]
+    warned = [rules.judge(each)[0][of_shares].any(axis=0) for each in (blended, opened)]
+    assert (sets[0] == sets[1]).all()
+    assert (warned[0] == warned[1]).all()
+    assert (warned[0] | ~sets[0])[blended.column("total_replacement_percent") > 88].all()
+
+
+def test_slag_on_slag_cement_is_no_free_saving(model):
+    mix = mix_of(model, percent=0) | {"ggbfs_percent": 70}
+    portland, blended = (model.predict(mix | {"cement_type": name}) for name in ("CEM I", "CEM III/B"))
+    assert blended.strength_mpa < 0.7 * portland.strength_mpa
+    assert (portland.in_range, blended.in_range) == (True, False)
+    assert blended.interval.lower_mpa / blended.strength_mpa < portland.interval.lower_mpa / portland.strength_mpa
+    assert model.predict_batch([mix | {"cement_type": "CEM III/C"}])[0].errors[0].code == "binder_cannot_set"
+
+
+@pytest.mark.parametrize(
+    "names",
+    [("Type V", "Type I", "Type III"), ("LH", "GU", "HE"), ("CEM III/A 42.5 L", "CEM III/A 42.5 N", "CEM III/A 42.5 R")],
+)
+def test_rapid_and_slow_cements_keep_their_pace_and_meet_at_28_days(model, names):
+    slow, normal, rapid = strengths(model, [mix_of(model, age_days=2, cement_type=name) for name in names])
+    assert 1.05 * slow < normal < rapid / 1.05
+    assert len(set(strengths(model, [mix_of(model, cement_type=name) for name in names]))) == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "unused"),
+    [
+        ({"cement_type": "Type III"}, True),
+        ({"cement_type": "Type III", "age_days": 3}, False),
+        ({"cement_type": "Type II", "age_days": 3}, True),
+        ({"cement_type": "CEM III/A", "ggbfs_percent": 0}, True),
+        ({"cement_type": "CEM III/A"}, False),
+        ({"cement_type": "CEM I 52.5"}, False),
+    ],
+)
+def test_a_cement_is_listed_as_unused_just_where_it_changes_no_strength(ggbfs, change, unused):
+    mix = mix_of(ggbfs) | change
+    named, unnamed = ggbfs.predict_batch([mix, {name: mix[name] for name in mix.keys() - {"cement_type"}}])
+    assert ("cement_type" in named.model.unused_inputs) == (named.strength_mpa == unnamed.strength_mpa) == unused
+    assert "cement_type" not in unnamed.model.unused_inputs
+
+
+def test_the_dose_is_unused_until_a_plants_tests_give_it_an_effect(ggbfs):
+    dosed = [mix | {"superplasticizer_percent": dose} for dose in (0, 1.5) for mix in six_mixes(ggbfs)]
+    tests = plant(generated_tests(ggbfs, dosed, lambda mix: 1 + mix["superplasticizer_percent"] / 10))
+    for options, unused in (({}, True), (tests, False)):
+        without, with_dose = ggbfs.predict_batch([dosed[0], dosed[6]], **options)
+        assert (without.strength_mpa == with_dose.strength_mpa) == unused
+        assert ("superplasticizer_percent" in with_dose.model.unused_inputs) == unused
+
+
+def test_the_families_agree_and_each_learner_does_real_work(ggbfs, rha):
+    mixes, predictors = random_mixes(seed=7), (ggbfs.predictor, rha.predictor)
+    inside = mixes.take(np.all([each.rules.in_range(each.rules.judge(mixes)[0]) for each in predictors], axis=0))
+    first, second = (each.estimate(inside) for each in predictors)
+    assert np.quantile(np.abs(first.ln_median - second.ln_median), 0.95) < np.log(1.08)
+    assert 0.02 < min(first.ln_learned.std(), second.ln_learned.std()) < 0.1
 
 
 @pytest.mark.parametrize(("percent", "measured"), [(0, 1.28), (30, 1.15), (50, 1.29), (70, 1.21)])
@@ -165,11 +260,6 @@ def test_a_mix_that_is_barely_concrete_is_weak_and_warned_of(model, change, most
     answer = model.predict(mix_of(model, percent=0) | change)
     assert answer.strength_mpa < most_mpa
     assert answer.warnings
-
-
-def test_the_papers_learner_does_real_work(model):
-    parts = [model.predict(mix_of(model, each / 100), explain=True).explanation for each in range(28, 71, 3)]
-    assert 0.02 < np.std([part.learner_factor for part in parts]) < 0.1
 
 
 def test_a_dose_that_no_study_used_is_outside_the_data(rha):

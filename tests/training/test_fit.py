@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from mixstrength.training.data import load
 from mixstrength.training.folds import grouped_folds
-from mixstrength.training.recipes import Plan, fit_parameters
+from mixstrength.training.recipes import FitOptions, fit_parameters
 
 import mixstrength
 from tests.strength.blends import assert_physical
@@ -201,7 +201,7 @@ def test_too_few_mixes_are_refused(train, tmp_path):
 
 def test_the_spread_between_studies_is_recovered(tmp_path):
     generated_results(500, studies=40).to_csv(tmp_path / "labs.csv", index=False)
-    parameters = fit_parameters(load("ggbfs", tmp_path / "labs.csv"), "law", Plan())
+    parameters = fit_parameters(load("ggbfs", tmp_path / "labs.csv"), "law", FitOptions())
     assert parameters.scatter.level_sd == pytest.approx(0.2, abs=0.04)
     assert np.hypot(*parameters.plant_priors.own_sds[:2]) < 0.04
 
@@ -218,7 +218,11 @@ def test_evaluate_ranks_the_recipes_and_shows_what_class_and_random_splits_are_w
     table["cement_strength_class"] = np.random.default_rng(0).choice([32.5, 52.5], len(table))
     table["strength_mpa"] *= (table["cement_strength_class"] / 42.5).round(2)
     table.to_csv(tmp_path / "labs.csv", index=False)
-    output = train("evaluate", "rha", "--data", tmp_path / "labs.csv", *QUICK)
+    page = tmp_path / "page.md"
+    page.write_text("Before\n\n<!-- evaluate rha: Random splits -->\n| stale |\n\nAfter\n", encoding="utf-8")
+    output = train("evaluate", "rha", "--data", tmp_path / "labs.csv", "--write", page, *QUICK)
+    before, _, written, after = page.read_text(encoding="utf-8").split("\n\n")
+    assert (before, after, "Each study whole" in written, written in output) == ("Before", "After\n", True, True)
 
     rows, studies, constant, law, published, anchored, _, _ = cells(output, "All results")
     assert (rows, studies) == (200, 12)
@@ -226,7 +230,7 @@ def test_evaluate_ranks_the_recipes_and_shows_what_class_and_random_splits_are_w
     *_, withheld, given, lower_by = cells(output, "All that state it")
     assert (given, lower_by) == (anchored, pytest.approx(100 * (1 - given / withheld), abs=0.2))
     assert lower_by > 15
-    *_, below, above, inside, _ = cells(output, "4–14 days")
+    *_, below, above, inside, _ = cells(output, "4–7 days")
     assert below + above + inside == pytest.approx(100, abs=0.2)
     assert cells(output, "Random rows, as in the papers")[1] < cells(output, "Each study whole")[1]
     assert "With plant tests" in output

@@ -10,7 +10,7 @@ import pytest
 from mixstrength.training.data import load
 from mixstrength.training.held_out import CrossValidation
 from mixstrength.training.learners import boosting
-from mixstrength.training.recipes import Plan, fit_parameters, learning, parameters
+from mixstrength.training.recipes import FitOptions, fit_parameters, learning, parameters
 
 import mixstrength
 from tests.training.generated_results import generated_results
@@ -86,6 +86,7 @@ def test_fit_scores_each_fold_with_a_model_that_never_saw_it(run_twice, tmp_path
     median, lower, upper = dirty.strengths_mpa()
     measured, stored = dirty.dataset.strength_mpa, mixstrength.load(family, models=tmp_path).info.metrics
     assert stored.rmse_mpa == pytest.approx(np.sqrt(np.mean((median - measured) ** 2)), abs=0.006)
+    assert stored.r_squared == pytest.approx(1 - np.mean((median - measured) ** 2) / measured.var(), abs=0.001)
     assert stored.coverage == pytest.approx(np.mean((lower <= measured) & (measured <= upper)), abs=0.001)
 
 
@@ -101,13 +102,13 @@ def test_so_does_evaluate_for_every_recipe(run_twice):
 @pytest.mark.parametrize("calibration", ["fit_scatter", "fit_priors"])
 def test_the_interval_and_the_priors_rest_on_residuals_of_unseen_studies(monkeypatch, tmp_path, calibration):
     generated_results(90, studies=12).to_csv(tmp_path / "results.csv", index=False)
-    dataset, plan = load("ggbfs", tmp_path / "results.csv"), Plan(folds=2, population=3, iterations=1)
+    dataset, options = load("ggbfs", tmp_path / "results.csv"), FitOptions(folds=2, population=3, iterations=1)
     monkeypatch.setattr(learning, "_WEIGHT_DECAYS", (1.0,))  # tuning sees every inner fold, so it is given no choice
-    calls, (kept, held) = watch(monkeypatch, parameters, calibration), plan.inner_folds(dataset)[0]
+    calls, (kept, held) = watch(monkeypatch, parameters, calibration), options.inner_folds(dataset)[0]
     assert not set(dataset.study[kept]) & set(dataset.study[held])
     for rows in (dataset, replace(dataset, strength_mpa=poisoned(dataset.strength_mpa, held))):
-        fit_parameters(rows, "anchored", plan)
-    clean, dirty = (reading.ln_strength for (_, reading), _ in calls)
+        fit_parameters(rows, "anchored", options)
+    clean, dirty = (on_curve.ln_strength for (_, on_curve), _ in calls)
     assert (clean[held] == dirty[held]).all()
     assert (clean[kept] != dirty[kept]).all()
 
@@ -122,7 +123,7 @@ def test_tuning_fits_on_whole_studies_and_scores_on_the_others(monkeypatch, tmp_
     table["water_binder_ratio"] = 0.4 + 0.02 * table["study"].str[4:].astype(int)
     table.to_csv(tmp_path / "results.csv", index=False)
     calls = watch(monkeypatch, owner, name)
-    plan = Plan(learner=learner, folds=2, population=3, iterations=1)
-    fit_parameters(load("ggbfs", tmp_path / "results.csv"), "anchored", plan)
+    options = FitOptions(learner=learner, folds=2, population=3, iterations=1)
+    fit_parameters(load("ggbfs", tmp_path / "results.csv"), "anchored", options)
     first, second = (set(arguments[place].x[:, 0].round(6)) for arguments, _ in calls[:2])
     assert (len(first), len(second), len(first | second)) == (4, 4, 8)

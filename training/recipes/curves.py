@@ -24,9 +24,9 @@ from mixstrength.strength.learners import (
 from ..data import Dataset
 from ..folds import random_folds
 from ..learners.trees import Parameters
+from .fit_options import FitOptions, Fitter
 from .law import fit_law
 from .learning import Task, tuned_learner
-from .plan import Fitter, Plan
 
 # However w/b is raised (more water, less binder, with or without rebalancing the aggregates or the dosage), none of
 # these moves the way that adds strength. The aggregates' masses could, so the learners see only the sand's share.
@@ -62,7 +62,7 @@ _SMALL_TREES: Parameters = {
 _STUDIES_TO_HALF_BELIEVE = 12  # a leaf that holds this many studies takes half of their mean
 
 
-def constant(dataset: Dataset, plan: Plan) -> Fitter:
+def constant(dataset: Dataset, options: FitOptions) -> Fitter:
     def fit(rows: Dataset) -> Curve:
         mean_mpa = float(rows.with_levels().strength_mpa.mean())
         return Curve(law=None, strength_range_mpa=(mean_mpa, mean_mpa))
@@ -70,23 +70,23 @@ def constant(dataset: Dataset, plan: Plan) -> Fitter:
     return fit
 
 
-def law_alone(dataset: Dataset, plan: Plan) -> Fitter:
+def law_alone(dataset: Dataset, options: FitOptions) -> Fitter:
     return lambda rows: _curve(rows, fit_law(rows))
 
 
-def published(dataset: Dataset, plan: Plan) -> Fitter:
+def published(dataset: Dataset, options: FitOptions) -> Fitter:
     """The paper's learner on the paper's inputs, in MPa, tuned on random folds as the paper tunes it."""
     directions = {name: 0 for name in dataset.family.paper_inputs if dataset.varies(name)}
 
     def task(rows: Dataset) -> Task:
         return Task(directions, rows.mixes.matrix(list(directions)), rows.strength_mpa, np.ones(len(rows)))
 
-    folds = random_folds(len(dataset), plan.inner_fold_count, plan.seed)
-    learn = tuned_learner(dataset.family, task(dataset), folds, plan, as_published=True)
+    folds = random_folds(len(dataset), options.inner_fold_count, options.seed)
+    learn = tuned_learner(dataset.family, task(dataset), folds, options, as_published=True)
     return lambda rows: _curve(rows, None, learn(task(rows)))
 
 
-def anchored(dataset: Dataset, plan: Plan) -> Fitter:
+def anchored(dataset: Dataset, options: FitOptions) -> Fitter:
     """The law, and the paper's learner on all that it leaves."""
     directions = _directions(dataset)
 
@@ -94,18 +94,20 @@ def anchored(dataset: Dataset, plan: Plan) -> Fitter:
         ln_law, days = law.read(rows.mixes)
         x = _filled_in(Inputs(list(directions))(rows.mixes, days), list(directions), rows)
         slacks = {LN_WATER_BINDER: law.power} | ({AGE_TERM: law.gain} if AGE_TERM in directions else {})
-        found = Task(directions, x, np.log(rows.strength_mpa) - ln_law, _weights(rows, np.exp(ln_law)), slacks)
+        residuals = Task(directions, x, np.log(rows.strength_mpa) - ln_law, _weights(rows, np.exp(ln_law)), slacks)
         if not dataset.has_studies:
-            return replace(found, tree_parameters=_STEADY_TREES)
+            return replace(residuals, tree_parameters=_STEADY_TREES)
         one_study = len(rows) / len(np.unique(rows.study))
         return replace(
-            found,
+            residuals,
             between_studies=True,
             tree_parameters={**_SMALL_TREES, "reg_lambda": _STUDIES_TO_HALF_BELIEVE * one_study},
         )
 
     whole = fit_law(dataset)
-    learn = tuned_learner(dataset.family, task(dataset, whole), plan.inner_folds(dataset), plan, as_published=False)
+    learn = tuned_learner(
+        dataset.family, task(dataset, whole), options.inner_folds(dataset), options, as_published=False
+    )
 
     def fit(rows: Dataset) -> Curve:
         law = whole if rows is dataset else fit_law(rows)
@@ -114,7 +116,7 @@ def anchored(dataset: Dataset, plan: Plan) -> Fitter:
     return fit
 
 
-CURVES: Mapping[str, Callable[[Dataset, Plan], Fitter]] = {
+CURVES: Mapping[str, Callable[[Dataset, FitOptions], Fitter]] = {
     "constant": constant,
     "law": law_alone,
     "published": published,

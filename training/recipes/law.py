@@ -11,7 +11,7 @@ from mixstrength.concrete.cements import PACES
 from mixstrength.concrete.fields import AGE, CEMENT_CLASS, CEMENT_TYPE, STANDARD_AGE_DAYS, TEMPERATURE
 from mixstrength.concrete.materials import ADDITIONS
 from mixstrength.concrete.maturity import Maturity
-from mixstrength.strength.curve import Reading
+from mixstrength.strength.curve import CurveValues
 from mixstrength.strength.law import REFERENCE_CLASS, Law, Reaction, catalogue_held_percents
 from mixstrength.strength.plant.kernel import Priors
 
@@ -93,7 +93,7 @@ def fit_law(dataset: Dataset) -> Law:
 
     point = np.maximum(mean, lowest + doubt / 100)
     ln_law, days = law_at(point).read(dataset.mixes)
-    studies = Studies(dataset, Reading(ln_law, np.zeros(len(days)), days), sample=dataset.has_studies)
+    studies = Studies(dataset, CurveValues(ln_law, np.zeros(len(days)), days), sample=dataset.has_studies)
     point[0] += np.median(measured - ln_law)
     for _ in range(_REWEIGHINGS):
         point = refined(point, studies.whitener(Priors(), residuals(point)))

@@ -17,11 +17,11 @@ from ..folds import Fold
 from ..learners.boosting import Settings, fit_booster, tune
 from ..learners.network import Weights, fit_pso_bp
 from ..learners.trees import Parameters
-from .plan import Plan
+from .fit_options import FitOptions
 
 _PAPER_HIDDEN_UNITS = 15
 _MEMBER_HIDDEN_UNITS, _MEMBERS, _MEMBER_EPOCHS = 6, 4, 20
-_WEIGHT_DECAYS = (6.0, 1.2, 0.25, 0.05, 0.01)
+_WEIGHT_DECAYS = (12.0, 1.5, 0.25, 0.05, 0.01)
 _LN_STRENGTH_UNIT = 0.3  # brings residuals of ln strength to about [−1, 1]
 _FREED = {LN_WATER_BINDER, LN_WATER}
 _SEARCH, _LARGE_SEARCH, _LARGE_ROWS = (10, 6), (6, 3), 5000  # population and iterations, for a booster
@@ -59,26 +59,30 @@ class Task:
 Tuned = Callable[[Task], Learner]
 
 
-def tuned_learner(family: Family, task: Task, folds: Sequence[Fold], plan: Plan, *, as_published: bool) -> Tuned:
+def tuned_learner(
+    family: Family, task: Task, folds: Sequence[Fold], options: FitOptions, *, as_published: bool
+) -> Tuned:
     """Choose the learner's settings on `folds`, and return what fits it with them."""
-    optimiser = plan.optimiser_for(family)
-    if plan.learner_for(family) == "booster":
+    optimiser = options.optimiser_for(family)
+    if options.learner_for(family) == "booster":
         population, iterations = _LARGE_SEARCH if len(task.y) > _LARGE_ROWS else _SEARCH
-        found = tune(
+        tuned = tune(
             task.x,
             _above_ramps(task)[1],
             folds,
             optimiser=optimiser,
-            population=plan.population or population,
-            iterations=plan.iterations or iterations,
-            seed=plan.seed,
+            population=options.population or population,
+            iterations=options.iterations or iterations,
+            seed=options.seed,
             sample_weight=task.weight,
             monotone=task.monotone,
             fixed={**task.tree_parameters, "num_parallel_tree": 1},  # averaging moves the best settings little
         )
-        return partial(_booster, settings=found.settings, seed=plan.seed)
+        return partial(_booster, settings=tuned.settings, seed=options.seed)
 
-    swarm = _Swarm(optimiser, plan.population or 30, plan.iterations or (2000 if as_published else 15), plan.seed)
+    swarm = _Swarm(
+        optimiser, options.population or 30, options.iterations or (2000 if as_published else 15), options.seed
+    )
     if as_published:
         return swarm.paper_network
     return partial(swarm.ensemble, weight_decay=_best_weight_decay(swarm, task, folds), members=_MEMBERS)
@@ -89,6 +93,8 @@ def _above_ramps(task: Task) -> tuple[list[Ramp], Floats]:
     for name, slack in task.slacks.items():
         place, slope = list(task.directions).index(name), -task.directions[name] * _RAMP_SHARE * slack
         low, middle, high = np.quantile(task.x[:, place], _RAMP_QUANTILES)
+        # Few studies test lean mixes, so no leaf there weighs enough to take the ramp back: it would be a bias.
+        high = middle if task.between_studies else high
         ramps.append(Ramp(input=place, slope=slope, low=low, high=high, at_zero=-slope * middle))
     return ramps, task.y - sum(ramp(task.x) for ramp in ramps)
 

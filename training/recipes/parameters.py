@@ -26,9 +26,9 @@ from mixstrength.strength.modelfile import Parameters
 from ..data import Dataset
 from ..data.dataset import FEWEST_MIXES
 from .curves import CURVES
-from .plan import Plan
+from .fit_options import FitOptions
 from .priors import fit_priors
-from .uncertainty import HeldOut, fit_scatter, held_out_reading
+from .uncertainty import HeldOut, fit_scatter, held_out_values
 
 _STRAY_SHARE = 0.001  # of the public rows, at each end of a range: a compiler's slip must not pass for experience
 
@@ -44,16 +44,16 @@ def has_enough(dataset: Dataset, recipe: str) -> bool:
     return len(np.unique(rows_for(dataset, recipe).mix_id)) >= FEWEST_MIXES
 
 
-def fit_parameters(dataset: Dataset, recipe: str, plan: Plan) -> Parameters:
+def fit_parameters(dataset: Dataset, recipe: str, options: FitOptions) -> Parameters:
     """`recipe` is `anchored` or `published`, or one of the baselines `constant` and `law`."""
     dataset = rows_for(dataset, recipe)
     # The number of threads would change the last digits, and with them the model's version.
     with threadpool_limits(1):
-        fit = CURVES[recipe](dataset, plan)
+        fit = CURVES[recipe](dataset, options)
         curve = fit(dataset)
-        folds = [HeldOut(fit(dataset.take(train)), held) for train, held in plan.inner_folds(dataset)]
-        reading = held_out_reading(dataset, folds)
-        scatter, priors = fit_scatter(dataset, reading), fit_priors(dataset, reading)
+        folds = [HeldOut(fit(dataset.take(train)), held) for train, held in options.inner_folds(dataset)]
+        on_curve = held_out_values(dataset, folds)
+        scatter, priors = fit_scatter(dataset, on_curve, curve=curve), fit_priors(dataset, on_curve)
 
     return Parameters(
         family=dataset.family.name,

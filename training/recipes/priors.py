@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from mixstrength.concrete.arrays import Floats
-from mixstrength.strength.curve import Reading
+from mixstrength.strength.curve import CurveValues
 from mixstrength.strength.plant.kernel import COORDINATES, EFFECTS, LEVEL, Priors, matern, mean_features
 
 from ..data import Dataset
@@ -23,14 +23,14 @@ _TYPICAL_SIZES = [
 _CUTS = np.cumsum([len(sizes) for sizes in _TYPICAL_SIZES])
 
 
-def fit_priors(dataset: Dataset, reading: Reading) -> Priors:
-    """`reading` is each result's, from a curve that did not see its study. Without studies, typical priors stand."""
+def fit_priors(dataset: Dataset, on_curve: CurveValues) -> Priors:
+    """`on_curve` is each result's, from a curve that did not see its study. Without studies, typical priors stand."""
     plants = ~dataset.pooled
     if not dataset.has_studies or not plants.any():
         return _TYPICAL
-    rows, reading = dataset.take(plants), reading.take(np.flatnonzero(plants))
-    stacks = Studies(rows, reading, sample=True).stacks
-    residuals = [stack.take((np.log(rows.strength_mpa) - reading.ln_strength)[:, None]) for stack in stacks]
+    rows, on_curve = dataset.take(plants), on_curve.take(np.flatnonzero(plants))
+    stacks = Studies(rows, on_curve, sample=True).stacks
+    residuals = [stack.take((np.log(rows.strength_mpa) - on_curve.ln_strength)[:, None]) for stack in stacks]
 
     def cost(point: Floats) -> tuple[float, Floats]:
         priors = _priors(point)

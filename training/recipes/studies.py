@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
-from mixstrength.strength.curve import Reading
+from mixstrength.strength.curve import CurveValues
 from mixstrength.strength.plant.kernel import Points, Priors, distances, matern
 
 from ..data import Dataset
@@ -59,19 +59,19 @@ class Stack:
 
 
 class Studies:
-    """A data set in independent blocks, each of whole mixes from one study. `reading` is a curve's, of its mixes.
+    """A data set in independent blocks, each of whole mixes from one study. `on_curve` is a curve's, of its mixes.
 
     With `sample`, a large study gives only as many blocks as it counts for.
     """
 
-    def __init__(self, dataset: Dataset, reading: Reading, *, sample: bool = False) -> None:
+    def __init__(self, dataset: Dataset, on_curve: CurveValues, *, sample: bool = False) -> None:
         by_size: dict[int, list[tuple[Ints, float]]] = {}
         for blocks in _blocks(dataset):
             kept = blocks[:_MOST_BLOCKS] if sample else blocks
             for rows in kept:
                 size = next(size for size in _SIZES if size >= len(rows))
                 by_size.setdefault(size, []).append((rows, min(1.0, _MOST_BLOCKS / len(kept))))
-        points = Points.of(dataset.mixes, reading)
+        points = Points.of(dataset.mixes, on_curve)
         self.stacks = [Stack(dataset, points, blocks, size) for size, blocks in sorted(by_size.items())]
 
     def whitener(self, priors: Priors, residuals: Floats | None = None) -> "Whitener":

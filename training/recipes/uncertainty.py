@@ -8,21 +8,19 @@ from scipy.optimize import minimize
 
 from mixstrength.concrete.arrays import Floats, Ints
 from mixstrength.concrete.fields import STANDARD_CURING_C, TEMPERATURE
-from mixstrength.strength.curve import Curve, Reading
-from mixstrength.strength.scatter import LEVEL, LEVEL_TERMS, Z_AT_LEVEL, Scatter, Tails
+from mixstrength.strength.curve import Curve, CurveValues
+from mixstrength.strength.scatter import INTERVAL_LEVEL, LEVEL_TERMS, Z_AT_LEVEL, Scatter, Tails
 
 from ..data import Dataset
 
 # Typical spreads between laboratories, which stand wherever the data say little.
-_TYPICAL = {"level_sd": 0.22, "replacement_sd": 0.15, "early_sd": 0.07, "late_sd": 0.12, "setting_sd": 0.35}
+_TYPICAL = {"level_sd": 0.22, "replacement_sd": 0.15, "late_sd": 0.12, "unreached_sd": 0.35, "early_sd": 0.07}
 _TYPICAL_SDS = np.array(list(_TYPICAL.values()))
+_MOST_REACH = 0.9  # of the strength yet to be gained, lest a younger mix's upper limit pass an older one's
 _OWN_PLANT_SHARE = 0.25  # how far one plant drifts from its own records, against the spread between plants
 _TEST_SD, _EARLY_TEST_SD = 0.05, 0.02
 # How far the search may stray without evidence: in the level, the other spreads, each level term, age and the skew.
-# No data are young enough to show those of setting. They stay below the law's own term, lest a younger mix's upper
-# limit pass an older one's.
-_SPREAD_DOUBTS = [1.5 if name == "level_sd" else 0.0 if "setting" in name else 0.7 for name in _TYPICAL]
-_DOUBTS = np.array([*_SPREAD_DOUBTS, *[0.5] * len(LEVEL_TERMS), 1.0, 0.15])
+_DOUBTS = np.array([1.5, *[0.7] * (len(_TYPICAL) - 1), *[0.5] * len(LEVEL_TERMS), 1.0, 0.15])
 _SOFTNESS = 0.01  # rounds the corner of the quantile loss, for the optimiser
 
 
@@ -34,21 +32,22 @@ class HeldOut:
     rows: Ints
 
 
-def held_out_reading(dataset: Dataset, folds: Sequence[HeldOut]) -> Reading:
+def held_out_values(dataset: Dataset, folds: Sequence[HeldOut]) -> CurveValues:
     """Each result as read by the curve that did not see it."""
     columns = np.zeros((3, len(dataset)))
     for fold in folds:
-        reading = fold.curve.read(dataset.mixes.take(fold.rows))
-        columns[:, fold.rows] = reading.ln_law, reading.ln_learned, reading.equivalent_age_days
-    return Reading(*columns)
+        on_curve = fold.curve.read(dataset.mixes.take(fold.rows))
+        columns[:, fold.rows] = on_curve.ln_law, on_curve.ln_learned, on_curve.equivalent_age_days
+    return CurveValues(*columns)
 
 
-def fit_scatter(dataset: Dataset, reading: Reading) -> Scatter:
+def fit_scatter(dataset: Dataset, on_curve: CurveValues, *, curve: Curve) -> Scatter:
     """The spreads whose interval ends are the best 5 % and 95 % quantiles of the held-out results."""
     levels = ~dataset.ratio_only
-    mixes, ages_days = dataset.mixes.take(levels), reading.equivalent_age_days[levels]
+    mixes, ages_days = dataset.mixes.take(levels), on_curve.equivalent_age_days[levels]
+    unreached = curve.ln_unreached(mixes, curve.read(mixes))
     residuals, weights = (
-        (np.log(dataset.strength_mpa) - reading.ln_strength)[levels],
+        (np.log(dataset.strength_mpa) - on_curve.ln_strength)[levels],
         dataset.study_weights(1.0)[levels],
     )
     spread = max(float(np.sqrt(np.average(residuals**2, weights=weights))), 0.01)
@@ -63,24 +62,27 @@ def fit_scatter(dataset: Dataset, reading: Reading) -> Scatter:
 
     def scatter(point: Floats, between_plants: Floats | float = 0.0) -> Scatter:
         steps = point * _DOUBTS
-        sds = np.hypot(start_sds * np.exp(steps[: len(_TYPICAL)]), between_plants).tolist()
+        sds = dict(zip(_TYPICAL, np.hypot(start_sds * np.exp(steps[: len(_TYPICAL)]), between_plants), strict=True))
+        tails = Tails(lower=np.exp(steps[-1]), upper=np.exp(-steps[-1]))
+        sds["unreached_sd"] = min(sds["unreached_sd"], _MOST_REACH / (Z_AT_LEVEL * tails.upper))
+        del sds["early_sd" if curve.law else "unreached_sd"]
         return Scatter(
-            **dict(zip(_TYPICAL, sds, strict=True)),
+            **sds,
             ln_level_factors=dict(
                 zip(LEVEL_TERMS, (steps[len(_TYPICAL) : -2] * dataset.has_studies).tolist(), strict=True)
             ),
             ln_late_factor=steps[-2] * dataset.has_studies,
-            tails=Tails(lower=np.exp(steps[-1]), upper=np.exp(-steps[-1])),
+            tails=tails,
             **fixed,
         )
 
     def loss(point: Floats) -> float:
         trial = scatter(point)
-        of_mean, of_test, _ = trial.variances(mixes, ages_days)
+        of_mean, of_test, _ = trial.variances(mixes, ages_days, unreached)
         reach = Z_AT_LEVEL * np.sqrt(of_mean + of_test)
         beyond = np.array([-residuals - trial.tails.lower * reach, residuals - trial.tails.upper * reach])
         softness = _SOFTNESS * spread / _TYPICAL_SDS[0]
-        pinball = softness * np.logaddexp(0, beyond / softness) - (1 - LEVEL) / 2 * beyond
+        pinball = softness * np.logaddexp(0, beyond / softness) - (1 - INTERVAL_LEVEL) / 2 * beyond
         return float(np.average(pinball.sum(axis=0), weights=weights))
 
     start = np.zeros(len(_DOUBTS))

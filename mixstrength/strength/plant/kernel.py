@@ -23,7 +23,7 @@ from mixstrength.concrete.fields import (
 )
 from mixstrength.concrete.materials import ADDITIONS, METAKAOLIN, RHA, SILICA_FUME, SUPERPLASTICIZER, WATER
 from mixstrength.concrete.mixes import ROW, Mixes
-from mixstrength.strength.curve import Reading
+from mixstrength.strength.curve import CurveValues
 from mixstrength.strength.scatter import earliness, lateness, setting
 
 # Whatever depends on age is given at these equivalent ages, and is straight in ln age between them.
@@ -95,9 +95,9 @@ class Points:
     ln_learned: Floats
 
     @classmethod
-    def of(cls, mixes: Mixes, reading: Reading) -> "Points":
-        place = np.interp(np.log(reading.equivalent_age_days), _LN_KNOTS, _KNOT_NUMBERS)
-        return cls(coordinates(mixes), np.maximum(1 - np.abs(place[:, None] - _KNOT_NUMBERS), 0), reading.ln_learned)
+    def of(cls, mixes: Mixes, on_curve: CurveValues) -> "Points":
+        place = np.interp(np.log(on_curve.equivalent_age_days), _LN_KNOTS, _KNOT_NUMBERS)
+        return cls(coordinates(mixes), np.maximum(1 - np.abs(place[:, None] - _KNOT_NUMBERS), 0), on_curve.ln_learned)
 
     def __len__(self) -> int:
         return len(self.ln_learned)

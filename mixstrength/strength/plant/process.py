@@ -8,7 +8,7 @@ from mixstrength.concrete.arrays import Bools, Floats, Ints
 from mixstrength.concrete.fields import AGE
 from mixstrength.concrete.labels import MIX_CODE, Labels, key_of, keys_of
 from mixstrength.concrete.mixes import Mixes
-from mixstrength.strength.curve import Curve, Reading
+from mixstrength.strength.curve import Curve, CurveValues
 from mixstrength.strength.plant import surface
 from mixstrength.strength.plant.grouping import Tests, days_of, first_of_each, means
 from mixstrength.strength.plant.kernel import (
@@ -66,19 +66,19 @@ class Plant:
         relative: Floats = level[:-1] - level[-1]
         return relative
 
-    def adjust(self, curve: Curve, mixes: Mixes, reading: Reading) -> tuple[Floats, Floats, Floats]:
+    def adjust(self, curve: Curve, mixes: Mixes, on_curve: CurveValues) -> tuple[Floats, Floats, Floats]:
         """What the plant adds to ln strength, the variance of each mix's mean, and that of one result about it."""
-        placed = self._fit.surface.sites.place(Points.of(mixes, reading), mixes.labels.mix_code)
-        return self._adjust(curve, mixes, reading, placed, self._batches_named(mixes.labels, placed.site))
+        placed = self._fit.surface.sites.place(Points.of(mixes, on_curve), mixes.labels.mix_code)
+        return self._adjust(curve, mixes, on_curve, placed, self._batches_named(mixes.labels, placed.site))
 
     def forecast(self, curve: Curve, rows: Ints, age_days: Floats | float) -> tuple[Floats, Floats]:
         """The ln median, on cylinders, and the variance of one more result from the batch of each of these tests."""
         tests, sites = self._fit.tests, self._fit.surface.sites
         mixes = tests.mixes.take(rows).replace(**{AGE: age_days})
-        reading = curve.read(mixes)
-        placed = sites.at(Points.of(mixes, reading), sites.of_test[rows])
-        shift, mean_variance, test_variance = self._adjust(curve, mixes, reading, placed, self._fit.batch[rows])
-        return reading.ln_strength + tests.offset[rows] + shift, mean_variance + test_variance
+        on_curve = curve.read(mixes)
+        placed = sites.at(Points.of(mixes, on_curve), sites.of_test[rows])
+        shift, mean_variance, test_variance = self._adjust(curve, mixes, on_curve, placed, self._fit.batch[rows])
+        return on_curve.ln_strength + tests.offset[rows] + shift, mean_variance + test_variance
 
     def covariance(self, points: Points, labels: Labels) -> tuple[Floats, Floats]:
         """Between the means of these mixes at the latest level, (m, m); and the variance of a new result of each."""
@@ -119,7 +119,7 @@ class Plant:
         return np.where(batch < 0, bearing, self._suspect_of_batch[batch])
 
     def _adjust(
-        self, curve: Curve, mixes: Mixes, reading: Reading, placed: Placed, batch: Ints
+        self, curve: Curve, mixes: Mixes, on_curve: CurveValues, placed: Placed, batch: Ints
     ) -> tuple[Floats, Floats, Floats]:
         fit, day = self._fit, days_of(mixes.labels, len(mixes))
         sites, knots = fit.surface.sites, placed.points.knot_weights
@@ -139,8 +139,8 @@ class Plant:
         variance -= np.vecdot(with_z @ fit.posterior.reduction, with_z)
 
         anchor = self._anchors[placed.site]
-        if curve.law and np.count_nonzero(reading.equivalent_age_days != KNOTS_DAYS[anchor]):
-            shift = _never_falling(added, curve.ln_law_at(mixes, KNOTS_DAYS).T, anchor, reading)
+        if curve.law and np.count_nonzero(on_curve.equivalent_age_days != KNOTS_DAYS[anchor]):
+            shift = _never_falling(added, curve.ln_law_at(mixes, KNOTS_DAYS).T, anchor, on_curve)
         else:
             shift = np.vecdot(added, knots)
         return shift, np.maximum(variance, 1e-8), scatter
@@ -210,7 +210,7 @@ def untested_covariance(points: Points, priors: Priors) -> tuple[Floats, Floats]
     return covariance, priors.batch_sd**2 + priors.test_variance(points)
 
 
-def _never_falling(added: Floats, law: Floats, anchor: Ints, reading: Reading) -> Floats:
+def _never_falling(added: Floats, law: Floats, anchor: Ints, on_curve: CurveValues) -> Floats:
     """What the plant adds at each mix's own age, once strength is kept from falling on either side of `anchor`.
 
     Between knots it moves in step with the law, so that the sum cannot turn there either.
@@ -221,8 +221,8 @@ def _never_falling(added: Floats, law: Floats, anchor: Ints, reading: Reading) -
     earlier = np.minimum.accumulate(np.where(is_later <= 0, total, np.inf)[:, ::-1], axis=1)[:, ::-1]
     total = np.where(is_later >= 0, later, earlier) - law
     rows = np.arange(len(total))
-    knot = KNOTS_DAYS[1:-1].searchsorted(reading.equivalent_age_days, "right")
+    knot = KNOTS_DAYS[1:-1].searchsorted(on_curve.equivalent_age_days, "right")
     rise = np.maximum(law[rows, knot + 1] - law[rows, knot], 1e-12)
-    share = ((reading.ln_law - law[rows, knot]) / rise).clip(0, 1)
+    share = ((on_curve.ln_law - law[rows, knot]) / rise).clip(0, 1)
     shift: Floats = total[rows, knot] * (1 - share) + total[rows, knot + 1] * share
     return shift

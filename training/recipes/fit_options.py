@@ -16,7 +16,7 @@ Fitter = Callable[[Dataset], Curve]
 
 
 @dataclass(frozen=True)
-class Plan:
+class FitOptions:
     """Whatever is None takes the default of the family or the learner."""
 
     seed: int = 0
