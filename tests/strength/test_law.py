@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from mixstrength.training.evaluation.whole_models import random_mixes
 
 from mixstrength.concrete.cements import CEMENTS
 from mixstrength.concrete.materials import ADDITIONS, BINDERS
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.concrete.validation import UncheckedMixes
-from mixstrength.training.evaluation.whole_models import random_mixes
 from tests.strength.blends import ROUNDING, assert_physical, random_blends, scaled
 from tests.support import generated_tests, mix_of, plant, quick, six_mixes
 
@@ -137,7 +137,9 @@ def test_cold_lowers_early_strength_and_more_so_with_slag(ggbfs):
         (45, 20, 7, 0.504),
     ],
 )
-def test_a_slow_cement_lies_above_the_lower_limit_when_young_and_cold(model, percent, temperature_c, age_days, measured):
+def test_a_slow_cement_lies_above_the_lower_limit_when_young_and_cold(
+    model, percent, temperature_c, age_days, measured
+):
     mix = mix_of(model, 0.6, 0) | {"ggbfs_percent": percent}
     young = model.predict(mix | {"age_days": age_days, "curing_temperature_c": temperature_c}).interval
     assert young.lower_mpa < measured * model.predict(mix).strength_mpa < young.upper_mpa
@@ -166,8 +168,12 @@ def test_an_addition_never_does_more_on_a_blended_cement_than_on_portland(model,
 def test_a_binder_is_refused_or_warned_of_however_its_constituents_are_named(model, addition, percent):
     blended = with_every_cement(addition, percent, 28)
     held_kg_m3 = blended.held_percents / 100 * blended.column("cement_kg_m3")
-    masses = {each.mass_field: blended.column(each.mass_field) + kg for each, kg in zip(ADDITIONS, held_kg_m3, strict=True)}
-    opened = blended.replace(**masses, cement_kg_m3=blended.column("cement_kg_m3") - held_kg_m3.sum(axis=0), cement_type=0)
+    masses = {
+        each.mass_field: blended.column(each.mass_field) + kg for each, kg in zip(ADDITIONS, held_kg_m3, strict=True)
+    }
+    opened = blended.replace(
+        **masses, cement_kg_m3=blended.column("cement_kg_m3") - held_kg_m3.sum(axis=0), cement_type=0
+    )
 
     rules = model.predictor.rules
     of_shares = [rule.source == "data" and rule.field.endswith("percent") for rule in rules.rules]
@@ -189,7 +195,11 @@ def test_slag_on_slag_cement_is_no_free_saving(model):
 
 @pytest.mark.parametrize(
     "names",
-    [("Type V", "Type I", "Type III"), ("LH", "GU", "HE"), ("CEM III/A 42.5 L", "CEM III/A 42.5 N", "CEM III/A 42.5 R")],
+    [
+        ("Type V", "Type I", "Type III"),
+        ("LH", "GU", "HE"),
+        ("CEM III/A 42.5 L", "CEM III/A 42.5 N", "CEM III/A 42.5 R"),
+    ],
 )
 def test_rapid_and_slow_cements_keep_their_pace_and_meet_at_28_days(model, names):
     slow, normal, rapid = strengths(model, [mix_of(model, age_days=2, cement_type=name) for name in names])
