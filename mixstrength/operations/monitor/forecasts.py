@@ -9,7 +9,7 @@ from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.operations.monitor.register import Tests
 from mixstrength.schemas.monitor import Alarm, Forecast
 from mixstrength.schemas.results import Interval
-from mixstrength.strength.scatter import LEVEL, Z_AT_LEVEL
+from mixstrength.strength.scatter import INTERVAL_LEVEL, Z_AT_LEVEL
 
 FAIR_CHANCE = 0.2
 _FAR_UNDER_Z = NormalDist().inv_cdf(1 / 125)  # the share of sound batches that are so low
@@ -39,7 +39,7 @@ def forecasts_of(
             early_expected_mpa=round(expected_mpa[at], 2),
             age_days=age_days,
             strength_mpa=median,
-            interval=Interval(level=LEVEL, lower_mpa=lower, upper_mpa=upper),
+            interval=Interval(level=INTERVAL_LEVEL, lower_mpa=lower, upper_mpa=upper),
             limit_mpa=limit_mpa,
             probability_of_failing=chance and round(chance, 4),
             alarm=any(signs.values()),
