@@ -27,6 +27,7 @@ from mixstrength.errors import (
 from mixstrength.operations.catalogue import OPERATIONS, Operations
 from mixstrength.schemas.base import Result
 from mixstrength.schemas.limits import MAX_BATCH_ROWS
+from mixstrength.schemas.logs import LoggerTable
 from mixstrength.schemas.mix import AnyMix as Mix
 from mixstrength.schemas.options import PredictOptions, Recipe, family_name
 from mixstrength.schemas.plants import NamedPlant, NamedPlants, PlantTable
@@ -166,7 +167,7 @@ class Client(Operations):
     def predict_file(
         self, family: str, content: bytes, *, output: str | None = None, columns: _Columns = None, **options: Any
     ) -> ServedFile:
-        """A table's file with result columns added. It takes `sheet`, `encoding` and `plant_tests` as a table."""
+        """A table's file with result columns added. `plant_tests` and `mix_designs` may be tables too."""
         parts = [*_given(file=content, format=output, **options).items(), *_column_answers(columns)]
         form = [(name, _as_bytes(value)) for name, value in parts]
         response = self._send("POST", _path("/predict/{}/batch", family), files=form)
@@ -184,6 +185,12 @@ class Client(Operations):
         query = [*_given(**how).items(), *_column_answers(columns)]
         response = self._send("POST", _path("/plant-tests/{}", family), content=_as_bytes(table), params=query)
         return _parsed(response, PlantTable)
+
+    def read_log(self, family: str, table: object, *, columns: _Columns = None, **how: object) -> LoggerTable:
+        """A logger's file or a DataFrame, whose `log` is for `maturity`. It takes `cast_at`, `sheet` and `encoding`."""
+        query = [*_given(**how).items(), *_column_answers(columns)]
+        response = self._send("POST", _path("/temperature-log/{}", family), content=_as_bytes(table), params=query)
+        return _parsed(response, LoggerTable)
 
     def ask(self, operation: str, family: str, body: Mapping[str, object]) -> Result:
         """Any of `OPERATIONS`, for callers that hold a request's body."""

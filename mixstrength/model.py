@@ -29,6 +29,7 @@ from mixstrength.strength.predictor import Predictor
 if TYPE_CHECKING:
     from mixstrength.tables import PlantTests, PredictedFile
     from mixstrength.tables.reading import Columns, DesignTable
+    from mixstrength.tables.temperature_log import LogReadings
 
 _Frame = TypeVar("_Frame")
 
@@ -115,6 +116,12 @@ class Model(Operations):
         from mixstrength.tables import read_mix_designs
 
         return read_mix_designs(table, self._tag["family"], **how)
+
+    def read_log(self, table: Any, **how: Any) -> "LogReadings":
+        """A logger's file or a DataFrame, whose `log` is for `maturity`. It takes `cast_at`, the time of casting."""
+        from mixstrength.tables.temperature_log import read_log
+
+        return read_log(table, **how)
 
     def read_mixes(self, table: Any, **how: Any) -> tuple[list[dict[str, Any]], list[str], list[str]]:
         """A table's mixes, each one's place, and notes on its reading. Any bad row refuses it."""

@@ -10,6 +10,7 @@ import click
 from .calibrate import calibrate
 from .check import check
 from .design import design
+from .maturity import maturity
 from .monitor import monitor
 from .plan import plan
 from .predict import predict
@@ -40,7 +41,7 @@ class _Group(click.Group):
 @click.group(
     "mixstrength",
     cls=_Group,
-    commands=[predict, calibrate, monitor, plan, sweep, check, design, serve],
+    commands=[predict, calibrate, monitor, plan, sweep, maturity, check, design, serve],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="mixstrength")

@@ -78,7 +78,7 @@ def how_to_read(*, plant_tests: bool = False) -> dict[str, Any]:
         parse_columns(context.meta.get(f"table.{name}") or ()) for name in ("column", "plant_tests_column")
     )
     sheet, own_sheet = context.meta.get("table.sheet"), context.meta.get("table.plant_tests_sheet")
-    mixes = context.params.get("table") or _mix_table(context.params.get("mix") or ())
+    mixes = context.params.get("table") or mix_table(context.params.get("mix") or ())
     if mixes and context.params.get("plant_tests"):
         is_workbook = Path(mixes).suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods")
         how = for_two_tables(columns, sheet, own_columns, own_sheet, is_workbook=is_workbook)[plant_tests]
@@ -128,7 +128,7 @@ def read_mixes(model: "Model", path: Path) -> tuple[list[dict[str, Any]], list[s
     return mixes, places
 
 
-def _mix_table(words: Sequence[str]) -> Path | None:
+def mix_table(words: Sequence[str]) -> Path | None:
     path = Path(words[0]) if words else None
     return path if path and path.suffix.lower() != ".json" and ("=" not in words[0] or path.is_file()) else None
 
@@ -139,7 +139,7 @@ def read_mix(model: "Model", words: Sequence[str]) -> dict[str, Any]:
     if "=" in words[0] and not path.is_file():
         return mix_fields(words)
     with reading(path) as content:
-        if _mix_table(words):
+        if mix_table(words):
             mix, notes = model.read_mix(content, **how_to_read())
             tell(path, notes)
         else:

@@ -15,6 +15,7 @@ from mixstrength.model import Model
 from mixstrength.operations.catalogue import OPERATIONS
 from mixstrength.operations.predict import Predictions
 from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_BODY_BYTES
+from mixstrength.schemas.logs import LoggerTable
 from mixstrength.schemas.plants import PlantTable
 from mixstrength.schemas.requests import PREDICT
 from mixstrength.schemas.results import Batch, Prediction
@@ -50,7 +51,9 @@ class FamilyRoutes:
             declared = openapi.json_operation(model, operation.request, operation.examples)
             self._post(app, f"/{name}/{{}}", self._endpoint(name), operation.summary, operation.result, declared)
         summary, declared = "Read plant tests from a table", openapi.plant_tests_operation(model)
-        self._post(app, "/plant-tests/{}", self._plant_tests, summary, PlantTable, declared)
+        self._post(app, "/plant-tests/{}", self._reading(tables.plant_tests), summary, PlantTable, declared)
+        summary, declared = "Read a temperature logger's file", openapi.temperature_log_operation()
+        self._post(app, "/temperature-log/{}", self._reading(tables.temperature_log), summary, LoggerTable, declared)
 
     def _post(
         self, app: FastAPI, path: str, endpoint: Endpoint, summary: str, result: type, declared: dict[str, Any]
@@ -123,9 +126,11 @@ class FamilyRoutes:
             return Response(b"".join(batch_pieces(predictions)), media_type=JSON)
         return Unwritten(batch_pieces(predictions), predictions.held_bytes + _PIECE_BYTES, JSON)
 
-    async def _plant_tests(self, request: Request) -> Response:
-        job = partial(tables.plant_tests, self._model, request)
-        return await self._jobs.answer(request, job, MAX_BATCH_BYTES)
+    def _reading(self, read: Callable[[Model, Request, bytes], Response]) -> Endpoint:
+        async def endpoint(request: Request) -> Response:
+            return await self._jobs.answer(request, partial(read, self._model, request), MAX_BATCH_BYTES)
+
+        return endpoint
 
 
 def _is_one_mix(scope: Scope) -> bool:

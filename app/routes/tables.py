@@ -15,7 +15,7 @@ from starlette.exceptions import HTTPException
 from mixstrength.cancellation import checkpoint
 from mixstrength.errors import InvalidInputError
 from mixstrength.model import Model
-from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_BATCH_ROWS
+from mixstrength.schemas.limits import MAX_BATCH_BYTES, MAX_BATCH_ROWS, MAX_LOG_READINGS
 
 from ..runtime.metrics import ModelMetrics
 from ..runtime.routing import JSON
@@ -62,7 +62,7 @@ def plant_tests(model: Model, request: Request, body: bytes) -> Response:
 def temperature_log(model: Model, request: Request, body: bytes) -> Response:
     query = request.query_params.multi_items()
     options = each_once((each for each in query if each[0] != "column"), ("sheet", "encoding", "column", "cast_at"))
-    with _limited(1_100_000) as limits:
+    with _limited(MAX_LOG_READINGS) as limits:
         read = model.read_log(body, columns=_columns(query, "column"), limits=limits, **options)
     pieces = []
     for rows in (slice(at, at + _PIECE_READINGS) for at in range(0, len(read.log.hours), _PIECE_READINGS)):
