@@ -4,10 +4,13 @@ from datetime import date, timedelta
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mixstrength import InvalidInputError
 from mixstrength.concrete.codes.aci import MPA_PER_PSI
 from tests.operations.generated_registers import FIRST_DAY, GeneratedRegister
+from tests.support import quick
 
 C30_37 = {"code": "en206", "strength_class": "C30/37"}
 
@@ -166,3 +169,22 @@ def test_results_with_neither_codes_nor_tickets_are_grouped_by_their_weights(ggb
     assert [(mix.count, mix.conforms) for mix in report.mixes] == [(3, True), (2, None)]
     assert report.mixes[1].results.batch == ["plant_tests.1", "plant_tests.3"]
     assert report.cusum.cast_on == report.level.cast_on == []
+
+
+def test_a_batch_that_is_tested_late_counts_only_if_it_still_fails(ggbfs):
+    mix = only_mix(ggbfs, series([45, 46, 47]) + series([33, 32], first=4, age_days=35))
+    assert (mix.results.batch, mix.rules[0].breaches[0].batches) == ([1, 2, 3, 5], [5])
+
+
+def test_a_specification_that_no_code_takes_is_mentioned(ggbfs):
+    report = ggbfs.monitor(series([45]), specimen="cube", specification=C30_37, specifications={"A": C30_37})
+    assert "specification_not_used" in findings(report)
+
+
+@quick
+@given(st.lists(st.integers(28, 55), min_size=1, max_size=40), st.randoms(use_true_random=False))
+def test_the_order_of_a_dated_register_changes_no_rule(ggbfs, strengths_mpa, random):
+    tests = series(strengths_mpa)
+    mix = only_mix(ggbfs, random.sample(tests, len(tests)))
+    assert mix.results.strength_mpa == strengths_mpa
+    assert mix.rules[0].breach_count == sum(mpa < 33 for mpa in strengths_mpa)

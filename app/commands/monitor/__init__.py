@@ -27,7 +27,7 @@ def monitor(family: str, register: Path | None, output: Path | None, as_json: bo
     """Report a plant's production: alarms, conformity and spare binder.
 
     REGISTER holds results by mix code, with or without weights. A column of strength classes, or of f'c, gives the
-    specifications, and the options outrank it. The exit status is 0 whatever the report says.
+    specifications, unless an option names the code. The exit status is 0 whatever the report says.
     """
     if sum(bool(source) for source in (register, options["plant_tests"], options["plant"])) != 1:
         raise click.UsageError("give one register")

@@ -1,7 +1,6 @@
 """A plant's week from its own register: alarms, conformity, its level and spare binder."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -29,25 +28,16 @@ def monitor(model: ConditionedModel, request: Request) -> Monitoring:
     if not history or not plant:
         raise InvalidInputError.at("plant_tests", "is required, with at least one test, or else plant", "required")
     first_day = float(np.datetime64(request["since"], "D").astype(float)) if "since" in request else -np.inf
-    tests, age_days = Tests.of(history, plant.batch, plant.day), request.get("age_days", STANDARD_AGE_DAYS)
+    tests = Tests.of(history, plant.batch, plant.day)
     if not len(recent := tests.since(first_day)):
         raise InvalidInputError.at("since", "no batch is dated on or after this day", "out_of_bounds")
 
-    # What a request says of a code outranks what a table does. The key of all other codes is empty.
-    stated = {**history.specifications, **request.get("specifications", {})}
-    stated |= {None: request["specification"]} if "specification" in request else {}
-    specifications = {key_of(code): specification for code, specification in stated.items()}
     codes, mixes, forecasts = [], [], []
-    for name, own in by_code(tests, plant.design):
+    for code in _mix_codes(model, request, by_code(tests, plant.design), first_day):
         checkpoint()
-        code = MixCode(model, name, own, specifications.get(key_of(name), specifications.get("")), age_days, first_day)
-        try:
-            mixes.append(code.conformity())
-        except InvalidInputError as refusal:
-            field = f"specifications.{name}" if key_of(name) in specifications else "specification"
-            raise InvalidInputError(each.model_copy(update={"field": field}) for each in refusal.errors) from None
-        forecasts += code.forecasts()
         codes.append(code)
+        mixes.append(code.conformity())
+        forecasts += code.forecasts()
 
     batches, days = set(recent.batch.tolist()), list(filter(None, recent.cast_on))
     level, cusum = level_and_cusum(plant)
@@ -62,10 +52,29 @@ def monitor(model: ConditionedModel, request: Request) -> Monitoring:
         suspects=[each for each in suspects_of(model) if plant.batch[each.index] in batches],
         level=level,
         cusum=cusum,
-        findings=list(_findings(model, codes, request.get("specifications", {}))),
+        findings=list(_findings(model, codes, request)),
         note=NOTE,
         model=model.tag,
     )
+
+
+def _mix_codes(
+    model: ConditionedModel, request: Request, tests_by_code: Iterable[tuple[str, Tests]], first_day: float
+) -> Iterator[MixCode]:
+    """What a request says of a code outranks what a table does."""
+    assert model.history
+    stated = {**model.history.specifications, **request.get("specifications", {})}
+    own = {key_of(code): specification for code, specification in stated.items()}
+    of_others, age_days = (
+        request.get("specification", own.get(key_of(None))),
+        request.get("age_days", STANDARD_AGE_DAYS),
+    )
+    for name, tests in tests_by_code:
+        try:
+            yield MixCode(model, name, tests, own.get(key_of(name), of_others), age_days, first_day)
+        except InvalidInputError as refusal:
+            field = f"specifications.{name}" if key_of(name) in own else "specification"
+            raise InvalidInputError(each.model_copy(update={"field": field}) for each in refusal.errors) from None
 
 
 def _trouble_first(mixes: list[MixConformity]) -> list[MixConformity]:
@@ -80,19 +89,19 @@ def _trouble_first(mixes: list[MixConformity]) -> list[MixConformity]:
     return sorted(sorted(mixes, key=lambda mix: mix.mix_code), key=trouble, reverse=True)
 
 
-def _findings(model: ConditionedModel, codes: Sequence[MixCode], asked: Mapping[str, Any]) -> Iterator[Finding]:
+def _findings(model: ConditionedModel, codes: Sequence[MixCode], request: Request) -> Iterator[Finding]:
     known = {key_of(code.name) for code in codes}
     lacking = {
         "unknown_mix_code": (
             "The register has no results of {}, for which a specification was given.",
-            [name for name in asked if key_of(name) not in known],
+            [name for name in request.get("specifications", ()) if key_of(name) not in known],
         ),
         "no_specification": (
             "There is no specification for {}, so no rule is judged.",
             [code.name for code in codes if not code.specification],
         ),
         "not_at_specified_age": (
-            "Some batches of {} were tested after the specified age, but not at it. They do not count in conformity.",
+            "Some batches of {} were tested only after the specified age. Those that pass then do not count.",
             [code.name for code in codes if code.has_batches_past_age],
         ),
         "no_design": (
@@ -108,5 +117,8 @@ def _findings(model: ConditionedModel, codes: Sequence[MixCode], asked: Mapping[
         if names:
             rest = [f"{len(names) - _MOST_NAMED:,} more"] if len(names) > _MOST_NAMED else []
             yield Finding(code=kind, message=message.format(listing(names[:_MOST_NAMED] + rest)), names=names)
+    if "specification" in request and not any(code.specification is request["specification"] for code in codes):
+        message = "Every code has a specification of its own, so the one for all the others was not used."
+        yield Finding(code="specification_not_used", message=message)
     for warning in model.warnings:
         yield Finding(code=warning["code"], message=f"{warning['message']}.", value=warning["value"])

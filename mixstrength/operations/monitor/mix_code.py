@@ -40,7 +40,9 @@ class MixCode:
         self.mix = design or _as_batched(tests)
         own_age_days = float(design.column(AGE)[0]) if design else STANDARD_AGE_DAYS
         self._age_days = usual_age_days if own_age_days == STANDARD_AGE_DAYS else own_age_days
-        self._record, recent = tests.at_age(self._age_days), tests.since(first_day)
+        needs = specification and needs_from(specification, self._age_days, model.specimen, Record())
+        least_mpa = needs.targets[0].least_result_mpa if needs else 0
+        self._record, recent = tests.at_age(self._age_days, least_mpa), tests.since(first_day)
         self._results, self._early = self._record.since(first_day), recent.awaiting(self._age_days)
         self.has_batches_past_age = len(np.unique(recent.batch)) > len(self._results) + len(self._early)
 

@@ -56,10 +56,15 @@ class Tests:
         order = group[self.row].argsort(kind="stable")
         return map(self.take, np.split(order, np.flatnonzero(np.diff(group[self.row[order]])) + 1))
 
-    def at_age(self, age_days: float) -> "Tests":
-        """One for each batch that was tested at this age: that of the most standard curing, then the nearest age."""
-        apart = np.abs(self.age_days / age_days - 1)
-        return self._best_of_each_batch(np.flatnonzero(apart <= AGE_TOLERANCE), apart)
+    def at_age(self, age_days: float, least_mpa: float) -> "Tests":
+        """One for each batch that was tested at this age: that of the most standard curing, then the nearest age.
+
+        A batch that was only tested later counts if it is still under `least_mpa`, since it was no stronger before.
+        """
+        late = self.age_days / age_days - 1
+        in_time = np.abs(late) <= AGE_TOLERANCE
+        failing_late = (late > 0) & (self.strength_mpa < least_mpa) & ~np.isin(self.batch, self.batch[in_time])
+        return self._best_of_each_batch(np.flatnonzero(in_time | failing_late), np.abs(late))
 
     def awaiting(self, age_days: float) -> "Tests":
         """The latest test of each batch that has only been tested before this age."""
