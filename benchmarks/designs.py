@@ -5,7 +5,7 @@ A plant follows Bolomey's or Féret's law with efficiency factors of its own, wh
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +42,7 @@ class GeneratedPlant:
     level_mpa: float
     ripple: Floats
     scatter: float
+    own_error: float = 0.0  # the deviation of a part of each mix's mean that its neighbours do not share
 
     @classmethod
     def drawn(cls, blend: Sequence[str], chance: np.random.Generator) -> "GeneratedPlant":
@@ -76,7 +77,10 @@ class GeneratedPlant:
         return self.level_mpa * law(binder_kg_m3 * worth / water) / law(1 / 0.45) * (1 + 0.03 * np.sin(phase))
 
     def truth_of(self, mixes: Mixes) -> Floats:
-        return self.true_mean_mpa(mixes.column("binder_kg_m3"), mixes.addition_percents)
+        binder_kg_m3, percents = mixes.column("binder_kg_m3"), mixes.addition_percents
+        # A wave so short that mixes 5 % of binder or 4 points of an addition apart are unrelated.
+        phase = 7 * self.ripple[0] + np.sign(self.ripple[1:]) @ np.vstack([30 * np.log(binder_kg_m3), 0.4 * percents])
+        return self.true_mean_mpa(binder_kg_m3, percents) * (1 + self.own_error * np.sqrt(2) * np.sin(phase))
 
     def usual_mixes(self, count: int, chance: np.random.Generator) -> Mixes:
         """What a plant happens to have tested: its reference, and others at random within a step of it."""
@@ -90,7 +94,7 @@ class GeneratedPlant:
         return [mix | {"strength_mpa": mpa} for mix, mpa in zip(records, results.round(1).tolist(), strict=True)]
 
     def least_carbon(self, target_mpa: float) -> float:
-        """Of the placeable mixes within the step that truly meet the target: every blend in whole percentages."""
+        """Of the placeable mixes within the step that truly meet the target: every whole blend, without `own_error`."""
         at = places(self.reference)
         least, most = at - steps(at), at + steps(at)
         axes = [np.arange(round(top * used) + 1) for top, used in zip(most[2:, 0], self.used[:, 0], strict=True)]
@@ -105,7 +109,7 @@ class GeneratedPlant:
         mixes = self.reference.repeat(len(strong)).reproportion(strong, percents, 1.0)
         placeable = (strong <= placing.MOST_BINDER_KG_M3) & (placing.paste_percent(mixes) <= placing.MOST_PASTE_PERCENT)
         carbon = Carbon({}, ADDITIONS[0]).per_m3(mixes)
-        return float(carbon[placeable & (self.truth_of(mixes) >= target_mpa)].min(initial=np.inf))
+        return float(carbon[placeable & (self.true_mean_mpa(strong, percents) >= target_mpa)].min(initial=np.inf))
 
 
 @dataclass
@@ -146,15 +150,22 @@ def _by_designs_plan(case: Case) -> None:
         case.cast(case.mixes_of(planned[: _TESTS - len(case.tests)]))
 
 
-_WAYS = {"At random": _at_random, "From `plan`": _by_plan, "From the design's own plan": _by_designs_plan}
+_WAYS = {
+    "At random": (_at_random, 0.0),
+    "From `plan`": (_by_plan, 0.0),
+    "From the design's plan": (_by_designs_plan, 0.0),
+    "The same, at rough plants": (_by_designs_plan, 0.035),
+}
 
 
-def _outcomes(blend: Sequence[str], test: Callable[[Case], None], count: int) -> Iterator[tuple[float, ...]]:
+def _outcomes(
+    blend: Sequence[str], test: Callable[[Case], None], own_error: float, count: int
+) -> Iterator[tuple[float, ...]]:
     """For each design: its tests, whether its first trial truly meets, and that trial's carbon against others'."""
     model = mixstrength.load(blend[0])
     for seed in range(count):
         chance = np.random.default_rng([seed, _BLENDS.index(blend)])
-        plant = GeneratedPlant.drawn(blend, chance)
+        plant = replace(GeneratedPlant.drawn(blend, chance), own_error=own_error)
         target_mpa = round(float(plant.truth_of(plant.reference)[0]) * chance.uniform(0.8, 1.1), 1)
         test(case := Case(model, plant, target_mpa, chance, []))
         if trials := case.design().mixes[:1]:
@@ -171,14 +182,14 @@ def _row(outcomes: Sequence[tuple[float, ...]], plants: int) -> list[str]:
 
 
 @click.command()
-@click.option("--plants", type=click.IntRange(2), default=100, show_default=True, help="For each blend.")
+@click.option("--plants", type=click.IntRange(2), default=75, show_default=True, help="For each blend.")
 @click.option("--by-blend", is_flag=True, help="Add a row for each blend.")
 @click.option("--write", is_flag=True, help="Put the table into docs/mix-design.md.")
 def main(plants: int, by_blend: bool, write: bool) -> None:
     """Score designs at 90 % confidence against the truth of generated plants."""
     rows = []
-    for way, test in _WAYS.items():
-        outcomes = {blend: list(_outcomes(blend, test, plants)) for blend in _BLENDS}
+    for way, (test, own_error) in _WAYS.items():
+        outcomes = {blend: list(_outcomes(blend, test, own_error, plants)) for blend in _BLENDS}
         rows.append([way, *_row([each for part in outcomes.values() for each in part], plants * len(_BLENDS))])
         rows += [[", ".join(blend), *_row(part, plants)] for blend, part in outcomes.items() if by_blend]
     header = ["Tests", "Mean count", "With a design", "Truly meet", "Carbon above the optimum, median", "Mean"]

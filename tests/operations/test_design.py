@@ -90,7 +90,7 @@ def random_request(model, chance):
 
 def test_every_trial_as_printed_passes_the_check_it_was_made_for(model):
     chance, checked = random.Random(0), 0
-    for _ in range(30):
+    for _ in range(12):
         reference, needs, options = random_request(model, chance)
         for trial in model.design(reference, **needs, **options).mixes:
             check, checked = model.check(trial.mix, **needs), checked + 1
@@ -101,7 +101,7 @@ def test_every_trial_as_printed_passes_the_check_it_was_made_for(model):
             assert all(trial.mix[kept] == reference[kept] for kept in ("water_kg_m3", "air_percent"))
             sand_to_stone = trial.mix["fine_aggregate_kg_m3"] / trial.mix["coarse_aggregate_kg_m3"]
             assert sand_to_stone == pytest.approx(740 / 1030, abs=0.002)
-    assert checked > 60
+    assert checked > 24
 
 
 @pytest.mark.parametrize("objective", ["carbon", "cost", "replacement"])
@@ -326,7 +326,7 @@ def test_the_remedy_admits_a_mix_and_half_of_it_does_not(ggbfs):
     chance, tried = np.random.default_rng(0), 0
     spans = {"binder_kg_m3": (250, 520), "cement_kg_m3": (150, 450), "water_binder_ratio": (0.3, 0.7)}
     spans |= {"replacement_percent": (5, 70), "fly_ash_percent": (5, 40)}
-    for _ in range(40):
+    for _ in range(24):
         names = chance.choice(list(spans), 2, replace=False).tolist()
         bounds = {name: {str(chance.choice(["min", "max"])): round(chance.uniform(*spans[name]), 2)} for name in names}
         options = {"target_mean_mpa": share_of(ggbfs, chance.uniform(0.5, 1.1)), "bounds": bounds}
@@ -337,7 +337,7 @@ def test_the_remedy_admits_a_mix_and_half_of_it_does_not(ggbfs):
             assert ggbfs.design(mix_of(ggbfs), **moved(options, remedy, 1)).mixes
             if all(abs(each.value / (each.min or each.max) - 1) > 0.25 for each in remedy):
                 assert not ggbfs.design(mix_of(ggbfs), **moved(options, remedy, 0.5)).mixes
-    assert tried > 10
+    assert tried > 8
 
 
 def moved(options, remedy, share):

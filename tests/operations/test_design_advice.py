@@ -207,6 +207,13 @@ def test_without_tests_the_remedy_leads_with_testing_and_never_goes_under_a_code
     assert all(each.binder_kg_m3 <= 340 for each in design.plan if bounds)
 
 
+def test_a_blend_that_lies_on_a_rule_for_placing_still_has_binder_to_spare(rha):
+    mix = mix_of(rha, 0.45, 22.2, mix_code="A")
+    tests = generated_tests(rha, [mix] * 6, 1.5)
+    (code,) = rha.monitor(tests, specimen="cylinder", specification={"code": "en206", "strength_class": "C16/20"}).mixes
+    assert code.spare_binder_kg_m3 == pytest.approx(0.2 * 175 / 0.45, abs=1)
+
+
 def test_a_reference_that_breaks_the_users_limit_does_not_meet(ggbfs):
     reference = ggbfs.design(REFERENCE, target_mean_mpa=15, bounds={"binder_kg_m3": {"max": 340}}).reference
     assert not reference.meets

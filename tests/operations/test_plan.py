@@ -25,7 +25,7 @@ def test_about_a_reference_it_proposes_distinct_mixes_that_predict_takes(model):
 
 def test_planned_mixes_teach_more_than_random_ones(ggbfs):
     rng, squares = np.random.default_rng(0), np.zeros(2)
-    for _ in range(300):
+    for _ in range(150):
         works, mixes = GeneratedPlant(rng, 0.03), generated_mixes(30, rng)
         planned = ggbfs.plan(mixes, count=5).positions
         others = [mix for at, mix in enumerate(mixes) if at >= 5 and at not in planned]

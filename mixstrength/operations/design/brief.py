@@ -20,6 +20,7 @@ from mixstrength.schemas.wording import amount, listing, name_of, unit_of
 
 # Whole kilograms would miss a bound that is a single value, so it gets finer weights and this much room.
 _PINNED, _PINNED_ROOM = 0.01, 0.002
+TOLERANCE = 1e-6  # on any limit: answers have six decimals
 
 
 class Brief:
@@ -63,11 +64,11 @@ class Brief:
     def broken_bounds(self, mixes: Mixes, row: int) -> Iterator[Finding]:
         for name, (least, most) in self.bounds.items():
             value, unit = float(mixes.column(name)[row]), unit_of(name)
-            if abs(value - (end := min(max(value, least), most))) > self.room(name) + 1e-9:
-                side, words, value = *(("min", "least") if value < end else ("max", "most")), round(value, 3)
+            if abs(value - (end := min(max(value, least), most))) > self.room(name) + TOLERANCE:
+                side, words = ("min", "least") if value < end else ("max", "most")
                 message = f"Your limit on {name_of(name)} is at {words} {amount(end, unit)}, "
-                message += f"and this mix has {amount(value, unit)}."
-                numbers = {"field": name, "value": value, side: end, "unit": unit}
+                message += f"and this mix has {amount(round(value, 3), unit)}."
+                numbers = {"field": name, "value": round(value, 3), side: end, "unit": unit}
                 yield Finding.model_validate({"code": "bound", "message": message, **numbers})
 
     def room(self, name: str) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from mixstrength.concrete.arrays import Bools, Floats
 from mixstrength.concrete.fields import AIR
 from mixstrength.concrete.mixes import Mixes
-from mixstrength.operations.design.brief import Brief
+from mixstrength.operations.design.brief import TOLERANCE, Brief
 from mixstrength.operations.design.region import Region
 from mixstrength.operations.judgement import UNLIKELY, Credit
 from mixstrength.operations.neighbourhood import NEEDS_SUPERPLASTICIZER, QUANTITIES
@@ -22,7 +22,6 @@ SIZE = "aggregate_size_needed"
 STRENGTHS = ("mean_strength", "other_age_strength")
 # A trial is still strong enough once someone has rounded its weights or changed their unit.
 _ROUNDING_MARGIN = 1.005
-_TOLERANCE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ class Candidates:
 
     @cached_property
     def broken(self) -> Bools:
-        return np.abs(self.excess) > _TOLERANCE
+        return np.abs(self.excess) > TOLERANCE
 
     @property
     def assured_mean(self) -> Floats:
@@ -98,7 +97,7 @@ class Gauge:
         excess = values - values.clip(self._least, self._most)
         excess = np.nan_to_num(excess * (np.abs(excess) > self._room))
         if at_most:
-            kept = np.flatnonzero((np.abs(excess) <= _TOLERANCE).all(axis=0))[:at_most]
+            kept = np.flatnonzero((np.abs(excess) <= TOLERANCE).all(axis=0))[:at_most]
             mixes, values, excess = mixes.take(kept), values[:, kept], excess[:, kept]
 
         credits = [Credit(self._brief.model, target, mixes) for target in self._brief.needs.targets]

@@ -26,7 +26,8 @@ def least_binder(model: ConditionedModel, mix: Mixes, needs: Needs, confidence: 
     brief = Brief(model, mix, needs, {"confidence": confidence})
     now, reach = float(mix.column(BINDER)[0]), float(brief.near.reach[0, 0])
     binders = np.arange(np.floor(now - reach) - 1, now + reach)
-    others = brief.near.mixes(binders, mix.addition_percents, mix.column(VOLUME)[0])
+    # Unrounded, or a blend that lies on a limit would step over it at every other kilogram.
+    others = brief.near.mixes(binders, mix.addition_percents, mix.column(VOLUME)[0], extra_decimals=6)
     mixes = Mixes.joined([brief.reference, others.take(np.abs(others.column(BINDER) - now) >= 1)])
     order = mixes.column(BINDER).argsort(kind="stable")
     line, present = Gauge(brief, Region(brief))(mixes.take(order)), int(order.argmin())
@@ -37,6 +38,6 @@ def least_binder(model: ConditionedModel, mix: Mixes, needs: Needs, confidence: 
     if not qualifies[present:].any():
         return LeastBinder(None, line.label_of_broken(present + int(line.broken[:, present:].sum(axis=0).argmin())))
     failing = np.flatnonzero(~qualifies[: present + int(qualifies[present:].argmax())])
-    if not len(failing):
-        return LeastBinder(float(line.mixes.column(BINDER)[0]), "what the model can answer")
-    return LeastBinder(float(line.mixes.column(BINDER)[failing[-1] + 1]), line.label_of_broken(failing[-1]))
+    least = failing[-1] + 1 if len(failing) else 0
+    held_by = line.label_of_broken(least - 1) if least else "what the model can answer"
+    return LeastBinder(round(float(line.mixes.column(BINDER)[least]), 3), held_by)

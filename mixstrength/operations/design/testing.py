@@ -76,9 +76,8 @@ def _costly_doubt(brief: Brief, search: Search, first_trial: int) -> Finding | N
     if trial - at_median <= (_COSTLY_IF_RICHER if is_richer else _COSTLY) * trial:
         return None
     percent, burden = round(100 * (1 - at_median / trial)), "cost" if brief.objective == "cost" else "carbon"
-    message = (
-        f"Doubt is costly: a mix with {percent} % less {burden} than the first trial is strong enough at its median."
-    )
+    message = f"Doubt is costly: a mix with {percent} % less {burden} than the first trial "
+    message += "is strong enough at its median."
     if is_richer:
         share = (trial - at_median) / (trial - reference)
         message += f" So {'all' if share >= 1 else f'{100 * share:.0f} %'} of what that trial adds to the "
@@ -136,7 +135,8 @@ def _chance_of_being_best(margins: Floats, covariance: Floats, score: Floats) ->
     `margins` (ages, mixes) are ln (median ÷ target). Where no mix is strong enough, the nearest counts.
     """
     variances, axes = np.linalg.eigh(covariance)
-    errors = np.random.default_rng(0).standard_normal((_DRAWS, len(axes))) * np.sqrt(variances.clip(0)) @ axes.T
+    root = axes * np.sqrt(variances.clip(0)) @ axes.T  # the symmetric one, which is the same on every machine
+    errors = np.random.default_rng(0).standard_normal((_DRAWS, len(root))) @ root
     least = (margins + errors.reshape(-1, *margins.shape)).min(axis=1)
     strong = least >= np.minimum(_MARGIN_AFTER_TESTS, least.max(axis=1, keepdims=True))
     return np.bincount(np.where(strong, score, np.inf).argmin(axis=1), minlength=len(score)) / _DRAWS
