@@ -189,6 +189,11 @@ def test_a_remedy_widens_the_step_before_it_overrules_a_limit(ggbfs):
     assert (change.field, change.max, change.value) == ("step.replacement_percent", 15, 31)
 
 
+def test_a_reference_that_would_need_its_binder_doubled_is_the_wrong_one(ggbfs):
+    design = ggbfs.design(mix_of(ggbfs, 0.95), target_mean_mpa=15, bounds={"water_binder_ratio": {"max": 0.45}})
+    assert codes(design.remedy) == ["change_reference"]
+
+
 def test_trials_say_what_doubt_costs_when_the_reference_is_just_short_at_its_median(ggbfs):
     target_mpa, step = 1.03 * ggbfs.predict(REFERENCE).strength_mpa, {"binder_percent": 50}
     design = ggbfs.design(REFERENCE, target_mean_mpa=target_mpa, step=step)

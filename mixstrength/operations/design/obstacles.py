@@ -21,6 +21,7 @@ _TELLING = (DATA, SUSPECT, "placing_binder", "placing_paste", NEEDS_SUPERPLASTIC
 _KEPT_FROM_THE_REQUEST = (AIR, WATER.mass_field, SUPERPLASTICIZER.percent_field, AGE, TEMPERATURE, CEMENT_CLASS, HELD)
 _DECIMALS = {None: 2, "MPa": 1, "psi": -1}
 _CUSHION = 0.005  # so that a changed limit admits more than a single mix, which a search might miss
+_WIDEST_STEP_PERCENT = 100
 ANOTHER_REFERENCE = Finding(
     code="change_reference",
     message="start from another reference, such as one with less water and a superplasticizer, or a stronger cement",
@@ -87,7 +88,8 @@ def _remedy(tried: Candidates, start: Floats, step: PracticalStep) -> list[Findi
             change = _change(constraint, *_end(tried, row, nearest), needed)
         key = change.code, (change.field or "") if change.code == STEP else change.message
         changes[key] = max(changes.get(key, change), change, key=lambda each: each.value or 0)
-    return list(changes.values())
+    is_too_far = any(each.code == STEP and (each.value or 0) > _WIDEST_STEP_PERCENT for each in changes.values())
+    return [ANOTHER_REFERENCE] if is_too_far else list(changes.values())
 
 
 def _wider_step(quantity: int, needed: float, start: Floats, step: PracticalStep) -> Finding:
