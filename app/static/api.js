@@ -60,10 +60,13 @@ export async function request(path, { body, type, signal, as = "json" } = {}) {
 
 export const get = async (path) => (await request(path)).content;
 
-/** `plant_tests`, if any, are `Encoded`. */
-export async function post(path, { plant_tests, ...fields }, signal) {
-  const text = JSON.stringify(fields);
-  const body = plant_tests ? new Blob([text.slice(0, -1), ',"plant_tests":', plant_tests.blob, "}"]) : text;
+/** Any of the `fields` may be `Encoded`. */
+export async function post(path, fields, signal) {
+  const members = Object.entries(fields)
+    .filter(([, value]) => value !== undefined)
+    .flatMap(([name, value], at) => [at ? "," : "", `"${name}":`, value?.blob ?? JSON.stringify(value)]);
+  const parts = ["{", ...members, "}"];
+  const body = parts.some((part) => part instanceof Blob) ? new Blob(parts) : parts.join("");
   return (await request(path, { body, type: "application/json", signal })).content;
 }
 

@@ -14,7 +14,25 @@ export function element(tag, properties = {}, ...children) {
 
 export const paragraph = (className, ...children) => element("p", { className }, children);
 
-export const button = (text, onclick) => element("button", { type: "button", onclick }, text);
+export const button = (text, onclick, properties) =>
+  element("button", { type: "button", onclick, ...properties }, text);
+
+/** A row of controls. */
+export const tools = (...children) => element("div", { className: "tools" }, children);
+
+/** A section that can be folded away. */
+export const details = (summary, open, ...children) =>
+  element("details", { open }, element("summary", {}, summary), children);
+
+/** The second click of a double click would land on whatever the first has put there, such as the next row's Delete. */
+export function ignoreSecondClicks() {
+  const ignore = (event) => {
+    if (event.detail < 2 || !event.target.closest("button:not(.repeats)")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("click", ignore, { capture: true });
+}
 
 export const options = (choices) => choices.map(([value, text]) => new Option(text, value));
 
@@ -75,13 +93,17 @@ export function radios(group, choices, onChoose) {
   };
 }
 
-/** Call `onFile` with each file that is chosen in `input` or dropped on `zone`. */
-export function acceptFiles(zone, input, onFile) {
+/** Call `onFile` with each file that is chosen in `input` or dropped on one of `zones`. */
+export function acceptFiles(zones, input, onFile) {
   input.onchange = () => {
     const [file] = input.files;
     input.value = ""; // so that the same file, once corrected, can be chosen again
     if (file) onFile(file);
   };
+  for (const zone of zones) acceptDrops(zone, onFile);
+}
+
+function acceptDrops(zone, onFile) {
   zone.ondragover = (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();

@@ -35,7 +35,7 @@ class Field {
     Object.assign(this.message, { className: kind, textContent: text });
     this.root.dataset.kind = kind;
     this.control.ariaInvalid = kind === "error" ? "true" : null;
-    if (kind === "error") this.root.closest("details")?.setAttribute("open", "");
+    if (["error", "warning"].includes(kind)) this.root.closest("details")?.setAttribute("open", "");
   }
 
   refuse(error) {
@@ -87,9 +87,9 @@ export class NumberField extends Field {
 
 export class TextField extends Field {
   /** `choices` are offered, and anything else may be typed. */
-  constructor({ label, choices = [], default: usual = "", type = "text" }, onChange = () => {}) {
+  constructor({ label, choices = [], default: usual = "" }, onChange = () => {}) {
     const oninput = () => onChange(this.control.value.trim() || undefined);
-    super(element("input", { type, placeholder: usual, maxLength: 100, autocomplete: "off", oninput }), label);
+    super(element("input", { placeholder: usual, maxLength: 100, autocomplete: "off", oninput }), label);
     const offered = element(
       "datalist",
       { id: `${this.control.id}-choices` },
@@ -130,6 +130,14 @@ export class ChoiceField extends Field {
   show(value) {
     this.control.selectedIndex = value === undefined ? 0 : this.#values.indexOf(value);
   }
+}
+
+/** The field for one of a mix's inputs. `blank` is the value of an empty one. */
+export function inputField(input, blank, onChange) {
+  const { label, choices } = input;
+  if (!choices) return new NumberField({ ...input, blank }, onChange);
+  if (typeof choices[0] === "string") return new TextField(input, onChange);
+  return new ChoiceField(label, [[undefined, "Unknown"], ...choices.map((each) => [each, each])], onChange);
 }
 
 /** Put each error beside its field in `fields`, an object keyed by path. */

@@ -15,13 +15,14 @@ const postEach = (requests, signal) => Promise.all(requests.map(([path, body]) =
 
 /**
  * After each change of state, `ask` gives the question: a list of `[path, body]` unless `send` takes something else,
- * or null. `show` gets `{answer}`, `{problem}`, or `{}` for no question, and again when the units or anything in
- * `also` change. Until then `regions` are marked busy, and the stylesheet takes their old figures off the screen.
- * The `foremost` question waits for nothing, and a `last` one for all others.
+ * or null. It is sent once one of `views` is open. `show` gets `{answer}`, `{problem}`, or `{}` for no question, and
+ * again when the units or anything in `also` change. Until then `regions` are marked busy, and the stylesheet takes
+ * their old figures off the screen. A `foremost` question waits for nothing, and a `last` one for all others.
  * Returns a function that gives the same outcome, or undefined while it is awaited.
  */
-export function follow({ regions, ask, show, also = () => [], send = postEach, foremost = false, last = false }) {
-  let asked, retries, outcome, latest;
+export function follow({ views, regions, ask, show, also = () => [], send = postEach, foremost, last }) {
+  let asked, retries, outcome, sending;
+  const isOpen = () => views.includes(state.view);
 
   async function answerTo(question, signal) {
     const go = () => (signal.aborted ? undefined : outcomeOf(send(question, signal)));
@@ -32,16 +33,14 @@ export function follow({ regions, ask, show, also = () => [], send = postEach, f
   }
 
   subscribe(async () => {
-    const question = ask();
+    const question = ask() ?? null;
     const key = JSON.stringify(question);
-    const again = outcome?.problem && retries !== derived.retries;
-    if (key === asked && !again) return;
-
-    [asked, retries] = [key, derived.retries];
-    latest?.abort();
-    outcome = question ? undefined : {};
-    if (!question) return;
-    const { signal } = (latest = new AbortController());
+    if (key !== asked || (outcome?.problem && retries !== derived.retries)) {
+      sending?.abort();
+      [asked, retries, outcome, sending] = [key, derived.retries, question ? undefined : {}, null];
+    }
+    if (outcome || sending || !isOpen()) return;
+    const { signal } = (sending = new AbortController());
     const result = await answerTo(question, signal);
     if (signal.aborted) return;
     outcome = result;
@@ -49,10 +48,10 @@ export function follow({ regions, ask, show, also = () => [], send = postEach, f
   });
 
   watch(
-    () => [outcome, state.units, ...also()],
+    () => [outcome, isOpen(), state.units, ...also()],
     () => {
-      if (outcome) show(outcome);
-      for (const region of regions) region.ariaBusy = String(!outcome);
+      if (outcome && isOpen()) show(outcome);
+      for (const region of regions) region.ariaBusy = String(!outcome && isOpen());
     },
   );
   return () => outcome;

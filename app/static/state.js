@@ -1,16 +1,21 @@
 // What the user has entered. Numbers are always in SI here, and only their display is converted.
 
-import { AGE, asSent, completed, modelFor, models, TEMPERATURE } from "./inputs.js";
+import { asSent } from "./forms.js";
+import { AGE, completed, modelFor, models, TEMPERATURE } from "./inputs.js";
 
 const EXAMPLE_NAME = "Worked example";
+// A search for trial mixes never varies these, so an edit of one is an edit of the reference too.
+const UNSEARCHED = ["air_percent", "cement_type", "cement_strength_class"];
 
 export const state = {
+  view: "predict",
   name: "",
   mix: {}, // as /predict takes it; null where a field holds no number
-  family: null, // null while the mix chooses its model
+  family: null, // of the model. No edit of the mix changes it, since the strength would jump
   specimen: "cylinder",
   units: "si",
   reference: null, // `{name, mix, loadedAs}` while a proposed mix is loaded in its place
+  setAside: null, // the user's own `mixOnDesk` while a shared one is open
   chosenPlant: null, // `{id}` of one in this browser, or `{served}`, the name of one on the server
   servedSpecimens: {}, // by name, what the user says was tested where the server's table does not say
   secondAgeDays: 7,
@@ -19,6 +24,9 @@ export const state = {
   code: "target",
   requirement: {},
   options: {}, // by their path in a design request, such as "prices.cement"
+  laterTemperatureC: undefined,
+  judgedSince: undefined,
+  specifiedAgeDays: undefined,
 };
 
 /** What follows from the state, and is never kept. */
@@ -34,8 +42,8 @@ export const subscribe = (listener) => listeners.push(listener);
 
 export function update(changes = {}) {
   Object.assign(state, changes);
-  // By the reference, so that a loaded trial keeps the strength that it was proposed with.
-  derived.model = models.find(({ family }) => family === state.family) ?? modelFor((state.reference ?? state).mix);
+  derived.model = models.find(({ family }) => family === state.family) ?? modelFor(state.mix);
+  state.family = derived.model.family;
   for (const listener of listeners) listener();
 }
 
@@ -60,23 +68,45 @@ export const route = (operation) => `${operation}/${derived.model.family}`;
 /** The chosen plant, if it corrects the predictions. */
 export const plant = () => (derived.plant?.request ? derived.plant : null);
 
+/** What the chosen plant's results were tested on, if it has any. */
+export const plantSpecimen = () =>
+  derived.plant?.served || derived.plant?.live.length ? derived.plant.specimen : null;
+
 /** One field names the specimen of both the tests and the answer, so tests fix it. */
-export const specimen = () => plant()?.specimen ?? state.specimen;
+export const specimen = () => plantSpecimen() ?? state.specimen;
 
 /** The fields that every request carries. What a plant tested is never guessed: unsaid, the service refuses. */
-export const context = () => ({
-  specimen: plant() ? (plant().specimen ?? undefined) : specimen(),
-  ...plant()?.request,
+export const context = (results = plant()?.request) => ({
+  specimen: results ? (plantSpecimen() ?? undefined) : specimen(),
+  ...results,
 });
 
 export const sentMix = () => asSent(state.mix);
 
-export const exampleOf = (model) => ({ name: EXAMPLE_NAME, mix: completed(model.example), reference: null });
+export const hasOwnCarbonFactors = () =>
+  Object.entries(state.options).some(([path, value]) => path.startsWith("carbon_factors.") && value !== undefined);
+
+/** The part of a state that a shared address replaces. */
+export function mixOnDesk({ name, mix, reference, family, specimen, units, targetMpa, secondAgeDays }) {
+  return { name, mix, reference, family, specimen, units, targetMpa, secondAgeDays };
+}
+
+export const exampleOf = ({ family, example }) => ({
+  name: EXAMPLE_NAME,
+  mix: completed(example),
+  reference: null,
+  family,
+});
 
 /** A name that the page gave to a mix does not pass to another. */
 export function editMix(mix) {
   const { name, reference } = state;
-  update({ mix, name: name === EXAMPLE_NAME ? "" : name === reference?.loadedAs ? `${name}, edited` : name });
+  const edits = UNSEARCHED.filter((field) => mix[field] !== state.mix[field]).map((field) => [field, mix[field]]);
+  update({
+    mix,
+    name: name === EXAMPLE_NAME ? "" : name === reference?.loadedAs ? `${name}, edited` : name,
+    reference: reference && { ...reference, mix: { ...reference.mix, ...Object.fromEntries(edits) } },
+  });
 }
 
 /** The mix that proposals start from. Age and curing belong to the question, so they are those in the form. */

@@ -16,6 +16,8 @@ const US = {
   "kg CO₂e/kg": { name: "lb CO₂e/lb", size: 1 },
   "°C": { name: "°F", size: 5 / 9, zero: 32, decimals: 0 },
   "m³": { name: "ft³", size: 1 / 27, decimals: 2 }, // a yield: of the weights for 1 m³, or for 1 yd³
+  kg: { name: "lb", size: KG_PER_LB },
+  L: { name: "ft³", size: (1000 * M3_PER_YD3) / 27 },
   "per kg": { name: "per lb", size: 1 / KG_PER_LB },
   "per m³": { name: "per yd³", size: 1 / M3_PER_YD3, decimals: 2 },
 };
@@ -49,6 +51,11 @@ export function digits(value, unit) {
   const step = 10 ** -decimals;
   return (Math.round(fromSi(value, unit) / step) * step).toFixed(Math.max(decimals, 0)).replace("-", "−");
 }
+
+export const signed = (value, unit) => `${value > 0 ? "+" : ""}${digits(value, unit)}`;
+
+/** A mass to weigh out, in kg: to 10 g, or to 1 g where it is small. */
+export const weighed = (kg) => fromSi(kg, "kg").toFixed(kg < 1 ? 3 : 2);
 
 export const withUnit = (text, unit) => `${text} ${unitName(unit)}`.trim();
 

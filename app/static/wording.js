@@ -1,9 +1,9 @@
 // Word the service's errors and warnings from their codes and numbers, in the chosen units.
-// One with a code that is not known here is shown as the service wrote it.
+// One with a code that is not known here keeps the service's own words, through `reworded`.
 
 import { button, paragraph } from "./dom.js";
 import { described, materialLabel } from "./inputs.js";
-import { plant, retry } from "./state.js";
+import { derived, plant, retry, state } from "./state.js";
 import { amount, brief, digits, limit, quantity, range, unitName, withUnit } from "./units.js";
 
 const MOST_ERRORS = 5;
@@ -23,14 +23,54 @@ export const intervalName = (prediction) => `${Math.round(100 * prediction.inter
 
 export const assuredMeanName = (design) => `Mean at ${Math.round(100 * design.confidence)} % confidence`;
 
+export const modelInUse = () => `the model for ${inSentence(derived.model.material)}`;
+
 /** Whose results a strength rests on. */
 export const testsInUse = () =>
   plant() ? `${plant().served ? "the server’s results" : counted(plant().count, "result")} of “${plant().name}”` : "";
 
-/** What the user knows the plant's test at `index` by. Of a plant on the server, only its `review` can say. */
-export function testName(index, review = {}, dated = true) {
-  const { id = `Result ${index + 1}`, cast_on } = plant().used?.[index]?.test ?? review;
-  return dated && cast_on ? `${id}, ${cast_on}` : String(id);
+/** What to say where some of the plant's results cannot correct a prediction. */
+export function unweighedResults() {
+  const { judged = [], used = [] } = derived.plant ?? {};
+  const count = judged.length - used.length;
+  return (
+    count > 0 && `${counted(count, "result has", "results have")} only a mix code, and no say here without its design. `
+  );
+}
+
+/** What the user knows a test by, if anything. */
+export const labelOf = ({ batch, id, mix_code }) => batch ?? id ?? mix_code;
+
+/** The name of the plant's test at `index`. Of a plant on the server, only its `review` can say. */
+export function testName(index, review = {}) {
+  const sent = state.view === "production" ? derived.plant.judged : derived.plant.used;
+  const test = sent?.[index]?.test ?? review;
+  return [labelOf(test) ?? `Result ${index + 1}`, test.cast_on].filter((part) => part !== undefined).join(", ");
+}
+
+/** A result in a few words. */
+export const resultText = (test) =>
+  [
+    labelOf(test),
+    test.cast_on,
+    test.age_days !== undefined && counted(test.age_days, "day"),
+    typeof test.strength_mpa === "number" && quantity(test.strength_mpa, "MPa"),
+  ]
+    .filter(Boolean)
+    .join(", ");
+
+const FIELD_NAME = /\b[a-z]+(?:_[a-z0-9]+)+\b/g;
+const NUMBER = String.raw`-?\d+(?:\.\d+)?`;
+const SI_AMOUNT = new RegExp(`(?:(?<=between )(${NUMBER})( and )|(${NUMBER})(–))?(${NUMBER}) (MPa|kg/m³|°C)`, "g");
+
+/** The service's own words, with the page's labels for its field names, and its amounts in the chosen units. */
+export function reworded(message) {
+  const labelled = message.replace(FIELD_NAME, (name) => inSentence(described(name)?.label ?? name));
+  if (state.units === "si") return labelled;
+  return labelled.replace(SI_AMOUNT, (all, from, and, least, dash, last, unit) => {
+    const first = from ?? least;
+    return (first ? brief(Number(first), unit) + (and ?? dash) : "") + quantity(Number(last), unit);
+  });
 }
 
 function bounds({ value, min, max }, unit) {
@@ -52,7 +92,8 @@ const ERRORS = {
   impossible_water_binder_ratio: (error) =>
     `${error.value > 1e6 ? "There is no binder" : `Water/binder comes to ${brief(error.value, "", 3)}`}, and the ratio ` +
     `must be ${bounds(error, "")}. Check the binder and the water.`,
-  binder_cannot_set: ({ value }) => `Cement is ${digits(value, "%")} % of the binder: too little to set the additions.`,
+  binder_cannot_set: ({ value }) =>
+    `Clinker is ${digits(value, "%")} % of the binder: too little to set the additions.`,
   not_in_model: (error, unit) =>
     `This model takes ${error.min === error.max ? quantity(error.min, unit) : range(error, unit)} only.`,
   implausible_results: ({ value }) =>
@@ -60,10 +101,12 @@ const ERRORS = {
 };
 
 /** An error in a whole specification has numbers that belong to no one field, so its own words are the clearer. */
-export const errorText = (error, unit) =>
-  Object.hasOwn(ERRORS, error.code) && error.value !== undefined && error.field !== "specification"
+export function errorText(error, unit) {
+  if (error.code === "conflict" && error.min > error.max) return "The least is above the most.";
+  return Object.hasOwn(ERRORS, error.code) && error.value !== undefined && error.field !== "specification"
     ? ERRORS[error.code](error, unit)
-    : error.message;
+    : capitalised(reworded(error.message));
+}
 
 /** The label and unit of what a dotted path in a request leads to. */
 function atPath(path) {
@@ -71,10 +114,16 @@ function atPath(path) {
   if (Object.hasOwn(PER_MATERIAL, first) && second) {
     return { ...PER_MATERIAL[first], label: `${PER_MATERIAL[first].label} of ${inSentence(materialLabel(second))}` };
   }
-  const field = [first, second, ...rest].map(described).findLast(Boolean);
-  const test = first === "plant_tests" && second && plant() && testName(Number(second));
-  const whose = { reference_mix: "Reference mix", plant: "The server’s plant", plant_tests: "Plant results" }[first];
-  return { label: [test || whose, field?.label].filter(Boolean).join(", "), unit: field?.unit ?? "" };
+  const field = [second, ...rest].filter(Boolean).map(described).findLast(Boolean);
+  if (!field && described(first)) return described(first);
+  const owners = {
+    reference_mix: () => "Reference mix",
+    plant: () => "The server’s plant",
+    plant_tests: () => derived.plant && testName(Number(second)),
+    mix_designs: () => `Design ${derived.plant?.designs?.[second]?.mix_code ?? ""}`,
+    specifications: () => `Specification of ${second}`,
+  };
+  return { label: [owners[first]?.(), field?.label].filter(Boolean).join(", "), unit: field?.unit ?? "" };
 }
 
 /** Errors as lines that make sense away from their fields, with a way on if the `problem` may pass. */
@@ -102,18 +151,20 @@ const WARNINGS = {
   temperature_from_maturity_law: (warning, unit) =>
     `The data cover only ${range(warning, unit)}, so its effect comes from a maturity law.`,
   suspect_plant_test: (warning) =>
-    `${amount(warning.value, "MPa")} is far from what the other results give. Such results are set aside: check them.`,
+    `${amount(warning.value, "MPa")} is far from what the other results give. Check it: it says little about other batches.`,
 };
 
 export const warningText = (warning) =>
-  Object.hasOwn(WARNINGS, warning.code) ? WARNINGS[warning.code](warning, atPath(warning.field).unit) : warning.message;
+  Object.hasOwn(WARNINGS, warning.code)
+    ? WARNINGS[warning.code](warning, atPath(warning.field).unit)
+    : capitalised(reworded(warning.message));
 
 /** Lying outside a paper's database is worth a note, but the model's own data decide how far to trust it. */
 export const isGrave = (warning) => warning.source !== "paper";
 
 /** A prediction's grave warnings, as sentences that make sense away from their fields. */
 export function cautions({ warnings }) {
-  const label = (warning) => atPath(warning.field).label || warning.field;
+  const label = (warning) => atPath(warning.field).label || warning.field.replaceAll("_", " ");
   const outside = warnings.filter((warning) => warning.code === "out_of_range" && isGrave(warning));
   const others = warnings.filter((warning) => warning.code !== "out_of_range");
   return [

@@ -10,11 +10,14 @@ from typing import Any
 
 import httpx
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import Locator, Page, expect
 
 ROOT = Path(__file__).parents[2]
 GENERATED_TESTS = ROOT / "examples" / "ggbfs_generated_plant_tests.csv"
+CASES = Path(__file__).with_name("cases")
 
+PHONE = {"width": 360, "height": 800}
 TENTH = 0.051  # the page rounds strengths to 0.1 MPa
 MPA_PER_PSI, KG_M3_PER_LB_YD3 = 0.006894757293168, 0.593276421
 
@@ -23,6 +26,12 @@ _SETTLED = """() => new Promise((resolve, reject) => {
     setTimeout(reject, 60_000, new Error("the page is still waiting"));
     look();
 })"""
+
+# The tab of the first view that shows an element, unless the open one does.
+_TAB_FOR = """(element) => {
+    const views = element.closest(".away")?.dataset.views;
+    return views && document.querySelector(`nav [value=${views.split(" ")[0]}]`).textContent;
+}"""
 
 expect.set_options(timeout=20_000)  # only a failing test waits this long
 
@@ -49,7 +58,7 @@ class Api:
 
 
 class Screen:
-    """Each action returns once every answer that it asked for is on the page."""
+    """Each action opens the view that it needs, and returns once every answer that it asked for is on the page."""
 
     def __init__(self, page: Page) -> None:
         self.page = page
@@ -64,15 +73,25 @@ class Screen:
         return self.ready()
 
     def ready(self) -> "Screen":
-        expect(self.page.locator("#readout")).to_have_attribute("aria-busy", "false")
+        expect(self.page.locator("main")).to_be_visible()
         self.settle()
         return self
 
     def settle(self) -> None:
         self.page.evaluate(_SETTLED)
 
+    def view(self, name: str) -> None:
+        self.page.get_by_role("navigation").get_by_role("button", name=name).click()
+        self.settle()
+
+    def shown(self, part: Locator | str) -> Locator:
+        located = self.page.locator(part) if isinstance(part, str) else part
+        if tab := located.first.evaluate(_TAB_FOR):
+            self.view(tab)
+        return located
+
     def field(self, label: str, within: str = "#mix") -> Locator:
-        return self.page.locator(within).get_by_label(label, exact=True)
+        return self.shown(within).get_by_label(label, exact=True)
 
     def enter(self, label: str, value: object, within: str = "#mix") -> None:
         self.field(label, within).fill(str(value))
@@ -88,36 +107,51 @@ class Screen:
     def require(self, label: str, value: object) -> None:
         self.enter(label, value, "#requirement")
 
-    def select(self, label: str, option: str) -> None:
-        self.field(label, "body").select_option(option)
+    def select(self, label: str, option: str, within: str = "main") -> None:
+        self.shown(self.field(label, within)).select_option(option)
         self.settle()
 
     def choose(self, name: str) -> None:
-        self.page.get_by_role("radio", name=name, exact=True).check()
+        self.shown(self.page.get_by_role("radio", name=name, exact=True, include_hidden=True)).check()
         self.settle()
 
-    def press(self, name: str) -> None:
-        self.page.get_by_role("button", name=name, exact=True).click()
+    def press(self, name: str, within: str = "body") -> None:
+        self.shown(within).get_by_role("button", name=name, exact=True).click()
         self.settle()
 
-    def paste_tests(self, table: str, until: str = "added to") -> None:
-        self.field("Pasted results", "#plant").fill(table)
-        self.press("Add pasted results")
-        expect(self.page.locator("#plant-messages")).to_contain_text(until)
-        self.settle()
+    def offer(self, table: str | Path, until: str = "Before anything is added") -> None:
+        """Paste a table, or upload a file, and wait for what the page says about it."""
+        if isinstance(table, Path):
+            self.field("Upload results", "#intake").set_input_files(table)
+        else:
+            self.field("Pasted results", "#intake").fill(table)
+            self.press("Read pasted results")
+        self.await_intake(until)
+
+    def await_intake(self, text: str = "Before anything is added") -> None:
+        expect(self.page.locator("#plant-messages")).to_contain_text(text)
+
+    def previewed(self) -> dict[str, int]:
+        """The preview's counts, without those that are 0."""
+        names, counts = (self.page.locator(f"#preview {part}").all_inner_texts() for part in ("dt", "dd"))
+        return {name: int(count.replace(",", "")) for name, count in zip(names, counts, strict=True) if count != "0"}
+
+    def add_tests(self, table: str | Path) -> None:
+        self.offer(table)
+        self.press("Add to the plant")
 
     def saved(self) -> None:
         expect(self.page.locator("#plant-saved")).to_have_text("Saved in this browser")
 
     def results(self) -> list[float]:
         """The strengths on the open page of the plant's table."""
-        return self.page.locator("#grid input.strength_mpa").evaluate_all("(all) => all.map(({ value }) => +value)")
+        return self.shown("#grid").locator("input.strength_mpa").evaluate_all("(all) => all.map(({ value }) => +value)")
 
     def assert_shows(self, prediction: dict[str, Any]) -> None:
         assert self.strengths() == pytest.approx(strengths_of(prediction), abs=TENTH)
 
     def text(self, selector: str) -> str:
-        return self.page.locator(selector).inner_text()
+        return self.shown(selector).inner_text()
 
     def numbers(self, selector: str) -> list[float]:
         """The figure, or the two ends, that the element shows before its unit."""
@@ -130,17 +164,33 @@ class Screen:
         return self.page.locator("#mix-fields input").evaluate_all("(all) => all.map(({ value }) => value)")
 
     def cells(self, quantity: str) -> list[str]:
-        row = self.page.locator("#comparison tbody tr").filter(has_text=re.compile(f"^{re.escape(quantity)}"))
+        row = self.shown("#comparison").locator("tbody tr").filter(has_text=re.compile(f"^{re.escape(quantity)}"))
         return row.first.locator("td").all_inner_texts()
+
+    def rows(self, within: str) -> list[list[str]]:
+        """The texts of the cells of the first table there."""
+        cells = "(table) => [...table.tBodies[0].rows].map(({ cells }) => [...cells].map((cell) => cell.innerText))"
+        return self.shown(within).locator("table").first.evaluate(cells)
+
+    def assert_accessible(self) -> None:
+        """Axe finds nothing serious, and nothing makes the page wider than its window."""
+        violations = Axe().run(self.page, options={"resultTypes": ["violations"]}).response["violations"]
+        serious = [each for each in violations if each["impact"] in ("serious", "critical")]
+        assert not [(each["id"], each["nodes"][0]["html"]) for each in serious]
+        assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
     def compared(self, quantity: str) -> list[float]:
         return [float(cell.replace("−", "-")) for cell in self.cells(quantity)]
 
     def series(self, section: str) -> dict[str, list[list[float]]]:
         """What a chart draws, by its name in the legend."""
-        return self.page.locator(f"{section} canvas").evaluate(
-            "(canvas) => Object.fromEntries(Chart.getChart(canvas).data.datasets"
-            ".map(({ label, data }) => [label, data.map(({ x, y }) => [x, y])]))"
+        return (
+            self.shown(section)
+            .locator("canvas")
+            .first.evaluate(
+                "(canvas) => Object.fromEntries(Chart.getChart(canvas).data.datasets"
+                ".map(({ label, data }) => [label, data.map(({ x, y }) => [x, y])]))"
+            )
         )
 
 
@@ -173,3 +223,24 @@ def generated_history(count: int, mix_count: int = 4, fall: float = 0.0) -> str:
         cast_on = date(2026, 1, 5) + timedelta(360 * at // count)
         lines.append(f"T{at + 1}\t{cast_on}\t{cement}\t{slag}\t{water}\t790\t1040\t{age_days}\t{mpa:.1f}")
     return "\n".join(lines)
+
+
+def generated_register(batch_count: int, code_count: int = 3, *, weighed: bool = False) -> tuple[str, str]:
+    """A generated register by ticket and code, and its designs. Its strengths fall by 12 % for its last third.
+
+    The last four batches await their 28 days, and the very last is a third too weak. The first code is too lean.
+    """
+    chance = random.Random(0)
+    weights = "Cement\tSlag\tWater\tSand\tCoarse aggregate\tSuperplasticizer (kg/m3)"
+    cements = [175, *(chance.randrange(270, 330) for _ in range(code_count - 1))]
+    designs = [f"Mix code\t{weights}", *(f"M{at}\t{kg}\t100\t170\t790\t1040\t2" for at, kg in enumerate(cements))]
+    lines = ["Ticket\tCast on\tMix code\tStrength class\t7 day cube\t28 day cube" + f"\t{weights}" * weighed]
+    for at in range(batch_count):
+        code, cast_on = at % code_count, date(2025, 1, 6) + timedelta(360 * at // batch_count)
+        mpa = 26 * (cements[code] + 80) / 170 * chance.gauss(1, 0.04)
+        mpa *= (0.88 if 3 * at >= 2 * batch_count else 1) * (0.66 if at == batch_count - 1 else 1)
+        later = f"{mpa * chance.gauss(1, 0.02):.1f}" if at < batch_count - 4 else ""
+        batched = [f"{kg * chance.uniform(0.98, 1.02):.0f}" for kg in (cements[code], 100, 170, 790, 1040, 2)]
+        cells = [f"{1001 + at}", str(cast_on), f"M{code}", "C30/37", f"{0.68 * mpa:.1f}", later, *batched * weighed]
+        lines.append("\t".join(cells))
+    return "\n".join(lines), "\n".join(designs)

@@ -24,9 +24,14 @@ def test_an_address_shares_the_mix_but_no_results(screen: Screen, browser: Brows
     screen.page.locator("#tucked summary").click()
     screen.enter("Cement type", "Type IS(40)")
     screen.enter("Mix name", "Pier 4 & deck")
+    screen.enter("Age to reach", 2000, "#ages")
+    reached = screen.text("#reached")
     values, untested = screen.mix_values(), screen.strengths()
-    screen.paste_tests(generated_tests())
-    expect(screen.page).to_have_url(re.compile("tests=yes"))
+    screen.add_tests(generated_tests())
+    screen.shown("#options summary").click()
+    screen.enter("Cement", 0.7, "fieldset:has-text('Carbon factors')")
+    screen.view("Predict")
+    expect(screen.page).to_have_url(re.compile("view=predict.*tests=yes&factors=yes"))
     address = screen.page.url
     assert not re.search("P1|37.5|My.plant", address)
     assert not screen.reload().text("#notice")
@@ -35,7 +40,8 @@ def test_an_address_shares_the_mix_but_no_results(screen: Screen, browser: Brows
         reader = Screen(readers.new_page()).open(address)
         assert (reader.mix_values(), reader.strengths()) == (values, untested)
         assert reader.field("Mix name").input_value() == "Pier 4 & deck"
-        assert "your answer will differ" in reader.text("#notice")
+        assert reader.text("#reached") == reached
+        assert re.search("strength will differ.*own carbon factors.*carbon will differ", reader.text("#notice"))
 
         # The page's own reader, on every way of cutting it off after its version.
         whole = address[address.index("#") :]
@@ -62,4 +68,34 @@ def test_the_last_releases_addresses_open_unless_they_are_cut_off(page: Page, se
 
         page.goto(f"{server_url}/#{address[: address.index('&age_days')]}")
         expect(page.locator("#notice")).to_contain_text("cut off")
-        assert screen.field("Mix name").input_value() == "Worked example"
+        assert screen.field("Mix name").input_value() == "Pier 4"
+
+
+def test_a_shared_mix_does_not_replace_the_readers_own(screen: Screen, server_url: str) -> None:
+    screen.enter("Water", 163)
+    screen.enter("Mix name", "My own")
+    own = screen.mix_values(), screen.strengths()
+
+    shared = Screen(screen.page.context.new_page()).open(f"{server_url}/#{RELEASED['rha']}")
+    shared.enter("Water", 175)
+    assert "“My own”, is kept" in shared.reload().text("#shared")
+    assert shared.field("Water").input_value() == "175"
+    shared.assert_accessible()
+    next_visit = Screen(screen.page.context.new_page()).open(server_url)
+    assert (next_visit.mix_values(), next_visit.strengths()) == own
+
+    shared.press("Back to my mix")
+    assert (shared.mix_values(), shared.strengths()) == own
+    shared.open(f"{server_url}/#{RELEASED['ggbfs']}").press("Make this my mix")
+    assert Screen(screen.page.context.new_page()).open(server_url).field("Mix name").input_value() == "Pier 4"
+
+
+def test_back_returns_to_the_last_view_and_keeps_the_mix(screen: Screen) -> None:
+    screen.view("Check and design")
+    screen.enter("Water", 163)
+    screen.view("Production")
+    for view in ("Check and design", "Predict"):
+        screen.page.go_back()
+        expect(screen.page.locator("nav [aria-current]")).to_have_text(view)
+    assert screen.field("Water").input_value() == "163"
+    expect(screen.page.locator("#shared")).to_be_hidden()

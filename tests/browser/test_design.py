@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import Route, expect
 
 from tests.browser.browsers import chromium_only
-from tests.browser.support import TENTH, Api, Screen, generated_tests
+from tests.browser.support import CASES, PHONE, TENTH, Api, Screen, generated_tests
 
 TARGET, SPECIFIED, SLAG = "Target mean strength", "Specified strength f′c", "Slag (GGBFS) share of binder"
 PRICES = "fieldset:has-text('Prices')"
@@ -20,9 +20,9 @@ def reachable_mpa(api: Api) -> int:
 
 def assert_verdict(screen: Screen, api: Api, **requirement: object) -> None:
     check = api.ask("check", mix=api.example, **requirement)
-    verdict, probability, required, _ = screen.page.locator("#verdict dd").all_inner_texts()
-    assert (verdict.lower(), probability) == (check["verdict"], check["probability_text"])
-    assert f"probability is {probability}" in screen.text("#verdict li >> nth=0")
+    verdict, required, _ = screen.shown("#verdict").locator("dd").all_inner_texts()
+    assert verdict.lower() == check["verdict"]
+    assert f"probability is {check['probability_text']}" in screen.text("#verdict li >> nth=0")
     assert float(required.split()[0]) == pytest.approx(check["required_mean_mpa"], abs=TENTH)
     words = [{True: "Met", False: "Not met", None: "Open"}[rule["passed"]] for rule in check["rules"]]
     assert screen.page.locator("#verdict li b").all_inner_texts() == words
@@ -55,6 +55,8 @@ def test_each_kind_of_requirement_gets_the_services_verdict(screen: Screen, api:
     expect(screen.page.locator("#verdict dd, #comparison:visible")).to_have_count(0)
     screen.require("Number of tests", 30)
     screen.select("Freezing and thawing", "F2")
+    expect(screen.field("Largest aggregate", "#requirement")).to_have_accessible_description(re.compile("Choose it"))
+    assert not re.search(r"air [\d.]+–|Change the reference’s air", screen.text("#work"))
     record = {"standard_deviation_mpa": 4, "test_count": 30, "exposure_classes": ["F2"]}
     assert_verdict(screen, api, specification={"code": "aci", "specified_strength_mpa": 30} | record)
 
@@ -64,7 +66,7 @@ def test_a_strength_typed_in_psi_keeps_its_figure_and_its_rules(screen: Screen, 
     screen.choose("ACI 301 / 318")
     screen.require(SPECIFIED, 4000)
     assert set(re.findall(r"\b52\d0 psi", screen.text("#design-message"))) == {"5200 psi"}
-    assert screen.text("#verdict dd >> nth=2") == "5200 psi"
+    assert screen.text("#verdict dd >> nth=1") == "5200 psi"
     assert "MPa" not in screen.text("main")
     screen.require(SPECIFIED, 40)
     expect(screen.field(SPECIFIED, "#requirement")).to_have_accessible_description(re.compile("500 psi, not 40"))
@@ -102,8 +104,8 @@ def test_a_loaded_mix_is_judged_and_the_reference_stays(screen: Screen, api: Api
     screen.settle()
     screen.assert_shows(design["frontier"][0]["prediction"])
     assert not design["frontier"][0]["meets"]
-    assert "Falls short" in screen.text("#comparison thead th >> nth=-1")
-    assert "Frontier mix does not meet the requirement" in screen.text("#comparison")
+    assert "Meets" not in screen.text("#comparison thead th >> nth=-1")
+    assert re.search("Frontier mix (does|may) not meet the requirement", screen.text("#comparison"))
 
     screen.press("Back to the reference")
     assert screen.mix_values() == start
@@ -142,8 +144,8 @@ def test_options_reach_the_design_and_never_take_its_trials_away(screen: Screen,
     screen.enter("Fly ash", 0.05, PRICES)
     screen.enter("Cement", 0.7, "fieldset:has-text('Carbon factors')")
     screen.require("Replacement, max.", 45)
-    screen.select("Model", "rha")
-    screen.select("Model", "")
+    screen.select("Model", "rha", "header")
+    screen.select("Model", "ggbfs", "header")
     options = {"objective": "cost", "additions": ["ggbfs", "fly_ash"], "carbon_factors": {"cement": 0.7}}
     options |= {
         "prices": {"cement": 0.15, "ggbfs": 0.09, "fly_ash": 0.05},
@@ -155,10 +157,48 @@ def test_options_reach_the_design_and_never_take_its_trials_away(screen: Screen,
 
     screen.require("Binder, max.", 300)
     screen.require("Cement, min.", 320)
-    assert re.search(
-        "No mix within the limits.*cannot all be kept.*smallest change", screen.text("#design-message"), re.DOTALL
-    )
+    assert re.search("No mix meets.*cannot all be kept.*would admit", screen.text("#design-message"), re.DOTALL)
     assert headings(screen) == ["Reference"]
+
+    screen.choose("US")
+    screen.require("Binder, min.", 900)
+    assert "The least is above the most" in screen.text("#design-message")
+    screen.require("Binder, min.", 9000)
+    assert not re.search(r"_|kg/m³", screen.text("#work"))
+
+
+def test_advice_about_the_air_works_while_a_trial_is_loaded(screen: Screen) -> None:
+    screen.add_tests(generated_tests())
+    screen.choose("ACI 301 / 318")
+    screen.require(SPECIFIED, 25)
+    screen.press("Load Trial 1")
+    screen.select("Freezing and thawing", "F1")
+    screen.select("Largest aggregate", "19")
+    (advised,) = re.findall(r"air content to ([\d.]+) %", screen.text("#design-message"))
+
+    screen.page.locator("#tucked summary").click()
+    screen.enter("Air content", advised)
+    assert "Trial 1" in headings(screen)
+    screen.enter("Air content", 2)
+    screen.press(f"Do so: change the reference’s air content to {advised} %")
+    assert set(screen.compared("Air content")) == {float(advised)}
+    assert "Trial 1" in headings(screen)
+
+
+def test_meets_is_said_only_of_a_mix_that_is_likely(screen: Screen) -> None:
+    def standing() -> tuple[str, str]:
+        return screen.text("#comparison thead th:has([aria-label^=Loaded]) span >> nth=-1"), screen.text(
+            "#verdict dd >> nth=0"
+        )
+
+    screen.require(TARGET, 25)
+    screen.press("Load Trial 1")
+    assert standing() == ("Meets", "Likely")
+    screen.press("Back to the reference")
+    screen.page.locator("#options summary").click()
+    screen.select("Confidence in the mean", "0.8")
+    screen.press("Load Trial 1")
+    assert standing() == ("Meets at 80 % only", "Uncertain")
 
 
 def test_a_design_that_is_pending_or_has_failed_says_so(screen: Screen) -> None:
@@ -166,7 +206,7 @@ def test_a_design_that_is_pending_or_has_failed_says_so(screen: Screen) -> None:
     page.route("**/design/*", lambda route: held.append(route))
     with page.expect_request("**/design/*"):
         screen.field(TARGET, "#requirement").fill("20")
-    expect(page.locator("#design-pending")).to_be_visible()
+    expect(page.locator("#design .waiting")).to_be_visible()
     expect(page.get_by_role("button", name="Print comparison")).to_be_disabled()
 
     held[0].fulfill(status=500, body="")
@@ -176,16 +216,52 @@ def test_a_design_that_is_pending_or_has_failed_says_so(screen: Screen) -> None:
     assert "Trial 1" in headings(screen)
 
 
+def test_the_sheet_says_what_to_test_at_what_age_and_what_to_weigh_out(screen: Screen) -> None:
+    screen.add_tests(CASES / "cubes_32.tsv")
+    screen.press("Enter as batch weights", "#mix")
+    weights = {"cement": 252, "ggbfs": 108, "fine_aggregate": 799, "superplasticizer": 2}
+    for label, kg in zip(
+        ("Cement", "Slag (GGBFS)", "Fine aggregate", "Superplasticizer"), weights.values(), strict=True
+    ):
+        screen.enter(label, kg)
+    screen.choose("EN 206")
+    screen.select("Strength class", "C30/37")
+    screen.select("Carbonation", "XC3")
+    screen.require("Also a mean of", 15)
+    screen.require("At an age of", 2)
+    assert "Test the reference at 2 days" in screen.text("#design-message")
+
+    screen.enter("Batch volume", 40, "#batch")
+    screen.enter("Fine aggregate, moisture", 5, "#batch")
+    expect(screen.field("Fine aggregate, absorption", "#batch")).to_have_attribute("aria-invalid", "true")
+    assert "Reference" in headings(screen)
+    screen.enter("Fine aggregate, absorption", 1.2, "#batch")
+    screen.page.set_viewport_size(PHONE)
+    screen.assert_accessible()
+
+    screen.page.emulate_media(media="print")
+    expect(screen.page.locator("#design-plan:visible, #batch-weights:visible")).to_have_count(2)
+    assert screen.rows("#proving-mixes")[0][:2] == ["Test mix 1, the reference", "2"]
+    name, cement, _, water, sand, *_ = screen.rows("#batch-weights")[0]
+    wet_sand_kg = 0.04 * 799 * 1.05 / 1.012
+    assert name == "Reference"
+    assert [float(cement), float(sand), float(water)] == pytest.approx(
+        [0.04 * 252, wet_sand_kg, 0.04 * (170 + 799) - wet_sand_kg], abs=0.011
+    )
+    assert "5 % moisture, with 1.2 % absorption" in screen.text("#batch")
+
+
 @chromium_only("print")
 def test_the_printed_sheet_has_the_mix_that_was_checked_and_all_that_it_rests_on(screen: Screen, api: Api) -> None:
     page = screen.page
-    screen.paste_tests(generated_tests())
-    page.locator("#tucked summary").click()
+    screen.add_tests(generated_tests())
+    screen.shown("#tucked summary").click()
     for label, value in {"Air content": 6, "Water/binder ratio": 0.38, "Coarse aggregate": 900}.items():
         screen.enter(label, value)
     screen.choose("ACI 301 / 318")
     screen.require(SPECIFIED, 35)
     screen.select("Freezing and thawing", "F3")  # it has the most rules
+    screen.select("Largest aggregate", "19")
     page.locator("#options summary").click()
     screen.require("Binder, max.", 560)
     for material in ("Cement", "Slag (GGBFS)"):
@@ -199,7 +275,7 @@ def test_the_printed_sheet_has_the_mix_that_was_checked_and_all_that_it_rests_on
     expect(page.locator("section:visible")).to_have_id("design")
     assert (headings(screen)[-1], screen.compared("Slag")[-1]) == ("Current mix", slag_kg_m3)
     assert screen.cells("F3: slag in all at most 50 %")[-1] == "60 Not met"
-    assert (screen.cells("Verdict")[1], screen.cells("Verdict")[-1]) == ("Likely", "Unlikely")
+    assert "Falls short" in screen.text("#comparison thead th >> nth=-1")
     assert set(screen.compared("Air content")) == {6}
     sheet = screen.text("body")
     for fact in (

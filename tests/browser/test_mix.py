@@ -36,7 +36,7 @@ def test_it_opens_on_the_example_with_a_readable_card(page: Page, api: Api, serv
     assert not re.search(r"^#|\|--", card.inner_text("main"), re.MULTILINE)
 
 
-def test_any_blend_is_predicted_without_choosing_a_family(screen: Screen, api: Api, server_url: str) -> None:
+def test_any_blend_is_predicted_and_no_edit_changes_the_model(screen: Screen, api: Api, server_url: str) -> None:
     screen.press("Remove slag (GGBFS)")
     screen.assert_shows(api.predict(ggbfs_percent=0))
 
@@ -60,9 +60,11 @@ def test_any_blend_is_predicted_without_choosing_a_family(screen: Screen, api: A
 
     screen.select("Add to the binder", "Rice husk ash")
     screen.enter("Rice husk ash share of binder", 10)
-    ash = Api(server_url, "rha")
-    assert ash.info["version"] in screen.text("#model-line")
-    screen.assert_shows(ash.ask("predict", **mix, rha_percent=10, specimen="cube"))
+    screen.assert_shows(api.ask("predict", **mix, rha_percent=10, specimen="cube"))
+    assert "by the model for slag" in screen.text("#standing").lower()
+    screen.select("Model", "rha", "header")
+    screen.assert_shows(Api(server_url, "rha").ask("predict", **mix, rha_percent=10, specimen="cube"))
+    assert "by the model for rice husk ash" in screen.text("#standing").lower()
 
 
 def test_other_ages_are_given_as_numbers_and_on_the_chart(screen: Screen, api: Api) -> None:
@@ -104,6 +106,30 @@ def test_warnings_and_errors_stand_at_their_fields(screen: Screen, api: Api) -> 
     expect(screen.page.locator("#mix .error, #mix .warning")).to_have_count(0)
 
 
+def test_a_warning_marks_a_field_that_can_be_seen_and_typed_in(screen: Screen, api: Api) -> None:
+    def marked() -> list[str]:
+        return screen.page.locator("#mix-fields [data-kind=warning]:visible label").all_inner_texts()
+
+    for celsius in (8, 3):  # 3 °C is outside the paper's range too, which alone is only a note
+        screen.enter("Curing temperature", celsius)
+        assert marked() == ["Curing temperature"]
+        expect(screen.field("Curing temperature")).to_have_accessible_description(re.compile("maturity law"))
+    screen.enter("Curing temperature", 20)
+
+    screen.page.locator("#tucked summary").click()
+    screen.enter("Air content", api.info["ranges"]["trained"]["air_percent"]["max"] + 0.5)
+    screen.reload()
+    assert "Air content" in marked()
+    screen.enter("Air content", 2)
+
+    screen.select("Add to the binder", "Fly ash")
+    screen.enter(SLAG, 70)
+    screen.enter("Fly ash share of binder", 18)  # each is within the data, and their sum is not
+    assert {SLAG, "Fly ash share of binder"} <= set(marked())
+    assert "_" not in screen.text("main")
+    screen.assert_accessible()
+
+
 def test_a_fault_of_the_whole_mix_marks_the_field_that_caused_it(screen: Screen) -> None:
     def assert_marked(label: str) -> None:
         expect(screen.page.locator("[aria-invalid=true]")).to_have_count(1)
@@ -141,6 +167,30 @@ def test_the_other_form_is_the_same_mix_and_gives_back_what_was_typed(screen: Sc
     screen.press("Enter as batch weights")
     assert screen.field("Cement").input_value() == screen.field("Rice husk ash").input_value() == ""
     assert screen.text("#strength") == "–"
+    screen.press("Enter as ratios")
+    assert screen.field("Rice husk ash share of binder").input_value() == "25"
+
+
+def test_a_trace_of_an_addition_survives_a_change_of_form_with_no_service(screen: Screen, api: Api) -> None:
+    weights = {"cement_kg_m3": 240, "ggbfs_kg_m3": 117, "silica_fume_kg_m3": 3, "superplasticizer_kg_m3": 2}
+    screen.press("Enter as batch weights")
+    screen.select("Add to the binder", "Silica fume")
+    for label, kg in zip(("Cement", "Slag (GGBFS)", "Silica fume", "Superplasticizer"), weights.values(), strict=True):
+        screen.enter(label, kg)
+    others = {name: value for name, value in api.example.items() if not name.endswith(("percent", "ratio"))}
+    assessed = api.ask("sweep", mix=others | weights, vary="age_days", values=[28])["reference"]
+
+    screen.page.route("**/*/ggbfs", lambda route: route.abort())
+    screen.press("Enter as ratios")
+    screen.enter("Age", 7)
+    assert "cannot be reached" in screen.text("#standing")
+    screen.enter("Age", 28)
+    screen.page.unroute("**/*/ggbfs")
+    screen.reload()
+    shares = ("water_binder_ratio", "ggbfs_percent", "silica_fume_percent")
+    assert list(map(float, screen.mix_values()[:3])) == pytest.approx([assessed["ratios"][n] for n in shares], abs=1e-3)
+    screen.assert_shows(assessed["prediction"])
+    expect(screen.field("Silica fume share of binder")).to_have_accessible_description(re.compile("0.83 %, not 83"))
 
 
 def test_us_units_convert_and_switching_twice_restores(screen: Screen, api: Api) -> None:

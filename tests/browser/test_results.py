@@ -24,7 +24,7 @@ def test_results_narrow_the_band_and_a_suspect_is_marked_until_it_is_corrected(s
     plant = api.plant(generated_tests(mistyped=True))
     calibration = api.ask("calibrate", **plant)
     (suspect,) = calibration["suspect_tests"]
-    screen.paste_tests(generated_tests(mistyped=True))
+    screen.add_tests(generated_tests(mistyped=True))
 
     screen.assert_shows(api.predict(**plant))
     series = screen.series("#by-age")
@@ -37,14 +37,13 @@ def test_results_narrow_the_band_and_a_suspect_is_marked_until_it_is_corrected(s
     assert sorted(slag) == [30, 40, 50]
     assert screen.series("#against")["Result"] == [[test["calibrated_mpa"], test["strength_mpa"]] for test in trusted]
     assert "casting dates" in screen.text("#over-time")
-    assert "P1, Strength: " in screen.text("#standing")
     assert screen.text("#grid tr:has-text('Suspect') th") == str(suspect + 1)
 
     screen.correct(f"Strength, row {suspect + 1}", 51.1)
     screen.assert_shows(api.predict(**api.plant(generated_tests())))
-    screen.paste_tests(generated_tests(mistyped=True), until="9 results already there")
-    assert len(screen.results()) == 9
-    screen.select("Plant", "None: published data alone")
+    screen.offer(generated_tests(mistyped=True))
+    assert screen.previewed() == {"The same": 9}
+    screen.select("Plant", "None: published data alone", "header")
     assert screen.strengths() == before
 
 
@@ -52,9 +51,10 @@ def test_pasting_adds_and_every_change_can_be_undone(screen: Screen, api: Api) -
     header, *lines = generated_history(6).splitlines()
     plant = api.plant(generated_history(6))
     tests = plant["plant_tests"]
-    screen.paste_tests("\n".join([header, *lines[:4]]))
-    screen.paste_tests(lines[4], until="under the headers of your last paste")
-    screen.paste_tests(generated_history(6), until="5 results already there")
+    screen.add_tests("\n".join([header, *lines[:4]]))
+    screen.offer(lines[4], until="under the headers of your last paste")
+    screen.press("Add to the plant")
+    screen.add_tests(generated_history(6))
     assert screen.results() == [test["strength_mpa"] for test in tests]
     start = screen.strengths()
 
@@ -64,19 +64,18 @@ def test_pasting_adds_and_every_change_can_be_undone(screen: Screen, api: Api) -
     screen.choose("US")
     screen.correct("Strength, row 3", 6000)
     screen.choose("SI")
-    screen.page.get_by_text("Add one result").click()
     screen.enter("Result", 44, "#entry")
     screen.press("Add this cube result")
     edited = [tests[2] | {"water_kg_m3": 150}, tests[3] | {"strength_mpa": 6000 * MPA_PER_PSI}, *tests[4:]]
     screen.assert_shows(api.predict(plant_tests=[*edited, api.example | {"strength_mpa": 44}], specimen="cube"))
 
     for _ in range(5):
-        screen.press("Undo")
+        screen.press("Undo", "#plant-tools")
     assert (screen.results(), screen.strengths()) == ([test["strength_mpa"] for test in tests], start)
 
 
 def test_a_bad_cell_is_marked_and_gives_no_strength(screen: Screen) -> None:
-    screen.paste_tests(generated_history(30))
+    screen.add_tests(generated_history(30))
     start = screen.strengths()
     screen.correct("Strength, row 2", "4x")
     assert "“4x” was not taken" in screen.text("#grid-message")
@@ -89,48 +88,50 @@ def test_a_bad_cell_is_marked_and_gives_no_strength(screen: Screen) -> None:
     screen.reload()
     assert screen.text("#strength") == "–"
     assert re.search("T14.*Age: Must be between", screen.text("#standing"))
-    expect(screen.field("Age, row 14", "#grid")).to_have_attribute("aria-invalid", "true")
+    screen.press("Go to the field")
+    expect(screen.field("Age, row 14", "#grid")).to_be_focused()
 
 
 def test_a_table_is_added_only_once_it_is_understood(screen: Screen, api: Api) -> None:
     before, table = screen.strengths(), generated_history(4)
     foreign = table.replace("Water", "Вода").replace("Cube strength", "Strength")
-    screen.paste_tests(foreign, until="Nothing has been added")
-    assert table.splitlines()[1].split("\t")[-1] in screen.text("#plant .preview")
+    screen.offer(foreign, until="first rows")
+    assert table.splitlines()[1].split("\t")[-1] in screen.text("#intake .first-rows")
     screen.select("Read Вода as", "water_kg_m3")
     screen.press("Read with these columns")
     expect(screen.page.locator("#plant-messages")).to_contain_text("does not say what was tested")
     assert screen.strengths() == before
 
-    screen.press("They are cubes")
+    screen.press("They are cubes", "#intake")
+    screen.press("Add to the plant")
     screen.assert_shows(api.predict(**api.plant(table)))
     expect(screen.page.get_by_role("radio", name="Cylinder")).to_be_disabled()
 
-    screen.field("Upload results", "#plant").set_input_files(GENERATED_TESTS)
-    expect(screen.page.locator("#plant-messages")).to_contain_text("holds cubes, so they are not added")
+    screen.offer(GENERATED_TESTS, until="holds cubes, so they are not added")
     screen.press("Keep them as a new plant")
+    screen.press("Add to the plant")
     screen.assert_shows(api.predict(**api.plant(generated_tests())))
-    screen.select("Plant", "My plant (4 results)")
+    screen.select("Plant", "My plant (4 results)", "header")
     screen.assert_shows(api.predict(**api.plant(table)))
 
 
-def test_a_long_history_is_paged_and_shows_its_change_of_level(screen: Screen, api: Api) -> None:
-    table = generated_history(5000, fall=0.15)
+def test_a_long_history_is_paged_and_shows_its_change_of_level(screen: Screen, api: Api, tmp_path: Path) -> None:
+    table = generated_history(1200, fall=0.15)
     plant = api.plant(table)
     (shift,) = api.ask("calibrate", **plant)["shifts"]
-    upload = {"name": "year.tsv", "mimeType": "text/plain", "buffer": table.encode()}
-    screen.field("Upload results", "#plant").set_input_files(upload)
-    expect(screen.page.locator("#review-messages")).to_contain_text(shift["began_on"])
-    screen.settle()
+    (tmp_path / "year.tsv").write_text(table)
+    screen.add_tests(tmp_path / "year.tsv")
+    assert shift["began_on"] in screen.text("#review-messages")
     assert len(screen.results()) == 12
     over_time = screen.series("#over-time")
     assert "Change of level" in over_time
-    assert 100 < len(over_time["Result"]) < 1700
+    assert 100 < len(over_time["Result"]) < 1200
 
-    screen.enter("Find a label or a date", "T4999", "#grid")
-    assert screen.results() == [plant["plant_tests"][4998]["strength_mpa"]]
+    screen.enter("Find a label or a date", "T1199", "#grid")
+    assert screen.results() == [plant["plant_tests"][1198]["strength_mpa"]]
 
     # What is asked before the new strength shows: the prediction with the results, and the one without.
+    screen.view("Predict")
     asked = screen.page.evaluate(
         """() => new Promise((resolve) => {
             const [asked, send] = [[], fetch];
@@ -147,11 +148,11 @@ def test_a_long_history_is_paged_and_shows_its_change_of_level(screen: Screen, a
 
 
 def test_a_mix_to_test_next_can_be_loaded(screen: Screen, api: Api) -> None:
-    screen.paste_tests(generated_tests())
+    screen.add_tests(generated_tests())
     plan = api.ask("plan", reference_mix=api.example, count=3, **api.plant(generated_tests()))
-    screen.press("Load Test mix 2")
+    screen.press("Load Test mix 2", "#plan")
     screen.assert_shows(plan["mixes"][1]["prediction"])
-    cements = [float(text) for text in screen.page.locator("#plan td:first-of-type").all_inner_texts()]
+    cements = [float(text) for text in screen.page.locator("#plan td:nth-of-type(2)").all_inner_texts()]
     assert cements == pytest.approx([mix["weights"]["cement_kg_m3"] for mix in plan["mixes"]], abs=TENTH)
 
 
@@ -170,11 +171,11 @@ def test_a_named_plant_behind_a_key_and_a_prefix(
             expect(page.get_by_role("dialog")).to_contain_text("refused")
     screen = Screen(page).ready()
 
-    screen.select("Plant", "south (cannot be read)")
+    screen.select("Plant", "south (cannot be read)", "header")
     assert screen.text("#strength") == "–"
-    screen.select("Plant", "north (20 results)")
+    screen.select("Plant", "north (20 results)", "header")
     assert screen.text("#strength") == "–"  # its table does not say what was tested
-    screen.select("What the server’s plant tests", "cube")
+    screen.select("What the server’s plant tests", "cube", "header")
     screen.reload()
     screen.assert_shows(api.predict(**api.plant(table)))
     assert "T12" in screen.text("#grid")

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable
+from graphlib import TopologicalSorter
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import Page, Route, expect
 
 from tests.browser.browsers import chromium_only
@@ -59,13 +59,13 @@ def test_trying_again_recovers(screen: Screen, api: Api) -> None:
     expect(screen.page.locator("canvas:visible")).to_have_count(2)
 
 
-def test_an_error_with_a_new_code_is_shown_as_the_service_wrote_it(screen: Screen) -> None:
-    message = "holds 5200 psi of water_kg_m3, or 35.85 MPa"
+def test_an_error_with_a_new_code_is_in_the_pages_names_and_units(screen: Screen) -> None:
+    message = "needs a cement_kg_m3 between 200 and 300 kg/m³, at 10–20 °C"
     error = {"field": "mix.water_kg_m3", "code": "invented_later", "message": message, "value": 1}
     screen.page.route("**/sweep/*", lambda route: route.fulfill(status=422, json={"errors": [error]}))
     screen.choose("US")
     screen.enter("Water", 300)
-    assert f"Water: {message}" in screen.text("#standing")
+    assert "Water: Needs a cement between 337.1 and 505.7 lb/yd³, at 50–68 °F" in screen.text("#standing")
 
 
 def test_a_name_stays_text(screen: Screen) -> None:
@@ -73,15 +73,16 @@ def test_a_name_stays_text(screen: Screen) -> None:
     screen.enter("Mix name", name)
     expect(screen.page).to_have_url(re.compile("script"))
     screen.open(screen.page.url)
-    screen.paste_tests(generated_tests().replace("P1", name).replace("Notes", "<img src=x>"))
-    assert "<img src=x>" in screen.text("#plant .notes")
+    screen.offer(generated_tests().replace("P1", name).replace("Notes", "<img src=x>"))
+    assert "<img src=x>" in screen.text("#plant-messages")
+    screen.press("Add to the plant")
     screen.correct("Plant name", name)
     screen.require("Target mean strength", 25)
 
     assert screen.field("Mix name").input_value() == name
     assert name in screen.text("#comparison")
     assert name in screen.text("#standing")
-    assert screen.field("Label, row 1", "#grid").input_value() == name
+    assert screen.shown("#grid").locator("td input:not([type])").first.input_value() == name
     expect(screen.page.locator("body script, body img")).to_have_count(0)
 
 
@@ -95,11 +96,12 @@ def test_a_trial_mix_can_be_had_by_keyboard_alone(screen: Screen, api: Api) -> N
                 return
         pytest.fail(f"Tab does not reach {selector}")
 
+    tab_to("nav [value=design]")
+    keyboard.press("Enter")
     tab_to("#specimen input")
     keyboard.press("ArrowRight")
     tab_to("#mix-fields input")
     keyboard.type("0.5")
-    tab_to("#plant-file")
     tab_to("#requirement-fields input")
     keyboard.type("30")
     screen.settle()
@@ -112,31 +114,40 @@ def test_a_trial_mix_can_be_had_by_keyboard_alone(screen: Screen, api: Api) -> N
     screen.assert_shows(design["mixes"][0]["prediction"])
     expect(screen.page.get_by_role("button", name="Loaded Trial 1")).to_be_focused()
     tab_to("#frontier-mixes")
-    tab_to("#sheet-file")
 
 
 @pytest.mark.parametrize("width_px", [1440, 360])
-def test_the_full_page_fits_and_axe_finds_nothing_serious(page: Page, server_url: str, width_px: int) -> None:
-    def serious() -> list[tuple[str, str]]:
-        found = Axe().run(page).response["violations"]
-        return [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")]
+def test_each_view_fits_and_axe_finds_nothing_serious(page: Page, server_url: str, width_px: int) -> None:
+    def open_all() -> None:
+        page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
 
     page.set_viewport_size({"width": width_px, "height": 800})
     screen = Screen(page).open(server_url)
-    screen.paste_tests(generated_history(8))
+    screen.add_tests(generated_history(8))
     screen.correct("Strength, row 1", 170)
     screen.field("Use row 2", "#grid").uncheck()
-    screen.paste_tests(generated_history(2).replace("Water", "Вода"), until="Nothing has been added")
-    screen.field("Choose a spreadsheet", "main").set_input_files(ROOT / "examples" / "ggbfs_mixes.csv")
-    screen.enter("Curing temperature", 10)
+    screen.offer(generated_history(2).replace("Water", "Вода"), until="first rows")
+    open_all()
+    screen.assert_accessible()
+
     screen.choose("ACI 301 / 318")
     screen.require("Specified strength f′c", 20)
-    page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
-    assert not serious()
-    assert page.evaluate("document.documentElement.scrollWidth") <= width_px
+    open_all()
+    screen.assert_accessible()
     page.locator("#comparison .scroller").evaluate("(frame) => { frame.scrollIntoView(); frame.scrollLeft = 999; }")
     expect(page.locator("#comparison tbody th").first).to_be_in_viewport(ratio=0.9)
-    expect(page.locator("#interval")).to_be_in_viewport()
 
+    screen.view("Predict")
+    page.locator("#entry").scroll_into_view_if_needed()
+    expect(page.locator("#interval")).to_be_in_viewport()
     screen.enter("Water", -1)
-    assert not serious()
+    screen.assert_accessible()
+
+
+def test_no_modules_import_each_other_in_a_circle() -> None:
+    imports = {
+        module: {(module.parent / path).resolve() for path in re.findall(r'from "(\..*)";', module.read_text("utf-8"))}
+        for module in (ROOT / "app" / "static").resolve().rglob("*.js")
+    }
+    assert any(imports.values())
+    assert set(TopologicalSorter(imports).static_order()) == set(imports)  # it raises on a circle

@@ -24,14 +24,15 @@ def test_a_dropped_spreadsheet_comes_back_and_follows_the_plant_tests(screen: Sc
         "(text) => { const data = new DataTransfer(); data.items.add(new File([text], 'week 9.csv')); return data; }",
         table.decode(),
     )
-    screen.page.locator("#spreadsheet .drop").dispatch_event("drop", {"dataTransfer": dragged})
+    screen.shown("#spreadsheet .drop").dispatch_event("drop", {"dataTransfer": dragged})
     screen.settle()
 
     assert "3 rows predicted" in screen.text("#sheet-result")
     assert "1 row refused" in screen.text("#sheet-result")
     assert results(screen) == ("week 9-predicted.csv", api.send("predict/{}/batch", files={"file": table}).content)
 
-    screen.paste_tests(generated_tests())
+    screen.add_tests(generated_tests())
+    screen.view("Spreadsheet")
     parts = {"file": table, "plant_tests": json.dumps(api.plant(generated_tests())["plant_tests"]).encode()}
     assert results(screen)[1] == api.send("predict/{}/batch", files=parts, data={"specimen": "cylinder"}).content
 
@@ -49,7 +50,8 @@ def test_a_workbooks_sheet_and_columns_can_be_chosen(screen: Screen, api: Api) -
     expect(screen.page.get_by_role("link", name="Download results")).to_have_count(0)
 
     screen.page.locator("#sheet-result").get_by_role("combobox", name="Sheet").select_option("February")
-    expect(screen.page.locator("#sheet-result .preview")).to_contain_text("320")
+    expect(screen.page.locator("#sheet-result .first-rows")).to_contain_text("320")
+    screen.assert_accessible()
     screen.select("Read Ambient temp as", "curing_temperature_c")
     screen.press("Read with these columns")
     assert "1 row predicted" in screen.text("#sheet-result")

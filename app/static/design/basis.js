@@ -23,7 +23,7 @@ export function basis(design) {
   });
   const curing = [AGE, TEMPERATURE].map((name) => quantity(mix[name], inputNamed(name).unit));
   return [
-    "Aggregates are saturated and surface-dry: correct the water for their moisture. Check workability by trial.",
+    `Weights in ${unitName("kg/m³")} are for saturated and surface-dry aggregates. Check workability by trial.`,
     `Strengths are for ${specimen()}s after ${curing.join(" at ")}, ` +
       `${testsInUse() ? `corrected by ${testsInUse()}` : "with no plant tests"}. ${design.note}`,
     `Additions searched: ${materials(design.additions) || "none"}. Your limits: ${limits.join(", ") || "none"}.`,

@@ -1,58 +1,72 @@
 // Ask for trial mixes, and show them beside the reference and the mix in the form.
 
 import { post } from "../api.js";
-import { reshapeOnPaper } from "../chart.js";
 import { byId, fill, list, paragraph, refill } from "../dom.js";
 import { follow } from "../follow.js";
-import { asSent } from "../inputs.js";
-import { isLoaded } from "../mix/proposals.js";
-import { plannedMixes } from "../plant/plan.js";
-import { context, loadProposal, loadReference, reference, route, state, subscribe } from "../state.js";
+import { asSent } from "../forms.js";
+import { isLoaded, loadAssessed } from "../mix/proposals.js";
+import { namedPlan, plannedMixes } from "../plant/plan.js";
+import { context, loadReference, reference, route, state, subscribe } from "../state.js";
 import { capitalised, errorLines } from "../wording.js";
 import { basis } from "./basis.js";
+import { batchTable, placeBatchErrors, trialBatch } from "./batch.js";
 import { comparison } from "./comparison.js";
-import { findingText, materials, obstacleText, remedyText, specificationText } from "./findings.js";
+import { findingText, materials, obstacleText, specificationText } from "./findings.js";
 import { showFrontier } from "./frontier.js";
-import { enteredOptions, OBJECTIVES, placeOptionErrors } from "./options.js";
-import { requirement, requirementErrors } from "./requirement.js";
+import { enteredOptions, OBJECTIVES, placeOptionErrors, showStep } from "./options.js";
+import { remedies } from "./remedies.js";
+import { requirement } from "./requirement.js";
+import { inMegapascals } from "./specification.js";
 
 /** `prediction` and `check` give the outcomes for the mix in the form. */
 export function startDesign(prediction, check) {
   const section = byId("design");
-  reshapeOnPaper(byId("frontier"));
   byId("print").onclick = () => print();
   const outcome = follow({
-    regions: [section],
+    views: ["design"],
+    regions: [byId("design-message"), byId("design-results"), byId("batch-weights"), byId("design-basis")],
     ask: () =>
       requirement() && [
         route("design"),
-        { reference_mix: asSent(reference().mix), ...requirement(), ...enteredOptions(), ...context() },
+        {
+          reference_mix: asSent(reference().mix),
+          ...requirement(),
+          ...enteredOptions(),
+          trial_batch: trialBatch(),
+          ...context(),
+        },
       ],
-    send: withOrWithoutPrices,
+    send: withWhatIsWhole,
     also: () => [state.mix, state.name, state.options, state.reference, prediction(), check()],
-    show({ answer: { design, priceErrors } = {}, problem }) {
-      placeOptionErrors(problem?.errors ?? priceErrors ?? []);
-      byId("design-results").hidden = !design;
-      if (design) showDesign(design, priceErrors, assessed(prediction(), check()));
-      else fill(byId("design-message"), problem && errorLines(requirementErrors(problem.errors), problem));
+    show({ answer: { design, unfinished } = {}, problem }) {
+      placeOptionErrors(problem?.errors ?? unfinished ?? []);
+      placeBatchErrors(problem?.errors ?? unfinished ?? []);
+      for (const id of ["design-results", "batch-weights", "design-basis"]) byId(id).hidden = !design;
+      if (design) showDesign(design, unfinished, assessed(prediction(), check()));
+      else fill(byId("design-message"), problem && errorLines(inMegapascals(problem.errors), problem));
     },
   });
   subscribe(() => {
     const ready = Boolean(outcome()?.answer && assessed(prediction(), check()));
     section.hidden = !requirement();
+    section.classList.toggle("pending", !outcome());
     section.classList.toggle("ready", ready);
     byId("print").disabled = !ready;
   });
 }
 
-/** Prices are typed one at a time, and the trial mixes must not go away meanwhile. */
-async function withOrWithoutPrices([path, body], signal) {
+/** Prices and a trial batch are typed one field at a time, and the trial mixes must not go away meanwhile. */
+async function withWhatIsWhole([path, body], signal, unfinished = []) {
   try {
-    return { design: await post(path, body, signal) };
+    return { design: await post(path, body, signal), unfinished };
   } catch (problem) {
-    if (!problem.errors?.every(({ field }) => field.startsWith("prices"))) throw problem;
-    const objective = body.objective === "cost" ? undefined : body.objective;
-    return { design: await post(path, { ...body, objective, prices: undefined }, signal), priceErrors: problem.errors };
+    const parts = problem.errors?.map(({ field }) => field.split(".")[0]) ?? [];
+    const without = {
+      prices: { prices: undefined, objective: body.objective === "cost" ? undefined : body.objective },
+      trial_batch: { trial_batch: undefined },
+    }[parts[0]];
+    if (!without || Object.keys(without).every((name) => without[name] === body[name])) throw problem;
+    return withWhatIsWhole([path, { ...body, ...without }], signal, [...unfinished, ...problem.errors]);
   }
 }
 
@@ -60,8 +74,8 @@ async function withOrWithoutPrices([path, body], signal) {
 const assessed = (prediction, check) =>
   prediction?.answer && check?.answer && { ...prediction.answer[0].reference, ...check.answer[0] };
 
-function showDesign(design, priceErrors, current) {
-  const choice = (name, trial) => ({ name, trial, load: () => loadProposal(name, trial.mix), loaded: isLoaded(trial) });
+function showDesign(design, unfinished, current) {
+  const choice = (name, trial) => ({ name, trial, load: () => loadAssessed(name, trial), loaded: isLoaded(trial) });
   const start = {
     name: "Reference",
     trial: design.reference,
@@ -81,12 +95,14 @@ function showDesign(design, priceErrors, current) {
     byId("design-message"),
     paragraph("", specificationText(design.requirement)),
     findings(design),
-    priceErrors && unpriced(priceErrors),
+    unpriced(unfinished.filter(({ field }) => field.startsWith("prices"))),
   );
   refill(byId("comparison"), comparison(columns, design));
-  refill(byId("proving-mixes"), design.plan.length > 0 && plannedMixes(design.plan, "Proving mix"));
-  byId("design").classList.toggle("with-trials", trials.length > 0);
+  refill(byId("proving-mixes"), design.plan.length > 0 && plannedMixes(design.plan));
+  const others = namedPlan(design.plan).filter(([, mix]) => !mix.is_reference);
+  fill(byId("batch-weights"), batchTable([...[start, ...trials].map(({ name, trial }) => [name, trial]), ...others]));
   byId("design-plan").hidden = !design.plan.length;
+  showStep(design.step);
   showFrontier({ start, trials, frontier }, design);
   fill(
     byId("design-basis"),
@@ -96,19 +112,20 @@ function showDesign(design, priceErrors, current) {
 
 function findings(design) {
   const [first, ...others] = design.findings.map((finding) => findingText(finding, design));
-  const listed = (title, texts) => texts.length > 0 && [paragraph("", title), list("points", texts.map(capitalised))];
+  const listed = (title, items) => items.length > 0 && [paragraph("", title), list("points", items)];
   return [
     paragraph(design.mixes.length ? "" : "warning", first),
     listed(
       design.obstacles.length > 1 ? "These cannot all be kept:" : "What stands in the way:",
-      design.obstacles.map(obstacleText),
+      design.obstacles.map(obstacleText).map(capitalised),
     ),
-    listed("The smallest change that would admit a mix:", design.remedy.map(remedyText)),
-    others.length > 0 && paragraph("hint", others.join(" ")),
+    listed("What would admit a mix:", remedies(design)),
+    others.length > 0 && paragraph("", others.join(" ")),
   ];
 }
 
 function unpriced(errors) {
+  if (!errors.length) return null;
   const names = errors.map(({ field }) => field.split(".")[1]).filter(Boolean);
   const instead = state.options.objective === "cost" ? " Until then these are the mixes of least carbon." : "";
   return paragraph("warning", `Costs need a price for ${materials(names) || "each binder"}.${instead}`);

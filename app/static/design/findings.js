@@ -1,10 +1,10 @@
 // Word the rules and findings of a check or a design from their codes and numbers, in the chosen units.
-// One with a code that is not known here is shown as the service wrote it.
+// One with a code that is not known here keeps the service's own words, through `reworded`.
 
 import { described, materialLabel } from "../inputs.js";
 import { state } from "../state.js";
 import { amount, brief, digits, quantity, range, toSi, withUnit } from "../units.js";
-import { assuredMeanName, inSentence } from "../wording.js";
+import { assuredMeanName, inSentence, reworded } from "../wording.js";
 
 const LIMITED = {
   water_cementitious_ratio: "w/cm",
@@ -29,6 +29,7 @@ export function stated(value, unit = "") {
 }
 
 function span({ min, max, unit = "" }) {
+  if ((min ?? max) === undefined) return "as the largest aggregate needs";
   if (min === undefined) return `at most ${stated(max, unit)}`;
   return max === undefined ? `at least ${stated(min, unit)}` : range({ min, max }, unit);
 }
@@ -42,21 +43,19 @@ const isStrength = ({ code }) => ["mean_strength", "other_age_strength"].include
 /** A rule without the mix: what it limits, and to what. */
 export function demand(rule) {
   if (isStrength(rule)) return `${rule.age_days ? `${rule.age_days}-day mean` : "Mean"} ${span(rule)}`;
-  if (!Object.hasOwn(LIMITED, rule.code)) return rule.rule ?? rule.message;
+  if (!Object.hasOwn(LIMITED, rule.code)) return rule.rule ?? reworded(rule.message);
   return [rule.exposure_class, `${LIMITED[rule.code]} ${span(rule)}`].filter(Boolean).join(": ");
 }
 
-/** The mix's own figure for a rule, without its unit. */
-export function standing(rule) {
-  if (rule.value === undefined) return "";
-  return isStrength(rule) ? strengthDigits(rule.value, rule.unit) : brief(rule.value, rule.unit ?? "");
-}
+/** The mix's own figure for a rule, without its unit. Of a strength, it is the probability. */
+export const standing = (rule) =>
+  rule.probability_text ?? (rule.value === undefined ? "" : brief(rule.value, rule.unit ?? ""));
 
 const FINDINGS = {
   outside_data: (finding) => `The ${fieldName(finding)} lies outside the model’s data, ${span(finding)}.`,
   implausible_yield: ({ value }) => `The weights make ${amount(value, "m³")}, too far from a full batch to be trusted.`,
-  suspect_low_result: ({ value }) =>
-    `This very mix gave ${amount(value, "MPa")}. That result was set aside, but it may be a real failure.`,
+  bound: (finding) =>
+    `Your limit on the ${fieldName(finding)} is ${span(finding)}. This mix has ${stated(finding.value, finding.unit)}.`,
   strength_raised: ({ names, value, min, unit }) =>
     `The exposure raises the strength from ${names?.[0] ?? stated(value, unit)} to ${names?.[1] ?? stated(min, unit)}.`,
   deviation_raised: ({ value, min, unit }) =>
@@ -67,9 +66,9 @@ const FINDINGS = {
   mixes_found: (finding, { step, confidence }) =>
     `The trial mixes reach a mean of ${stated(finding.min, finding.unit)} with ${Math.round(100 * confidence)} % ` +
     `confidence. They keep the reference’s water, air and sand share, and lie within ${step.replacement_points} points ` +
-    `of replacement and ${step.binder_percent} % of binder of it or of a tested mix, unless your limits go further.`,
+    `of replacement and ${step.binder_percent} % of binder of it.`,
   no_mix: ({ min, value, unit }, design) =>
-    `No mix within the limits meets the requirement, a mean of ${stated(min, unit)}.` +
+    `No mix meets the requirement, a mean of ${stated(min, unit)} within every limit.` +
     (value === undefined ? "" : ` The best ${inSentence(assuredMeanName(design))} is ${stated(value, unit)}.`),
   unpriced: ({ names }) => `Costs leave out ${materials(names)}, with no price.`,
 };
@@ -77,7 +76,7 @@ const FINDINGS = {
 export function findingText(finding, design) {
   if (Object.hasOwn(FINDINGS, finding.code)) return FINDINGS[finding.code](finding, design);
   const isKnownRule = finding.value !== undefined && (isStrength(finding) || Object.hasOwn(LIMITED, finding.code));
-  if (!isKnownRule) return finding.message;
+  if (!isKnownRule) return reworded(finding.message);
   const has = isStrength(finding) ? "is predicted at" : "has";
   return `${demand(finding)}. This mix ${has} ${stated(finding.value, finding.unit)}.`;
 }
@@ -88,22 +87,9 @@ const hasLimit = ({ min, max }) => (min ?? max) !== undefined;
 
 /** A limit that stands in a design's way. */
 export function obstacleText(obstacle) {
-  if (!hasLimit(obstacle)) return obstacle.message;
+  if (!hasLimit(obstacle)) return reworded(obstacle.message);
   if (Object.hasOwn(WHOSE, obstacle.code)) return `${WHOSE[obstacle.code]} ${fieldName(obstacle)}, ${span(obstacle)}`;
   return demand(obstacle);
-}
-
-/** One part of the smallest change that would admit a mix. */
-export function remedyText(remedy) {
-  const { code, value, unit, min } = remedy;
-  const to = stated(value, unit);
-  if (code === "change_input") return `change the ${fieldName(remedy)} to ${to}`;
-  if (!hasLimit(remedy)) return remedy.message;
-  if (["bound", "practical_step"].includes(code))
-    return `set your ${min === undefined ? "most" : "least"} ${fieldName(remedy)} to ${to}`;
-  return code === "outside_data"
-    ? `test a mix whose ${fieldName(remedy)} is ${to}`
-    : `ease “${demand(remedy)}” to ${to}`;
 }
 
 /** The specification in one line, in the unit that it was given in. */

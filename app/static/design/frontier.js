@@ -1,6 +1,6 @@
 // The least carbon for each strength. A point is loaded by a click, or from the list beneath the chart.
 
-import { clearChart, drawChart, line, marks } from "../chart.js";
+import { drawChart, line, marks } from "../chart.js";
 import { byId, fill, options } from "../dom.js";
 import { amount, digits } from "../units.js";
 import { assuredMeanName } from "../wording.js";
@@ -23,8 +23,8 @@ export function showFrontier({ start, trials, frontier }, design) {
   fill(list, options([["", "Load a mix from the frontier"], ...frontier.map(({ trial }, at) => [at, summary(trial)])]));
   list.selectedIndex = 1 + frontier.findIndex((choice) => choice.loaded);
   list.onchange = () => frontier[list.value]?.load();
-  list.hidden = !frontier.length;
-  if (!frontier.length) return clearChart(frame, "No mix lies within the limits.");
+  byId("frontier").hidden = !frontier.length;
+  if (!frontier.length) return;
 
   const all = [start, ...trials, ...frontier];
   const carbon = all.map(({ trial }) => trial.carbon_kg_co2e_m3);
@@ -40,7 +40,7 @@ export function showFrontier({ start, trials, frontier }, design) {
     datasets: [
       marks("Reference", [point(start)], "ink", { ...clickable, pointStyle: "rectRot", pointRadius: 5.5 }),
       marks("Trial mixes", trials.map(point), "test", { ...clickable, pointRadius: 4 }),
-      marks("Meets", meeting(true), "accent", { ...clickable, pointRadius: 2.5 }),
+      marks("Qualifies", meeting(true), "accent", { ...clickable, pointRadius: 2.5 }),
       marks("Falls short", meeting(false), "error", { ...clickable, pointStyle: "crossRot", pointRadius: 4 }),
       line("Frontier", frontier.map(point), "accent", { borderWidth: 1, pointHitRadius: 0 }),
       line("Required mean", required, "muted", { borderWidth: 1, borderDash: [4, 4] }),

@@ -43,6 +43,10 @@ export function startOptions(schemas) {
         number(`bounds.${name}.${end}`, { label: `${shortLabel}, ${end}.`, unit }, material),
       );
     });
+  const steps = [
+    number("step.replacement_percent", { label: "Step in replacement", unit: "points" }),
+    number("step.binder_percent", { label: "Step in binder", unit: "%" }),
+  ];
   const confidences = CONFIDENCES.map((level) => [level, `${Math.round(100 * level)} %`]);
   fields.objective = new ChoiceField("Objective", Object.entries(OBJECTIVES), setter("objective"));
   fields.confidence = new ChoiceField("Confidence in the mean", confidences, setter("confidence"));
@@ -58,7 +62,7 @@ export function startOptions(schemas) {
   const ticks = boxes.map((box) => element("label", { className: "tick" }, box, materialLabel(box.value)));
   fill(
     byId("option-fields"),
-    fieldset("Search", roots([fields.objective, fields.confidence])),
+    fieldset("Search", roots([fields.objective, fields.confidence, ...steps])),
     fieldset("Additions that the plant has", ticks),
     fieldset("Your limits", roots(bounds)),
     fieldset("Prices, in any currency", roots(perKg("prices", "per kg"))),
@@ -98,7 +102,13 @@ export function showCarbonFactors(factors = {}, errors) {
   placeErrors(within("carbon_factors"), errors);
 }
 
+/** So does the step that a design took. */
+export function showStep({ replacement_points, binder_percent }) {
+  fields["step.replacement_percent"].control.placeholder = replacement_points;
+  fields["step.binder_percent"].control.placeholder = binder_percent;
+}
+
 export function placeOptionErrors(errors) {
   const located = (error) => (`${error.field}.min` in fields ? { ...error, field: `${error.field}.min` } : error);
-  placeErrors(within("bounds", "prices"), errors.map(located));
+  placeErrors(within("bounds", "prices", "step"), errors.map(located));
 }

@@ -6,24 +6,26 @@ import { context, route, sentMix, state } from "../state.js";
 import { digits, large } from "../units.js";
 import { capitalised, errorLines } from "../wording.js";
 import { findingText, specificationText, strengthDigits } from "./findings.js";
-import { placeRequirementErrors, requirement, requirementErrors } from "./requirement.js";
+import { placeRequirementErrors, requirement } from "./requirement.js";
+import { inMegapascals } from "./specification.js";
 
 const STANDING = { true: ["likely", "Met"], false: ["unlikely", "Not met"], null: ["uncertain", "Open"] };
 
-export const verdictWord = (verdict) => element("strong", { className: verdict }, capitalised(verdict));
+const verdictWord = (verdict) => element("strong", { className: verdict }, capitalised(verdict));
 
-export const ruleWord = ({ passed }) => element("b", { className: STANDING[passed][0] }, STANDING[passed][1]);
+export const ruleWord = (passed) => element("b", { className: STANDING[passed][0] }, STANDING[passed][1]);
 
 export function startVerdict() {
   const region = byId("verdict");
   return follow({
+    views: ["design"],
     regions: [region],
     ask: () => requirement() && [[route("check"), { mix: sentMix(), ...requirement(), ...context() }]],
     also: () => [state.requirement],
     show({ answer: [check] = [], problem }) {
       placeRequirementErrors(problem?.errors ?? []);
       const prompt = paragraph("hint", "Enter a strength to get a verdict on this mix, and trial mixes that meet it.");
-      fill(region, check ? verdict(check) : problem ? errorLines(requirementErrors(problem.errors), problem) : prompt);
+      fill(region, check ? verdict(check) : problem ? errorLines(inMegapascals(problem.errors), problem) : prompt);
     },
   });
 }
@@ -32,12 +34,11 @@ function verdict(check) {
   const { required_mean, unit } = check.requirement;
   const figures = [
     figure("This mix", verdictWord(check.verdict)),
-    figure("Probability", check.probability_text),
     figure("Required mean", large(strengthDigits(required_mean, unit), "MPa")),
     figure("Predicted mean", large(digits(check.predicted_mean_mpa, "MPa"), "MPa")),
   ];
   const rules = check.rules.map((rule) => [
-    ruleWord(rule),
+    ruleWord(rule.passed),
     element("span", {}, findingText(rule), rule.probability_text && ` The probability is ${rule.probability_text}.`),
   ]);
   return [

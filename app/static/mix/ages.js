@@ -18,6 +18,7 @@ export function startAges() {
     byId("ages").hidden = !knowsAges();
   });
   follow({
+    views: ["predict"],
     regions: [region],
     ask: () =>
       knowsAges() && state.secondAgeDays !== undefined

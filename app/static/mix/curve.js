@@ -1,6 +1,6 @@
 // Draw a sweep: the median, its interval as a band, this mix, the plant's tests, and a strength to reach.
 
-import { colour, drawChart, extent, line, marks } from "../chart.js";
+import { band, drawChart, extent, level, line, marks, upright } from "../chart.js";
 import { AGE, described, inBothForms, inputs } from "../inputs.js";
 import { suspectMarks, trustedMarks } from "../plant/marks.js";
 import { specimen, state } from "../state.js";
@@ -41,7 +41,6 @@ export function drawCurve(frame, sweep, untested, reviews = []) {
   const [min, max] = extent([here, ...medians, ...tests].map((point) => point.x));
   const extrapolated = ({ p0, p1 }) => (p0.raw.inRange && p1.raw.inRange ? undefined : [4, 4]);
   const outline = { borderWidth: 1, borderDash: [2, 3] };
-  const band = { borderWidth: 0, backgroundColor: colour("band"), pointStyle: "rect" };
   const alike = (similar) => trusted.filter((test) => test.similar === similar);
   const suspects = tests.filter((test) => test.suspect);
 
@@ -49,7 +48,7 @@ export function drawCurve(frame, sweep, untested, reviews = []) {
     description: `Strength against ${inSentence(label)}. ${[medians[0], here, medians.at(-1)]
       .map((point) => point?.caption[0])
       .join("; ")}.`,
-    x: { label, unit, min, max, logTicks: vary === AGE && TEST_AGES_DAYS },
+    x: { label, unit, min, max, ...(vary === AGE && { ticks: TEST_AGES_DAYS, isLogarithmic: true }) },
     y: { label: `${capitalised(specimen())} strength`, unit: "MPa", min: 0, max: topMpa },
     datasets: [
       marks("This mix", [here], "ink", { pointStyle: "rectRot", pointRadius: 5.5, pointHoverRadius: 6 }),
@@ -60,8 +59,7 @@ export function drawCurve(frame, sweep, untested, reviews = []) {
       line(medians.every((point) => point.inRange) ? "Median" : "Median, dashed outside the data", medians, "accent", {
         segment: { borderDash: extrapolated },
       }),
-      line(intervalName(reference.prediction), edge(sweep, "upper_mpa"), "band", { ...band, fill: "+1" }),
-      line("", edge(sweep, "lower_mpa"), "band", band),
+      ...band(intervalName(reference.prediction), edge(sweep, "upper_mpa"), edge(sweep, "lower_mpa")),
       line("Without tests", edge(untested, "upper_mpa"), "muted", outline),
       line("", edge(untested, "lower_mpa"), "muted", outline),
     ],
@@ -70,14 +68,9 @@ export function drawCurve(frame, sweep, untested, reviews = []) {
 
 /** A level line at the target, and a drop to the axis at each age that reaches it. */
 function targetLine({ target_mpa: y, median_age_days, lower_bound_age_days }, min, max) {
-  const drop = (name, x, borderDash) =>
-    line(name, x === null ? [] : [0, y].map((level) => ({ x, y: level, caption: `${name}: ${x} days` })), "warning", {
-      borderWidth: 1.5,
-      borderDash,
-    });
-  const level = [min, max].map((x) => ({ x, y }));
+  const drop = (name, x, borderDash) => upright(name, x, x === null ? [] : [0, y], { borderDash });
   return [
-    line(quantity(y, "MPa"), level, "warning", { borderWidth: 1 }),
+    level(quantity(y, "MPa"), y, { min, max }, "warning"),
     drop("Typical", median_age_days, [3, 2]),
     drop("Cautious", lower_bound_age_days, []),
   ];

@@ -1,7 +1,8 @@
 // The mix's fields, and what the mix works out as in the other form.
 
 import { button, byId, fill, options } from "../dom.js";
-import { ChoiceField, DerivedField, NumberField, placeErrors, roots, TextField } from "../fields.js";
+import { DerivedField, inputField, placeErrors, roots } from "../fields.js";
+import { inOtherForm, tracesIn } from "../forms.js";
 import {
   additionsOf,
   blank,
@@ -17,14 +18,14 @@ import {
   OTHER_FORM,
 } from "../inputs.js";
 import { derived, editMix, exampleOf, loadReference, state, subscribe, update, watch } from "../state.js";
-import { quantity, range } from "../units.js";
+import { brief, quantity, range } from "../units.js";
 import { inSentence, isGrave, warningText } from "../wording.js";
-import { blamed } from "./blame.js";
-import { changeForm } from "./conversion.js";
+import { blamed, fieldsBehind } from "./blame.js";
 
 const TUCKED_AWAY = ["air_percent", "cement_type", "cement_strength_class"];
 
 let entered, workedOut;
+let lastChange; // `{from, to}`, the mix before and after the latest change of form
 
 export function startForm() {
   byId("mix-name").oninput = (event) => update({ name: event.target.value });
@@ -32,16 +33,19 @@ export function startForm() {
   byId("to-reference").onclick = () => leaveProposal(loadReference);
   byId("rebase").onclick = () => leaveProposal(() => update({ reference: null, name: ownName() }));
   const example = (model) =>
-    Object.assign(
-      button(model.material, () => update({ ...exampleOf(model), family: null })),
-      {
-        className: "link",
-        ariaLabel: `Example with ${inSentence(model.material)}`,
-      },
-    );
+    button(model.material, () => update(exampleOf(model)), {
+      className: "link",
+      ariaLabel: `Example with ${inSentence(model.material)}`,
+    });
   fill(byId("examples"), "Examples:", models.map(example));
   watch(() => [formOf(state.mix), materialsIn(state.mix).join()], build);
   subscribe(show);
+}
+
+/** Changing straight back restores the numbers that were typed, even where they could not be converted. */
+function changeForm() {
+  lastChange = { from: state.mix, to: lastChange?.to === state.mix ? lastChange.from : inOtherForm(state.mix) };
+  update({ mix: lastChange.to });
 }
 
 /** The page's name for a proposal would stand beside the next proposal of that name. */
@@ -70,8 +74,10 @@ function build() {
     inputsOf(each).filter(({ material }) => !material || materialsIn(state.mix).includes(material));
   entered = Object.fromEntries(fieldsOf(form).map((input) => [input.name, fieldFor(input)]));
   const others = fieldsOf(OTHER_FORM[form]).filter((input) => input.form);
-  const names = [...others.map(({ name }) => name), "binder_kg_m3", "volume_m3"];
+  const names = [...others.map(({ name }) => name), "binder_kg_m3", "replacement_percent", "volume_m3"];
   workedOut = Object.fromEntries(names.map((name) => [name, new DerivedField(described(name))]));
+
+  for (const [name, field] of Object.entries(entered)) field.root.dataset.name = name;
 
   const shown = Object.keys(entered).filter((name) => !TUCKED_AWAY.includes(name));
   const water = shown.indexOf("water_kg_m3");
@@ -87,11 +93,8 @@ function build() {
 }
 
 function fieldFor(input) {
-  const { name, label, choices, material } = input;
-  const edit = (value) => editMix({ ...state.mix, [name]: value });
-  if (typeof choices?.[0] === "string") return new TextField(input, edit);
-  if (choices) return new ChoiceField(label, [[undefined, "Unknown"], ...choices.map((each) => [each, each])], edit);
-  const field = new NumberField({ ...input, blank: blank(input) }, edit);
+  const { name, material } = input;
+  const field = inputField(input, blank(input), (value) => editMix({ ...state.mix, [name]: value }));
   if (!material) return field;
   const remove = button("×", () => {
     editMix(Object.fromEntries(Object.entries(state.mix).filter(([other]) => other !== name)));
@@ -104,14 +107,8 @@ function fieldFor(input) {
 
 function show() {
   const { mix, name, reference } = state;
-  const { ranges, unused_inputs } = derived.model;
   if (byId("mix-name").value !== name) byId("mix-name").value = name;
   for (const [field, control] of Object.entries(entered)) control.show(mix[field]);
-  for (const [field, { hint, unit }] of Object.entries({ ...entered, ...workedOut })) {
-    const limits = field in ranges.trained && !inputNamed(field)?.choices && ranges.effective[field];
-    const unused = field in entered && unused_inputs.includes(field) && "unused by the model";
-    hint.textContent = [limits && range(limits, unit), unused].filter(Boolean).join(", ");
-  }
   const air = typeof mix.air_percent === "number" && `${quantity(mix.air_percent, "%")} air`;
   const cement = [mix.cement_type ?? inputNamed("cement_type").default, mix.cement_strength_class].join(" ").trim();
   byId("tucked-values").textContent = [air, cement].filter(Boolean).join(", ");
@@ -124,11 +121,35 @@ export function showAtFields(assessed, errors) {
   const values = assessed ? inBothForms(assessed) : {};
   for (const [name, field] of Object.entries(workedOut)) field.show(assessed && (values[name] ?? 0));
   const fields = { ...entered, ...workedOut };
+  const { ranges } = derived.model;
+  const { unused_inputs } = assessed?.prediction.model ?? derived.model;
+  for (const [name, { hint, unit }] of Object.entries(fields)) {
+    const limits = name in ranges.trained && !inputNamed(name)?.choices && ranges.effective[name];
+    const unused = name in entered && unused_inputs.includes(name) && "unused by the model";
+    hint.textContent = [limits && range(limits, unit), unused].filter(Boolean).join(", ");
+  }
   const located = blamed(errors, Boolean(assessed));
   placeErrors(Object.fromEntries(Object.entries(fields).map(([name, field]) => [`mix.${name}`, field])), located);
-  // Reversed, so that where a field has two warnings the first and gravest stays.
-  for (const warning of assessed?.prediction.warnings.toReversed() ?? []) {
-    fields[warning.field]?.say(isGrave(warning) ? "warning" : "hint", warningText(warning));
-  }
+  if (assessed) showWarnings(fields, assessed.prediction.warnings);
   return located;
+}
+
+/** A field shows all of its warnings, in the tone of the gravest. */
+function showWarnings(fields, warnings) {
+  const remarks = warnings.flatMap((warning) => {
+    const [name, text, grave] = [warning.field, warningText(warning), isGrave(warning)];
+    const behind = grave && !(name in entered) ? fieldsBehind(name) : [];
+    return [
+      { name, text, grave },
+      ...behind.map((each) => ({ name: each, text: `${described(name)?.label}: ${text}`, grave })),
+    ];
+  });
+  for (const { name } of tracesIn(state.mix)) {
+    const [share, meant] = [1, 100].map((times) => brief(times * state.mix[name], "", 2));
+    remarks.push({ name, text: `Taken as ${share} %, not ${meant} %.`, grave: true });
+  }
+  for (const [name, own] of Map.groupBy(remarks, (remark) => remark.name)) {
+    const gravestFirst = own.toSorted((one, other) => other.grave - one.grave);
+    fields[name]?.say(gravestFirst[0].grave ? "warning" : "hint", gravestFirst.map(({ text }) => text).join(" "));
+  }
 }

@@ -11,7 +11,7 @@ import { showReadout } from "./readout.js";
 export const knowsAges = () => derived.model.sweep_fields.includes(AGE);
 
 /** A sweep that is sent for its assessment of the mix: both forms, the carbon and the yield. */
-export const oneSweep = (mix) =>
+const oneSweep = (mix) =>
   knowsAges() ? { mix, vary: AGE, values: [inputNamed(AGE).default] } : { mix, vary: derived.model.sweep_fields[0] };
 
 /** With plant tests, a second sweep without them shows what they changed. */
@@ -22,10 +22,11 @@ export function sweeps(fields) {
 
 export function startPrediction() {
   return follow({
+    views: ["predict", "design", "temperature"],
     foremost: true,
     regions: [byId("readout"), byId("derived-fields")],
     ask: () => sweeps(oneSweep(sentMix())),
-    also: () => [state.mix, plant()?.name],
+    also: () => [state.mix, state.name, derived.plant],
     show({ answer: [sweep, untested] = [], problem }) {
       const assessed = sweep?.reference;
       showCarbonFactors(sweep?.carbon_factors, problem?.errors ?? []);

@@ -2,7 +2,7 @@
 
 import { button } from "../dom.js";
 import { blank, formOf, inputsOf } from "../inputs.js";
-import { state } from "../state.js";
+import { loadProposal, state } from "../state.js";
 
 /** Whether the form holds this assessed mix, in either form. */
 export function isLoaded(assessed) {
@@ -17,8 +17,11 @@ export function isLoaded(assessed) {
   });
 }
 
+/** Put an assessed mix in the form, as weights or as ratios, whichever the form has. */
+export const loadAssessed = (name, assessed) => loadProposal(name, assessed[formOf(state.mix)]);
+
 export const loadButton = ({ name, loaded, load }) =>
-  Object.assign(button(loaded ? "Loaded" : "Load", load), {
+  button(loaded ? "Loaded" : "Load", load, {
     id: `load-${name.replaceAll(" ", "-")}`,
     ariaLabel: `${loaded ? "Loaded" : "Load"} ${name}`,
     className: loaded ? "small primary" : "small",

@@ -3,7 +3,11 @@
 import { button, byId, fill, paragraph } from "../dom.js";
 import { specimen, state } from "../state.js";
 import { brief, digits, interval, large, withUnit } from "../units.js";
-import { cautions, errorLines, intervalName, testsInUse } from "../wording.js";
+import { linkTo, openView } from "../views.js";
+import { cautions, errorLines, intervalName, modelInUse, testsInUse, unweighedResults } from "../wording.js";
+
+// By the first part of an error's path, the view that has its field.
+const VIEW_OF = { mix: null, specimen: null, carbon_factors: "design", plant_tests: "results" };
 
 /** `untested` is the same mix without plant tests. */
 export function showReadout({ assessed, untested, problem, errors }) {
@@ -21,26 +25,30 @@ export function showReadout({ assessed, untested, problem, errors }) {
   byId("interval-label").textContent = assessed ? `${intervalName(prediction)} for one test` : "Interval";
   const warnings = assessed ? cautions(prediction).map((text) => paragraph("warning", text)) : [];
   byId("readout").classList.toggle("doubtful", warnings.length > 0);
-  fill(byId("standing"), assessed ? [warnings, basis(untested)] : refusal(errors, problem));
+  fill(byId("standing"), assessed ? [warnings, basis(untested), designsWanted()] : refusal(errors, problem));
 }
+
+export const designsWanted = () =>
+  unweighedResults() && paragraph("hint", unweighedResults(), linkTo("production", "Give the designs"));
 
 function basis(untested) {
   const text = untested
-    ? `Corrected by ${testsInUse()}. Without them the interval is ` +
+    ? `corrected by ${testsInUse()}. Without them the interval is ` +
       `${withUnit(interval(untested.prediction.interval), "MPa")}.`
-    : "From published data alone, with no plant tests.";
-  return paragraph("hint", text, " The lower end is not a characteristic strength.");
+    : "from published data alone.";
+  const whose = state.name ? `“${state.name}”, by` : "By";
+  return paragraph("hint", `${whose} ${modelInUse()}, ${text} The lower end is not a characteristic strength.`);
 }
 
-/** The marked field may be far off on a phone, so the first fault is spelt out here too. */
+/** The marked field may be far off, or in another view, so the first fault is spelt out here too. */
 function refusal(errors, problem) {
-  const marked = () => document.querySelector("[aria-invalid=true]");
-  const show = Object.assign(
-    button("Go to the field", () => marked()?.focus()),
-    { className: "link" },
-  );
+  const view = VIEW_OF[errors[0].field.split(".")[0]];
+  const goToField = () => {
+    if (view) openView(view);
+    setTimeout(() => [...document.querySelectorAll("[aria-invalid=true]")].find((each) => each.offsetParent)?.focus());
+  };
   return [
     errorLines(errors.slice(0, 1), problem),
-    /^(specimen|(mix|carbon_factors|plant_tests)\.)/.test(errors[0].field) && show,
+    view !== undefined && button("Go to the field", goToField, { className: "link" }),
   ];
 }

@@ -24,6 +24,7 @@ function followAge(tests) {
   region.before(field.root);
   subscribe(() => field.show(state.targetMpa));
   follow({
+    views: ["predict"],
     regions: [frame, region],
     ask: () => (knowsAges() ? sweeps({ mix: sentMix(), vary: AGE, target_mpa: state.targetMpa }) : null),
     also: () => [tests()],
@@ -65,6 +66,7 @@ function followInput(tests) {
     },
   );
   follow({
+    views: ["predict"],
     regions: [frame],
     ask: () => sweeps({ mix: sentMix(), vary: select.value }),
     also: () => [tests()],

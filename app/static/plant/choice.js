@@ -2,22 +2,32 @@
 
 import { Encoded } from "../api.js";
 import { byId, element, fill, options } from "../dom.js";
+import { asSent } from "../forms.js";
+import { hasMix } from "../inputs.js";
 import { derived, state, update, watch } from "../state.js";
 import { counted } from "../wording.js";
+import { keyOf, liveRows } from "./changes.js";
 import * as ledger from "./ledger.js";
+
+const NEEDED = ["water_kg_m3", "fine_aggregate_kg_m3", "coarse_aggregate_kg_m3"];
 
 export const SPECIMENS = Object.entries({ cylinder: "Cylinders", cube: "Cubes" });
 
 /** The chosen plant, if it is one of this browser's. */
 export const ownPlant = () => (derived.plant?.id ? derived.plant : null);
 
-export const changePlant = (change) => ledger.change(ownPlant().id, change);
-
 export function newPlant() {
   const names = new Set([...ledger.plants.values()].map(({ record }) => record.name));
   let name = "My plant";
   for (let number = 2; names.has(name); number++) name = `My plant ${number}`;
   update({ chosenPlant: { id: ledger.create(name) } });
+}
+
+/** Change the chosen plant, or a new one if none of this browser's is chosen. Returns the change. */
+export function changePlant(change) {
+  if (!ownPlant()) newPlant();
+  ledger.change(ownPlant().id, change);
+  return change;
 }
 
 export function startChoice(served) {
@@ -44,29 +54,53 @@ function servedPlant(listed) {
   const { name, tests, specimen } = listed;
   const asked = listed.state === "ready" && !specimen;
   const said = asked ? state.servedSpecimens[name] : specimen;
-  return { ...listed, served: true, asked, specimen: said, count: tests, request: { plant: name } };
+  return {
+    ...listed,
+    served: true,
+    asked,
+    specimen: said,
+    count: tests,
+    request: { plant: name },
+    register: { plant: name },
+  };
 }
 
 const texts = new WeakMap();
 
-/** Made once for each test, so an edit costs one row. Its label is left out: it would only slow each request. */
+/** Made once for each test, so an edit costs one row. */
 function jsonOf({ test }) {
-  if (!texts.has(test)) texts.set(test, JSON.stringify({ ...test, id: undefined }));
+  if (!texts.has(test)) texts.set(test, JSON.stringify(hasMix(test) ? asSent(test) : test));
   return texts.get(test);
 }
 
-/** `used` lines up with the tests in `request`. */
+export const isInUse = (row) => !row.left_out && row.test.strength_mpa !== null;
+
 function keptPlant(id, record) {
-  const { rows, used, request } = derived.plant ?? {};
-  if (rows === record.rows) return { ...record, id, used, count: used.length, request };
-  const now = record.rows.filter((row) => !row.left_out);
-  return {
-    ...record,
-    id,
-    used: now,
-    count: now.length,
-    request: now.length ? { plant_tests: new Encoded(now.map(jsonOf)) } : null,
-  };
+  const { rows, codes, live, judged, used, designs, count, register, request } = derived.plant ?? {};
+  const isUnchanged = rows === record.rows && codes === record.codes;
+  const results = isUnchanged ? { live, judged, used, designs, count, register, request } : resultsOf(record);
+  return { ...record, id, ...results };
+}
+
+/**
+ * The report judges every row in `judged`, and `register` is that part of its request. A prediction can be
+ * corrected only by those whose weights are known: they are `used`, and `request` holds them.
+ */
+function resultsOf(record) {
+  const live = liveRows(record);
+  const designs = record.codes.filter(({ design }) => design).map(({ mix_code, design }) => ({ ...design, mix_code }));
+  const designed = new Set(designs.map(({ mix_code }) => keyOf(mix_code)));
+  const isWeighed = ({ test }) =>
+    test.mix_code === undefined ||
+    designed.has(keyOf(test.mix_code)) ||
+    (hasMix(test) && NEEDED.every((name) => name in test));
+  const judged = live.filter(isInUse);
+  const used = judged.filter(isWeighed);
+  const mix_designs = designs.length ? new Encoded(designs.map((design) => JSON.stringify(design))) : undefined;
+  const sending = (rows) => (rows.length ? { plant_tests: new Encoded(rows.map(jsonOf)), mix_designs } : null);
+  const register = sending(judged);
+  const request = used.length === judged.length ? register : sending(used);
+  return { live, judged, used, designs, count: used.length, register, request };
 }
 
 function list(served) {
@@ -74,7 +108,7 @@ function list(served) {
   const group = (label, choices) => choices.length > 0 && element("optgroup", { label }, choices);
   const option = (text, chosen, settings) => Object.assign(new Option(text, JSON.stringify(chosen)), settings);
   const kept = [...ledger.plants].map(([id, { record }]) =>
-    option(`${record.name} (${counted(record.rows.length, "result")})`, { id }),
+    option(`${record.name} (${counted(liveRows(record).length, "result")})`, { id }),
   );
   const unreadable = [...ledger.newer.values()].map((name) =>
     option(`${name} (saved by a newer release)`, null, { disabled: true }),

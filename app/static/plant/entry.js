@@ -3,9 +3,16 @@
 import { byId, fill, paragraph } from "../dom.js";
 import { NumberField, roots, TextField } from "../fields.js";
 import { AGE, described, formOf } from "../inputs.js";
-import { specimen, state, subscribe } from "../state.js";
-import { newPlant, ownPlant } from "./choice.js";
-import { addTests } from "./intake.js";
+import { derived, specimen, state, subscribe, watch } from "../state.js";
+import { linkTo } from "../views.js";
+import { resultText } from "../wording.js";
+import { newRows } from "./changes.js";
+import { changePlant, ownPlant } from "./choice.js";
+import { isYetToCome, readDate } from "./dates.js";
+import { showRow } from "./grid.js";
+import { sayDone } from "./undo.js";
+
+const say = (...lines) => fill(byId("entry-message"), lines);
 
 /** `prediction` gives the outcome for the mix in the form. */
 export function startEntry(prediction) {
@@ -13,7 +20,7 @@ export function startEntry(prediction) {
   const setter = (name) => (value) => (entered[name] = value);
   const fields = {
     id: new TextField(described("id"), setter("id")),
-    cast_on: new TextField({ ...described("cast_on"), type: "date" }, setter("cast_on")),
+    cast_on: new TextField(described("cast_on"), setter("cast_on")),
     [AGE]: new NumberField({ label: "Tested at", unit: "days" }, setter(AGE)),
     strength_mpa: new NumberField({ label: "Result", unit: "MPa" }, setter("strength_mpa")),
   };
@@ -24,11 +31,10 @@ export function startEntry(prediction) {
     fields[AGE].control.placeholder = state.mix[AGE] ?? "";
     byId("entry-add").textContent = `Add this ${specimen()} result`;
   });
+  watch(() => [derived.plant?.id], say);
 
-  byId("entry").onsubmit = (event) => {
-    event.preventDefault();
-    const say = (line) => fill(byId("plant-messages"), line);
-    const { id = state.name || undefined, cast_on, age_days = state.mix[AGE], strength_mpa } = entered;
+  function add(cast_on) {
+    const { id = state.name || undefined, age_days = state.mix[AGE], strength_mpa } = entered;
     const numbers = { [AGE]: age_days, strength_mpa };
     const lacking = Object.keys(numbers).filter((name) => typeof numbers[name] !== "number");
     for (const name of Object.keys(numbers)) fields[name].say();
@@ -38,10 +44,18 @@ export function startEntry(prediction) {
     const assessed = prediction()?.answer?.[0].reference;
     if (!assessed) return say(paragraph("error", "Nothing has been added, since the mix has no prediction."));
     // The table keeps to the form that it has.
-    const mix = assessed[formOf(ownPlant()?.rows[0]?.test ?? state.mix)];
-    const tested = specimen();
-    if (!ownPlant()) newPlant();
+    const test = { ...assessed[formOf(ownPlant()?.live[0]?.test ?? state.mix)], id, cast_on, ...numbers };
     entered.strength_mpa = undefined;
-    say(addTests([{ ...mix, id, cast_on, ...numbers }], tested));
+    const change = changePlant({ add: newRows([{ test }]), specimen: specimen(), what: `adding ${resultText(test)}` });
+    showRow(change.add[0].key);
+    const doubt = isYetToCome(test) ? " Its casting date is yet to come." : "";
+    const text = `Added to “${ownPlant().name}”: ${resultText(test)}.${doubt}`;
+    sayDone(byId("entry-message"), text, change, linkTo("results"));
+  }
+
+  byId("entry").onsubmit = (event) => {
+    event.preventDefault();
+    if (entered.cast_on) readDate(entered.cast_on, say, add);
+    else add();
   };
 }

@@ -1,16 +1,22 @@
 // A plant's results as a table. One page of rows is drawn, however long the history.
 
 import { byId, element, fill, table } from "../dom.js";
-import { AGE, blank, described, formOf, inputs } from "../inputs.js";
+import { AGE, blank, described, formOf, hasMix, inputs } from "../inputs.js";
 import { derived, state, update, watch } from "../state.js";
 import { headed } from "../units.js";
-import { actionsCell, editableCell, predictedCell, readOnlyCell, remarkCell, useCell } from "./cells.js";
+import { actionsCell, editableCell, isUnread, predictedCell, readOnlyCell, remarkCell, useCell } from "./cells.js";
+import { isYetToCome } from "./dates.js";
 
 const PAGE_ROWS = 12;
-const LEADING = ["id", AGE, "strength_mpa"];
+const LABELS = ["batch", "id", "mix_code"];
+const LEADING = ["cast_on", AGE, "strength_mpa"];
+
+const isDoubtful = ({ row, review, errors }) =>
+  errors.length > 0 || review?.suspect || isUnread(row) || isYetToCome(row.test);
+
 const SHOWN = {
   all: () => true,
-  suspect: ({ review }) => review?.suspect,
+  doubtful: isDoubtful,
   left_out: ({ row }) => row.left_out,
 };
 
@@ -22,6 +28,7 @@ const look = (changes) => {
   update();
 };
 
+/** Turn to the page that has this row. */
 export function showRow(key) {
   byId("grid-search").value = "";
   byId("grid-filter").value = "all";
@@ -31,13 +38,19 @@ export function showRow(key) {
 /** `prediction` and `review` give the outcomes of predicting with the tests and of calibrating on them. */
 export function startGrid(prediction, review) {
   byId("grid-search").oninput = byId("grid-filter").onchange = () => look({ page: 0 });
+  byId("grid-doubts").onclick = () => {
+    byId("grid-filter").value = "doubtful";
+    byId("grid-filter").focus();
+    look({ page: 0 });
+  };
   byId("grid-columns").onchange = () => look({});
   byId("grid-previous").onclick = () => look({ page: view.page - 1 });
   byId("grid-next").onclick = () => look({ page: view.page + 1 });
   let pointedAt;
   watch(
-    () => [derived.plant, review(), prediction()?.problem, state.units, view],
+    () => [derived.plant, review(), prediction()?.problem, state.units, state.view, view],
     () => {
+      if (state.view !== "results") return;
       const problem = prediction()?.problem ?? review()?.problem;
       const entries = entriesOf(derived.plant, review()?.answer?.[0].tests, problem?.errors);
       // A refused row stops every prediction, so it is brought into view, once.
@@ -57,10 +70,10 @@ function entriesOf(plant, reviews = [], errors = []) {
     .map((error) => [error, ...error.field.split(".")])
     .filter(([, first]) => first === "plant_tests");
   const byIndex = Map.groupBy(ofTests, ([, , index]) => Number(index));
-  let index = -1;
-  return (plant?.rows ?? []).map((row, at) => {
-    if (row.left_out) return { row, number: at + 1, errors: [] };
-    const own = byIndex.get(++index)?.map(([error, , , field]) => ({ ...error, field })) ?? [];
+  const indexOf = new Map(plant?.used.map((row, index) => [row, index]));
+  return (plant?.live ?? []).map((row, at) => {
+    const index = indexOf.get(row);
+    const own = byIndex.get(index)?.map(([error, , , field]) => ({ ...error, field })) ?? [];
     return { row, number: at + 1, review: reviews[index], errors: own };
   });
 }
@@ -68,7 +81,12 @@ function entriesOf(plant, reviews = [], errors = []) {
 function draw(entries) {
   const sought = byId("grid-search").value.trim().toLowerCase();
   const isSought = ({ row: { test } }) =>
-    !sought || `${test.id ?? ""} ${test.cast_on ?? ""}`.toLowerCase().includes(sought);
+    !sought ||
+    [...LABELS, "cast_on"]
+      .map((name) => test[name])
+      .join(" ")
+      .toLowerCase()
+      .includes(sought);
   const matching = entries.filter(SHOWN[byId("grid-filter").value]).filter(isSought);
   const wanted = matching.findIndex(({ row }) => row.key === view.wanted);
   const lastPage = Math.max(Math.ceil(matching.length / PAGE_ROWS) - 1, 0);
@@ -79,40 +97,43 @@ function draw(entries) {
   const first = view.page * PAGE_ROWS;
   const page = matching.slice(first, first + PAGE_ROWS);
 
-  const columns = columnsOf(derived.plant);
+  const columns = columnsOf(entries.map(({ row }) => row));
   const layout = JSON.stringify([columns.map(([heading]) => heading), page.map(({ row }) => row.key)]);
   if (layout !== drawn.layout) drawn = { layout, rows: build(columns, page.length) };
   page.forEach((entry, at) => {
     const { tr, cells } = drawn.rows[at];
     tr.firstChild.textContent = entry.number;
-    tr.className = entry.errors.length || entry.review?.suspect ? "suspect" : entry.row.left_out ? "left-out" : "";
+    tr.className = entry.row.left_out ? "left-out" : isDoubtful(entry) ? "suspect" : "";
     for (const cell of cells) cell.show(entry);
   });
   const total = matching.length.toLocaleString("en");
   byId("grid-place").textContent = page.length ? `${first + 1}–${first + page.length} of ${total}` : "None";
+  const doubtful = entries.filter(isDoubtful).length;
+  byId("grid-doubts").hidden = !doubtful || byId("grid-filter").value === "doubtful";
+  byId("grid-doubts").textContent = `${doubtful.toLocaleString("en")} to check`;
   byId("grid-previous").disabled = view.page === 0;
   byId("grid-next").disabled = view.page === lastPage;
   byId("grid-columns").parentNode.hidden = Boolean(derived.plant?.served);
 }
 
 /** Each is `[heading, newCell]`. */
-function columnsOf(plant) {
+function columnsOf(rows) {
   const column = (newCell) => (name) => [headed(described(name).label, described(name).unit), () => newCell(name)];
+  const showsAll = byId("grid-columns").checked && !derived.plant?.served;
+  const labels = LABELS.filter((name) => showsAll || rows.some(({ test }) => test[name] !== undefined));
+  const leading = [...(labels.length ? labels : ["id"]), ...LEADING];
   const judged = [
     [headed("Predicted", "MPa"), predictedCell],
     ["Remark", remarkCell],
   ];
-  if (plant?.served) {
-    return [
-      ...LEADING.map(column(readOnlyCell)),
-      ...judged,
-      ...["cast_on", "water_binder_ratio", "replacement_percent"].map(column(readOnlyCell)),
-    ];
+  if (derived.plant?.served) {
+    const ratios = ["water_binder_ratio", "replacement_percent"];
+    return [...leading.map(column(readOnlyCell)), ...judged, ...ratios.map(column(readOnlyCell))];
   }
-  const others = ["cast_on", ...mixColumns(plant?.rows ?? []).filter((name) => name !== AGE)];
+  const others = mixColumns(rows, showsAll).filter((name) => name !== AGE);
   return [
     ["Use", useCell],
-    ...LEADING.map(column(editableCell)),
+    ...leading.map(column(editableCell)),
     ...judged,
     ...others.map(column(editableCell)),
     ["Actions", actionsCell],
@@ -120,12 +141,10 @@ function columnsOf(plant) {
 }
 
 /** Unless all are asked for, those in which some row has more than the default. */
-function mixColumns(rows) {
-  const isOfAForm = ({ form }) => !form || rows.some(({ test }) => formOf(test) === form);
+function mixColumns(rows, showsAll) {
+  const isOfAForm = ({ form }) => !form || rows.some(({ test }) => hasMix(test) && formOf(test) === form);
   const tells = (input, usual = blank(input)) => rows.some(({ test }) => (test[input.name] ?? usual) !== usual);
-  return inputs
-    .filter((input) => (byId("grid-columns").checked ? isOfAForm(input) : tells(input)))
-    .map(({ name }) => name);
+  return inputs.filter((input) => (showsAll ? isOfAForm(input) : tells(input))).map(({ name }) => name);
 }
 
 function build(columns, count) {

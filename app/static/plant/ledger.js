@@ -1,9 +1,9 @@
 // The plants kept in this browser. A change shows at once, and is then made to the stored record in one transaction.
 
+import { currentPlant, VERSION } from "../formats.js";
 import * as stored from "../vendor/idb-keyval.js";
 import { applied, inverse, newKey } from "./changes.js";
 
-const VERSION = 1;
 // Storing a long record takes a while, so the new strength goes first. Leaving the page saves at once.
 const LONG_ROWS = 1000;
 const LONG_DELAY_MS = 250;
@@ -71,7 +71,8 @@ function adopt(id, saved) {
 
 /** A plant that the browser has dropped from its storage stays here, and its next change saves it again. */
 async function read() {
-  for (const [id, saved] of await stored.entries(store)) {
+  for (const [id, kept] of await stored.entries(store)) {
+    const saved = currentPlant(kept);
     if (saved.version !== VERSION) {
       if (!plants.get(id)?.pending.length) forget(id);
       newer.set(id, String(saved.name));
@@ -84,10 +85,10 @@ async function write(id, plant) {
   let saved, merged;
   await stored.update(
     id,
-    (found = plant.saved) => {
-      if (found.version !== VERSION) throw new NewerRecord();
-      merged = found.revision !== plant.saved.revision;
-      return (saved = { ...changes.reduce(applied, merged ? found : plant.saved), revision: newKey() });
+    (kept = plant.saved) => {
+      if (kept.version > VERSION) throw new NewerRecord();
+      merged = kept.revision !== plant.saved.revision;
+      return (saved = { ...changes.reduce(applied, merged ? currentPlant(kept) : plant.saved), revision: newKey() });
     },
     store,
   );
@@ -111,8 +112,8 @@ export const save = () =>
 /** Returns its id. */
 export function create(name) {
   const id = newKey();
-  adopt(id, { version: VERSION, revision: id, name, specimen: null, rows: [] });
-  make(plants.get(id), { kind: "set", to: { name } });
+  adopt(id, { version: VERSION, revision: id, name, specimen: null, rows: [], codes: [] });
+  make(plants.get(id), { plant: { to: { name } } });
   // Asks the browser not to clear it when space is short.
   navigator.storage?.persist?.().catch(() => {});
   return id;
@@ -132,11 +133,13 @@ export function change(id, change) {
   make(plants.get(id), change);
 }
 
-/** Returns the change that was undone. */
-export function undo(id) {
-  const undone = plants.get(id).history.pop();
-  make(plants.get(id), inverse(undone));
-  return undone;
+/** Undo `change`, or else the latest. Returns it, unless it has been undone already. */
+export function undo(id, change = plants.get(id).history.at(-1)) {
+  const { history } = plants.get(id);
+  if (!history.includes(change)) return undefined;
+  history.splice(history.indexOf(change), 1);
+  make(plants.get(id), inverse(change));
+  return change;
 }
 
 export const erase = (ids) =>

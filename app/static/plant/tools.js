@@ -1,13 +1,15 @@
 // Name, undo, export and erase a plant that is kept in this browser, and say whether it is saved.
 
 import { eraseDesk } from "../desk.js";
-import { button, byId, element, fill, options, paragraph } from "../dom.js";
+import { button, byId, element, fill, options } from "../dom.js";
 import { keepKey } from "../key.js";
 import { derived, state, update, watch } from "../state.js";
 import { counted } from "../wording.js";
+import { edit } from "./changes.js";
 import { changePlant, newPlant, ownPlant, SPECIMENS } from "./choice.js";
-import { exportResults } from "./export.js";
+import { exportDesigns, exportResults } from "./export.js";
 import * as ledger from "./ledger.js";
+import { undo } from "./undo.js";
 
 const FAULTS = {
   full: "This browser’s storage is full.",
@@ -16,8 +18,7 @@ const FAULTS = {
 };
 
 export function startTools() {
-  const set = (field, value, what) =>
-    changePlant({ kind: "set", from: { [field]: ownPlant()[field] }, to: { [field]: value }, what });
+  const set = (field, value, what) => changePlant({ plant: edit(ownPlant(), { [field]: value }), what });
   const [name, specimen] = [byId("plant-name"), fill(byId("plant-specimen"), options(SPECIMENS))];
   name.onchange = () =>
     name.value.trim() ? set("name", name.value.trim(), "the new name") : (name.value = ownPlant().name);
@@ -27,10 +28,9 @@ export function startTools() {
     name.focus();
     name.select();
   };
-  byId("plant-undo").onclick = () => {
-    fill(byId("plant-messages"), paragraph("hint", `Undid ${ledger.undo(ownPlant().id).what}.`));
-  };
+  byId("plant-undo").onclick = () => fill(byId("plant-messages"), undo());
   byId("plant-export").onclick = () => exportResults(ownPlant());
+  byId("designs-export").onclick = () => exportDesigns(ownPlant());
   byId("plant-erase").onclick = erasePlant;
   byId("erase-all").onclick = eraseAll;
   watch(() => [derived.plant], showTools);
@@ -42,7 +42,8 @@ function showTools() {
   const latest = ledger.plants.get(own?.id)?.history.at(-1);
   byId("plant-tools").hidden = !own;
   Object.assign(byId("plant-undo"), { disabled: !latest, title: latest ? `Undo ${latest.what}` : "" });
-  byId("plant-export").disabled = byId("plant-specimen").hidden = !own?.rows.length;
+  byId("plant-export").disabled = byId("plant-specimen").hidden = !own?.live.length;
+  byId("designs-export").hidden = !own?.designs.length;
   byId("plant-specimen").value = own?.specimen;
   if (document.activeElement !== byId("plant-name")) byId("plant-name").value = own?.name ?? "";
 }
@@ -75,8 +76,8 @@ function exportUnsaved() {
 const mayErase = (what) => confirm(`Erase ${what} from this browser? This cannot be undone.`);
 
 async function erasePlant() {
-  const { id, name, rows } = ownPlant();
-  if (!mayErase(`“${name}” and its ${counted(rows.length, "result")}`) || !(await ledger.erase([id]))) return;
+  const { id, name, live } = ownPlant();
+  if (!mayErase(`“${name}” and its ${counted(live.length, "result")}`) || !(await ledger.erase([id]))) return;
   update({ chosenPlant: null });
   byId("plant-choice").focus();
 }

@@ -3,8 +3,8 @@
 import { request } from "../api.js";
 import { acceptFiles, button, byId, element, fill, paragraph } from "../dom.js";
 import { follow } from "../follow.js";
-import { context, derived, retry, route, specimen, update } from "../state.js";
-import { counted, inSentence, testsInUse } from "../wording.js";
+import { context, retry, route, specimen, update } from "../state.js";
+import { counted, modelInUse, testsInUse } from "../wording.js";
 import { queryOf, readingNotes, refusalOf } from "./reading.js";
 
 export function startSpreadsheet() {
@@ -18,15 +18,17 @@ export function startSpreadsheet() {
     update();
   }
 
-  acceptFiles(byId("spreadsheet"), byId("sheet-file"), choose);
+  acceptFiles([byId("spreadsheet")], byId("sheet-file"), choose);
   follow({
+    views: ["spreadsheet"],
     regions: [region],
     ask: () => (file ? { choices, path: `${route("predict")}/batch`, ...context() } : null),
-    send({ path, specimen, plant, plant_tests }, signal) {
+    send({ path, specimen, plant, plant_tests, mix_designs }, signal) {
       const [body, query] = [new FormData(), queryOf(answers)];
       body.set("file", file);
       if (specimen) body.set("specimen", specimen);
       if (plant_tests) body.set("plant_tests", plant_tests.blob);
+      if (mix_designs) body.set("mix_designs", mix_designs.blob);
       if (plant) query.set("plant", plant);
       return request(`${path}?${query}`, { body, signal, as: "blob" });
     },
@@ -55,8 +57,8 @@ function results(file, headers, href) {
   const suffix = headers.get("Content-Disposition").match(/(\.\w+)"?$/)[1];
   const download = `${file.name.replace(/\.\w+$/, "")}-predicted${suffix}`;
   const summary =
-    `${file.name}: ${counted(rows - refused, "row")} predicted for ${specimen()}s, by the model for ` +
-    `${inSentence(derived.model.material)}, with ${testsInUse() || "no plant tests"}. ` +
+    `${file.name}: ${counted(rows - refused, "row")} predicted for ${specimen()}s, by ${modelInUse()}, ` +
+    `with ${testsInUse() || "no plant tests"}. ` +
     "Results are in MPa; read the warnings column beside them.";
   return [
     element(
