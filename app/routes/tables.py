@@ -69,8 +69,8 @@ def temperature_log(model: Model, request: Request, body: bytes) -> Response:
         checkpoint()
         readings = zip(read.log.hours[rows].tolist(), read.log.temperature_c[rows].tolist(), strict=True)
         pieces.append(orjson.dumps([{"hours": hours, "temperature_c": each} for hours, each in readings])[1:-1])
-    answer = {"log": orjson.Fragment(b"[%s]" % b",".join(pieces)), "sensors": read.sensors, "cast_at": read.cast_at}
-    return Response(orjson.dumps(answer | {"notes": read.notes}), media_type=JSON)
+    answer = vars(read) | {"log": orjson.Fragment(b"[%s]" % b",".join(pieces))}
+    return Response(orjson.dumps(answer), media_type=JSON)
 
 
 def answer_table(model: Model, metrics: ModelMetrics, request: Request, body: bytes) -> Response:

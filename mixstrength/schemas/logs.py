@@ -1,6 +1,7 @@
 """What was read from a temperature logger's file."""
 
 from datetime import datetime
+from typing import Any
 
 from pydantic import Field
 
@@ -16,3 +17,7 @@ class LoggerTable(Result):
     sensors: list[str] = Field(description="Those that were taken to be in the concrete.")
     cast_at: datetime | None = Field(description="On the logger's clock. Null for a log without dates.")
     notes: list[str] = Field(description="Which columns were read as what. Any that begin `Warning:` come first.")
+    columns: list[dict[str, Any]] = Field(
+        description="As in a question. To change a reading, give its `key` in `column`."
+    )
+    fields: list[dict[str, str]] = Field(description="Each `value` that a column may be given as, with its `label`.")

@@ -378,7 +378,12 @@ def test_only_what_a_spreadsheet_would_run_is_marked_as_text(rows, text, is_form
 @pytest.mark.parametrize(
     ("saved_as", "note", "encoding"),
     [
-        *(("cp1252", "", None), ("cp1252", "Béton prêt", None), ("gb18030", "混凝土试块", None)),
+        *(
+            ("cp1252", "", None),
+            ("cp1252", "Béton prêt", None),
+            ("gb18030", "混凝土试块", None),
+            ("cp949", "콘크리트 공시체", None),
+        ),
         *(("cp1251", "Бетон", "cp1251"), ("cp1250", "Żwir", "windows-1250"), ("utf-8", "Бетон", "cp1251")),
     ],
 )

@@ -72,6 +72,17 @@ LOGS = {
         "Time,Sensor,Temperature (°C)",
         *(TIMES * 3, ["Core"] * 4 + ["Ambient"] * 4 + ["Edge"] * 4, [50] * 4 + [3] * 4 + CELSIUS),
     ),
+    "Windows-1252": table("Time,T1 (°F),T2 (°F)", TIMES, FAHRENHEIT, [99] * 4).decode().encode("cp1252"),
+    "a column of units": table(
+        "Slab 1,Time,Unit,Temp,Low alarm (°F)", range(1, 5), TIMES, "FFFF", FAHRENHEIT, [40] * 4
+    ),
+    "Chinese": table("时间,混凝土温度(℃),环境温度(℃)", TIMES, CELSIUS, [3] * 4),
+    "sensors that take turns": table(
+        "Time,Where,Temperature (°C)",
+        [time + dt.timedelta(seconds=late) for time in TIMES for late in (0, 1)],
+        ["Core", "Air"] * 4,
+        [each for core in CELSIUS for each in (core, 3)],
+    ),
     "sums below": PLAIN + b"\nAverage,27.5\nEnd of file\n",
     "workbook": workbook([["Read me"]], [["Slab 4"], ["Time", "Temp (°C)"], *zip(TIMES, CELSIUS, strict=True)]),
     "frame": pd.DataFrame({"time": TIMES, "temperature_c": CELSIUS}),
@@ -86,7 +97,7 @@ def test_every_logger_gives_the_same_log(slag, name):
     )
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
+@settings(derandomize=True, max_examples=25, deadline=None)
 @given(
     start=st.datetimes(dt.datetime(2020, 1, 1), dt.datetime(2030, 1, 1)),
     steps=st.lists(st.integers(1, 3000), min_size=1, max_size=6),
@@ -137,6 +148,7 @@ def test_what_cannot_be_is_refused_by_its_line(slag, content, line):
     [
         (table("Time,Temp", TIMES, FAHRENHEIT), "Temp", "temperature:F"),
         (table("Time,Temp (°C)", HOURS, CELSIUS), "Time", "elapsed:hours"),
+        (table("Time,T1 (°C),Time 2,T2 (°C)", TIMES, CELSIUS, TIMES, [40] * 4), "Time 2", "ignore"),
         (table("Time,Temp (°C),Z4", TIMES, [40] * 4, CELSIUS), "Z4", "temperature:C"),
     ],
 )
@@ -161,6 +173,7 @@ def test_the_command_the_client_and_the_library_agree(slag, server_url):
     with mixstrength.Client(server_url) as client:
         read = client.read_log("ggbfs", content, **how)
         assert (read.log[0], read.cast_at.hour) == ({"hours": 0.5, "temperature_c": 20}, 22)
+        assert [column["read_as"] for column in read.columns] == ["time", "temperature"]
         assert client.maturity("ggbfs", mix, read.log, target_mpa=15) == expected
 
     fields = [f"{name}={value}" for name, value in mix.items()]

@@ -31,7 +31,8 @@ _HEAD_CHARACTERS, _HEAD_ROWS = 100_000, 60
 _CHUNK_CELLS, _UNSHARED_CELLS = 50_000, 1_000_000
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 # One-byte code pages cannot be told apart by the few accents in a table of numbers, so only one is a candidate.
-_CODE_PAGES = ("cp1252", "cp932", "cp949", "gb18030")
+# Korean is EUC-KR and not Windows' wider cp949, in which °C and °F are letters.
+_CODE_PAGES = ("cp1252", "cp932", "euc-kr", "gb18030")
 _MARKUP = re.compile(r"(?i)\s*(?:<\?xml|<!doctype|<html|<meta|<head|<style|<body|<div|<table|mime-version:)")
 # A spreadsheet runs text that begins with a sign. Dashes alone are no formula, nor is a number with or without a unit.
 _FORMULA = re.compile(

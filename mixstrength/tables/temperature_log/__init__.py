@@ -29,6 +29,8 @@ class LogReadings:
     sensors: list[str]
     cast_at: dt.datetime | None
     notes: list[str]
+    columns: list[dict[str, Any]]  # as a question gives them, so that any reading can be changed
+    fields: list[dict[str, str]]
 
 
 def read_log(
@@ -65,19 +67,22 @@ def read_log(
     if unused := [quoted(column.key) for column in logged.read_as(IGNORE)]:
         logged.notes.append(f"Not used: {listed(unused, _MOST_NAMED)}.")
     notes = sorted(dict.fromkeys(logged.notes), key=lambda note: not note.startswith("Warning:"))
-    return LogReadings(TemperatureLog(hours[rows], coldest_c, logged.lines[rows]), list(sensors), cast_at, notes)
+    log = TemperatureLog(hours[rows], coldest_c, logged.lines[rows])
+    return LogReadings(log, list(sensors), cast_at, notes, **logged.described({}))
 
 
 def _rows_of_each_sensor(logged: LogTable, hours: Floats) -> dict[str, Ints]:
-    """Some loggers write a row for each sensor, with a column that names it. Time then advances only within each."""
+    """Some loggers write a row for each sensor, with a column that names it. They take turns, or follow each other."""
     timed = np.flatnonzero(~np.isnan(hours))
-    if not (np.diff(hours[timed]) > 0).all():
-        for column in (column for column in logged.read_as(IGNORE) if column.may_name_sensors):
-            names, codes = distinct(column.cells[timed])
-            groups = [timed[codes == code] for code in range(len(names))] if len(names) <= _MOST_SENSORS else []
-            if groups and all(len(rows) > 1 and (np.diff(hours[rows]) > 0).all() for rows in groups):
-                column.role = None
-                return dict(zip(names, groups, strict=True))
+    advances = (np.diff(hours[timed]) > 0).all()
+    for column in (column for column in logged.read_as(IGNORE) if column.may_name_sensors):
+        names, codes = distinct(column.cells[timed])
+        take_turns = 2 * np.count_nonzero(np.diff(codes)) > len(codes)
+        groups = [timed[codes == code] for code in range(len(names))] if len(names) <= _MOST_SENSORS else []
+        each_advances = all(len(rows) > 1 and (np.diff(hours[rows]) > 0).all() for rows in groups)
+        if groups and each_advances and (take_turns or not advances):
+            column.role = None
+            return dict(zip(names, groups, strict=True))
     backward = np.zeros(len(hours), bool)
     backward[timed[1:]] = np.diff(hours[timed]) < 0
     logged.refuse(

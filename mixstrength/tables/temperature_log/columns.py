@@ -20,7 +20,7 @@ from mixstrength.tables.structure.source import chosen_sheets, read_source
 from mixstrength.tables.words.cells import Numbers, decimal_mark, distinct, filled, is_number, read_numbers
 from mixstrength.tables.words.lexicon import plain
 from mixstrength.tables.words.tokens import Tokens, tokens_of
-from mixstrength.tables.words.units import CLOCK, DEGREES, unit_in
+from mixstrength.tables.words.units import CLOCK, DEGREES, unit_in, unit_named
 
 TIMESTAMP, ELAPSED, TEMPERATURE, IGNORE = "time", "elapsed", "temperature", "ignore"
 # What a column may be given as: its role, any unit or order of dates, and a label.
@@ -93,8 +93,9 @@ def _role_of(column: Column) -> str | None:
         (column.unit in CLOCK or words.without("temperature").has("time age"), ELAPSED),
         (words.has("date"), TIMESTAMP),
         (column.unit or words.has("id strength") or (words and words.only("sensor") and is_whole), IGNORE),
+        (is_whole and sample[0] in ("0", "1") and (np.diff(np.array(sample, float)) == 1).all(), IGNORE),  # a counter
         (words.has("sensor position concrete temperature"), TEMPERATURE),
-        (words.has("number remark") or (is_whole and (np.diff(np.array(sample, float)) == 1).all()), IGNORE),
+        (words.has("number remark"), IGNORE),
     )
     return next((role for holds, role in rules if holds), None)
 
@@ -149,8 +150,9 @@ class LogTable:
 
     @property
     def degrees(self) -> str | None:
-        """The one unit of temperature that the headers and the lines above them name."""
+        """The one unit of temperature that the headers, the lines above them and any column of units name."""
         units = {column.unit for column in self.columns} | {word.unit for word in tokens_of(self.title)}
+        units |= {unit_named(text) for each in self.read_as(IGNORE) for text in each.sample[:1]}
         units.intersection_update(DEGREES)
         return units.pop() if len(units) == 1 else None
 
@@ -187,18 +189,26 @@ class LogTable:
             answers = " or ".join(f'"{column.key[:120]}={choice}"' for choice in choices)
             sentences.append(f"{quoted(column.key)} {doubt}: give its column as {answers}")
         sentences += [self.dialect.encoding_advice] if self.dialect.encoding_advice else []
-        columns = [
-            {"key": each.key, "header": each.header, "values": [text[:60] for text in each.sample[:_SHOWN_VALUES]]}
-            | {"read_as": None if each in doubts else each.role, "question": doubts.get(each)}
-            | {"choices": list(dict.fromkeys([*(choices if each in doubts else [each.role]), *ANSWERS]))}
-            for each in self.columns
-        ]
-        fields = [{"value": answer, "label": label} for answer, (_, _, label) in ANSWERS.items()]
-        question: dict[str, object] = {"columns": columns, "fields": fields, "missing": list(missing)}
-        question |= {"sheet": None, "sheets": [], "rows": []}
+        question = {
+            **self.described(doubts, choices),
+            "missing": list(missing),
+            "sheet": None,
+            "sheets": [],
+            "rows": [],
+        }
         code = "missing_columns" if missing else "column_in_doubt"
         error = FieldError(field="table", message=". ".join(sentences), code=code)
         return InvalidInputError([error], {"table": question})
+
+    def described(self, doubts: Mapping[Column, str], choices: Sequence[str] = ()) -> dict[str, Any]:
+        """The `columns`, each with what it was read as and could be given as, and the `fields` that label those."""
+        columns = [
+            {"key": each.key, "header": each.header, "values": [text[:60] for text in each.sample[:_SHOWN_VALUES]]}
+            | {"read_as": None if each in doubts else each.role or IGNORE, "question": doubts.get(each)}
+            | {"choices": list(dict.fromkeys([*(choices if each in doubts else [each.role or IGNORE]), *ANSWERS]))}
+            for each in self.columns
+        ]
+        return {"columns": columns, "fields": [{"value": name, "label": each[2]} for name, each in ANSWERS.items()]}
 
     def _listed(self) -> str:
         return listed([quoted(column.key) for column in self.columns], 40)

@@ -37,6 +37,7 @@ _PAST_THE_HOUR = re.compile(
 def hours_of(logged: LogTable, cast_at: dt.datetime | str | None) -> tuple[Floats, dt.datetime | None]:
     """NaN for a row that is no reading, and below 0 before the casting. With it, the casting's time if it is known."""
     cast_hours, stamps, elapsed = _moment(cast_at), _date_and_time(logged.read_as(TIMESTAMP)), logged.read_as(ELAPSED)
+    _check_one_log(logged)
     # The logger's own count is the better, since summer time does not move it.
     used = [column for column in elapsed if column.unit in CLOCK and not cast_at][:1] or stamps or elapsed[:1]
     for column in set(logged.read_as(TIMESTAMP, ELAPSED)).difference(used):
@@ -54,6 +55,17 @@ def hours_of(logged: LogTable, cast_at: dt.datetime | str | None) -> tuple[Float
     taken = f"The casting was at {_time(origin)}" if cast_at else "The first reading was taken as the casting"
     logged.notes.append(f"{names} was read as the time. {taken}.")
     return (hours - origin - (zone_hours - zone_hours[start])).round(6), _time(origin) if has_date else None
+
+
+def _check_one_log(logged: LogTable) -> None:
+    """Logs that stand side by side each have their own times."""
+    roles = "".join(
+        "s" if each.role == TEMPERATURE else "t" for each in logged.read_as(TIMESTAMP, ELAPSED, TEMPERATURE)
+    )
+    if second := re.search("ts+(t)t*s", roles):
+        column = logged.read_as(TIMESTAMP, ELAPSED, TEMPERATURE)[second.start(1)]
+        doubt = "seems to begin a second log, whose sensors must be ignored too unless they share the first one's times"
+        raise logged.asking({column: doubt}, [IGNORE])
 
 
 def _read(logged: LogTable, columns: list[Column], cast_hours: float | None) -> tuple[Floats, Floats, bool]:
@@ -126,9 +138,13 @@ def _stamped(logged: LogTable, columns: list[Column], cast_hours: float | None) 
         return -len(read), float(np.abs(np.diff(read, prepend=read[:1] if cast_hours is None else cast_hours)).sum())
 
     order = min(days, key=oddity)
-    if any(not np.array_equal(each, days[order], equal_nan=True) for each in days.values()):
+    others = [other for other in days if not np.array_equal(days[other], days[order], equal_nan=True)]
+    hours = days[order] * 24 + np.where(clock <= 24, clock, np.nan)
+    if others and oddity(others[0]) == oddity(order) and cast_hours is None and columns[0].role == TIMESTAMP:
+        return hours, zone, False  # all on one day, which may be 3 April or 4 March
+    if others:
         logged.notes.append(f"Dates were read with the {_ORDERS[order]} first.")
-    return days[order] * 24 + np.where(clock <= 24, clock, np.nan), zone, True
+    return hours, zone, True
 
 
 def _halves(columns: list[Column]) -> list[tuple[list[str], Ints]]:
