@@ -4,6 +4,9 @@ import json
 from functools import partial
 from typing import Any
 
+import numpy as np
+
+import mixstrength
 from benchmarks.measuring import figure, median_seconds, post, print_table
 from mixstrength.strength.families import FAMILIES
 from tests.generated import generated_history, generated_mixes
@@ -43,3 +46,13 @@ def main(trial: bool, rounds: int) -> None:
             for name in requests_of("rha")
         ]
     print_table(["Slag / RHA, ms", "No plant", f"{RESULTS:,} results"], rows)
+    print(
+        f"A logger's file of a year by the minute, to its strength in the library: {figure(_year_logged_s(trial))} s."
+    )
+
+
+def _year_logged_s(trial: bool) -> float:
+    minutes = np.arange("2026-01-01", "2026-01-02" if trial else "2027-01-01", dtype="datetime64[m]").astype(str)
+    rows = (f"{minute},{15 + number % 1440 / 120:.1f}" for number, minute in enumerate(minutes.tolist()))
+    content, model = "\n".join(["Time,Temperature (°C)", *rows]).encode(), mixstrength.load("ggbfs")
+    return median_seconds(lambda: model.maturity(model.info.example, model.read_log(content).log, target_mpa=15), 0)

@@ -13,8 +13,8 @@ from mixstrength.errors import InvalidInputError
 from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.operations.predict import Predictions
 from mixstrength.strength.ranges import Rule
+from mixstrength.tables.answered.file import ASSUMED, RESULT_COLUMNS, PredictedFile, written
 from mixstrength.tables.answered.frames import Frame, frame_source, is_frame, with_results
-from mixstrength.tables.answered.results import ASSUMED, RESULT_COLUMNS, PredictedFile, written
 from mixstrength.tables.files.formats import media_type_and_suffix
 from mixstrength.tables.files.grid import NO_LIMITS, Coded, Format, Limits, TableTooLargeError, Values
 from mixstrength.tables.meaning.mix_table import mix_tables_of

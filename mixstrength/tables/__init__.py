@@ -5,7 +5,7 @@ mixes and tests, and `answered` gives them back. All read text by `words`. `acco
 """
 
 from mixstrength.tables.account import LeftOut
-from mixstrength.tables.answered.results import RESULT_COLUMNS, PredictedFile
+from mixstrength.tables.answered.file import RESULT_COLUMNS, PredictedFile
 from mixstrength.tables.files.grid import Format, Limits, TableTooLargeError
 from mixstrength.tables.meaning.plant_tests import PlantTests
 from mixstrength.tables.reading import (

@@ -1,1 +1,1 @@
-"""The table that goes back, with its results."""
+"""The table that goes back with its results, as a `file` or as one of the `frames` that pandas and polars hold."""

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mixstrength.errors import InvalidInputError
-from mixstrength.tables.answered.results import ADDED_COLUMNS, Added, kept_columns
+from mixstrength.tables.answered.file import ADDED_COLUMNS, Added, kept_columns
 from mixstrength.tables.files.grid import NO_LIMITS, Cells, Coded, Values, objects, texts_of
 from mixstrength.tables.structure.source import Source, typed_source
 from mixstrength.tables.words.given_columns import Answers

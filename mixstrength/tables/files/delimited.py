@@ -103,8 +103,8 @@ def _separator(head: list[str], score: Callable[[Sequence[str]], int]) -> str:
         known = max(map(score, (*rows[:30], *([row[at] for row in rows] for at in (0, 1)))))
         return known, max((lengths.count(length) ** 2 * min(length, 5) for length in lengths), default=0)
 
-    found = [separator for separator in _SEPARATORS if any(separator in line for line in head)] or [","]
-    return found[0] if len(found) == 1 else max(found, key=merit)
+    present = [separator for separator in _SEPARATORS if any(separator in line for line in head)] or [","]
+    return present[0] if len(present) == 1 else max(present, key=merit)
 
 
 def _rows(
