@@ -282,3 +282,10 @@ def test_a_list_of_materials_with_their_units_last():
 def test_strengths_in_doubt(title, headers, cells, reason):
     with pytest.raises(InvalidInputError, match=reason):
         read_plant_tests(text([title], [*HEADER, *headers], [*ROWS[0], *cells]))
+
+
+def test_a_header_that_is_known_only_by_the_answers_may_be_repeated():
+    header = ["Mix", "Sementti", "Kuona", "Vesi", "Hiekka", "Sora"]
+    fields = [f"{name}_kg_m3" for name in ("cement", "ggbfs", "water", "fine_aggregate", "coarse_aggregate")]
+    mixes = read_mixes(text(header, ROWS[0], header, *ROWS[1:]), columns=dict(zip(header[1:], fields, strict=True)))[0]
+    assert mixes == read_mixes(text(HEADER, *ROWS))[0]

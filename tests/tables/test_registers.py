@@ -1,6 +1,8 @@
 """Registers as plants keep them: tickets, mix codes, designs apart, and classes. Their numbers are made up."""
 
 import datetime as dt
+import random
+from contextlib import suppress
 
 import pytest
 
@@ -78,6 +80,11 @@ def test_mixes_may_be_given_by_code_alone(slag, rows):
     assert float(known[STRENGTH]) == slag.predict(A | {"age_days": 7}).strength_mpa
     assert "Z has no design" in unknown["error"]
     assert [mix["mix_code"] for mix in read_mixes(b"Mix code\nA\nB\n")[0]] == ["A", "B"]
+
+
+def test_a_note_of_another_material_is_not_hidden_by_a_code():
+    with pytest.raises(InvalidInputError, match="says 'fibres'"):
+        read_mixes(b"Mix code,Notes\nA,with fibres\n")
 
 
 def test_a_mix_carries_its_ticket_and_its_date():
@@ -237,3 +244,31 @@ def test_results_with_weights_of_their_own_outlast_a_bad_sheet_of_designs():
     plant = read_plant_tests(workbook(results, [*DESIGNS, ["C", 300, "?", 171, 782, 1040]]))
     assert (plant.strength_mpa.tolist(), plant.mix_designs) == ([41.5], [])
     assert plant.notes[0].startswith("Warning: the mix designs were not used: sheet 'Sheet1', line 4: 'GGBS'")
+
+
+HEADERS = [*DESIGNS[0], *RESULTS[0], "Mix", "Age", "Age 2", "Strength", "Test date", "Specimen", "f'c", "Air", "w/b"]
+HEADERS += ["Exposure", "Cement type", "Notes", "Unit", "Avg", "Sample", "Binder", "Temp", "", "Foo"]
+CELLS = ["", "", "-", "A", "B", 0, 7, 28, 41.5, 171, 782, "2026-03-02", "02/03/2026", "C25/30", "M30", "4000 psi"]
+CELLS += ["cube", "CEM I", "Average", "pending", "7 days", "XC2", "1e999", "Grade: 30", "1,2,3", "٣"]
+
+
+def muddled(rng):
+    lines = [list(line) for line in rng.choice([DESIGNS, RESULTS, [["Mix code"], ["A"]]])]
+    for _ in range(rng.randint(0, 4)):
+        cell, at = rng.choice(CELLS), rng.randint(0, len(lines[0]))
+        for number, line in enumerate(lines):
+            line.insert(at, rng.choice([cell, cell, rng.choice(CELLS)]) if number else rng.choice(HEADERS))
+    for _ in range(rng.randint(0, 2)):
+        lines.insert(rng.randint(0, len(lines)), rng.choices(CELLS + HEADERS, k=rng.randint(0, 6)))
+    return text(lines)
+
+
+def read_or_refuse(model, seed):
+    content = muddled(random.Random(seed))
+    for read in (lambda table: read_plant_tests(table).tests, read_mix_designs, read_mixes, model.predict_file):
+        with suppress(InvalidInputError):
+            yield read(content)
+
+
+def test_a_muddled_register_is_read_or_refused_and_never_crashes(slag):
+    assert sum(len(list(read_or_refuse(slag, seed))) for seed in range(60)) > 40

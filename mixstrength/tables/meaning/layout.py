@@ -74,12 +74,16 @@ class Layout:
         for column, kind in list(self._settled()):
             self.move(column, kind)
         self._refuse_shifted_rows()
-        # Masses under headers that are not known are weights all the same.
+        self.is_by_code = self._has_no_weights()
+
+    def _has_no_weights(self) -> bool:
+        """Masses under headers that are not known are weights all the same, and so are a few without a code."""
         kinds = {kind for kind, columns in self.kinds.items() if columns}
-        unknown = (*self.kinds[Kind.UNKNOWN], *self.kinds[Kind.UNCOVERED]) if is_register(kinds) else ()
+        if not is_register(kinds) or not (Kind.MIX_CODE in kinds or kinds & PROPORTIONS <= {Kind.WATER_CEMENT}):
+            return False
+        unknown = (*self.kinds[Kind.UNKNOWN], *self.kinds[Kind.UNCOVERED])
         masses = sum(_MASSES[0] < median(self.used(column)) < _MASSES[1] for column in unknown)
-        self.is_by_code = is_register(kinds) and masses + len(kinds & PROPORTIONS) < _LEAST_WEIGHTS
-        self.is_by_code &= Kind.MIX_CODE in kinds or kinds & PROPORTIONS <= {Kind.WATER_CEMENT}
+        return masses + len(kinds & PROPORTIONS) < _LEAST_WEIGHTS
 
     def add(self, header: str, key: str, cells: Cells) -> Column:
         """A column that the table does not have. It is read only if the user has said as what."""
@@ -95,7 +99,7 @@ class Layout:
         column.meaning = replace(column.meaning, kind=kind)
 
     def ask(self, column: Column, text: str, *choices: str, can_wait: bool = False, warns: bool = True) -> None:
-        """A question that `can_wait` is about what no strength depends on. It is only noted, unless all are asked."""
+        """The table can be read without the answer to one that `can_wait`, so that is a note, unless all are asked."""
         question = Question(text, choices, can_wait and not self.source.ask_all)
         if self.questions.setdefault(column, question).can_wait:
             self.questions[column] = question
@@ -110,9 +114,8 @@ class Layout:
     def leave_out(
         self, rows: Ints, column: Column | None, reason: str, *, may_be_result: bool = False
     ) -> list[LeftOut]:
-        values, header = (
-            (texts_of(column.cells[rows]), column.header or column.key) if column else ([""] * len(rows), None)
-        )
+        values = texts_of(column.cells[rows]) if column else [""] * len(rows)
+        header = (column.header or column.key) if column else None
         places = zip(self.table.lines[rows].tolist(), self.table.sheets(rows), values, strict=True)
         entries = [LeftOut(line, sheet, header, value[:200], reason, may_be_result) for line, sheet, value in places]
         self.account.left_out += entries

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
-from mixstrength.concrete.fields import AGE, BINDER, INPUT_NAMED, TEMPERATURE, Form
+from mixstrength.concrete.fields import AGE, BINDER, INPUT_NAMED, STANDARD_AGE_DAYS, TEMPERATURE, Form
 from mixstrength.concrete.mix_designs import MixDesigns
 from mixstrength.concrete.mixes import ROW, Mixes, distinct
 from mixstrength.concrete.specimens import POSSIBLE_STRENGTH_MPA, Specimen
@@ -87,7 +87,9 @@ def read_tests(layout: Layout, designs: MixDesigns, most_tests: float, *, with_s
 
     strengths, additions = np.empty(ages.shape), [addition.name for addition in mix_table.additions]
     for at, column in enumerate(columns):
-        strengths[at], unread = _possible(layout, column, read[at], np.where(checked.valid, ages[at], 28))
+        strengths[at], unread = _possible(
+            layout, column, read[at], np.where(checked.valid, ages[at], STANDARD_AGE_DAYS)
+        )
         rows = np.array([row for row in unread if checked.valid[row]][:_MOST_TO_CORRECT], np.intp)
         if len(rows):
             tests = records_of(*tested_at(rows, ages[at, rows]), mix_table.form, additions, ids[rows])
@@ -217,9 +219,8 @@ def _one_test_a_batch(
             "test of its own. Check it."
         )
     # Where a name keeps them together, so do its fellows, and their mean is still the batch's.
-    tests = np.where(
-        stray | (is_named & (np.bincount(batch, stray)[batch] > 0)), len(counts) + np.arange(len(batch)), batch
-    )
+    stands_alone = stray | (is_named & (np.bincount(batch, stray)[batch] > 0))
+    tests = np.where(stands_alone, len(counts) + np.arange(len(batch)), batch)
     _, first, number = np.unique(tests, return_index=True, return_inverse=True)
     means, order = np.bincount(number, strengths) / np.bincount(number), np.argsort(first)
     layout.account.remarks.append(

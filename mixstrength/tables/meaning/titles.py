@@ -39,7 +39,9 @@ def _open_topics(layout: Layout, needs_age: bool) -> Iterator[_Topic]:
         yield _Topic(Kind.AGE, "#title-age", AGE, statements.ages, default(AGE))
     if not kinds[Kind.TEMPERATURE]:
         yield _Topic(Kind.TEMPERATURE, "#title-temperature", TEMPERATURE, statements.curing, default(TEMPERATURE))
+    others = ["uncovered"] * (not kinds[Kind.UNCOVERED])
     if layout.is_by_code:  # the designs say the rest
+        yield _Topic(Kind.UNCOVERED, "#title-material", OTHER, statements.materials(" ".join(others)), "no")
         return
     if not kinds[Kind.AIR]:
         yield _Topic(Kind.AIR, "#title-air", AIR, statements.air, default(AIR))
@@ -49,8 +51,7 @@ def _open_topics(layout: Layout, needs_age: bool) -> Iterator[_Topic]:
     may_hold = kinds[Kind.CEMENT_TYPE] or kinds[Kind.ASH] or any(each.meaning.cement for each in kinds[CEMENT])
     doubted = {each.meaning.resembles for each in layout.table.columns}
     absent = [each.name for each in ADDITIONS if not (kinds[each] or may_hold or each in doubted)]
-    names = " ".join(absent + ["uncovered"] * (not kinds[Kind.UNCOVERED]))
-    yield _Topic(Kind.UNCOVERED, "#title-material", OTHER, statements.materials(names), "no")
+    yield _Topic(Kind.UNCOVERED, "#title-material", OTHER, statements.materials(" ".join(absent + others)), "no")
 
 
 def add_stated_columns(layout: Layout, *, needs_age: bool) -> None:

@@ -158,21 +158,23 @@ class _Sheet:
 
     def further_headers(self, first: Header) -> Iterator[Header]:
         """Rows below the first header that name inputs again, where it has numbers."""
-        kinds = {heading.meaning.kind for heading in first.headings}
-        anchors = _places(first, MEASURES if is_register(kinds) else PROPORTIONS) or list(range(self.cells.shape[1]))
+        register = is_register({heading.meaning.kind for heading in first.headings})
+        anchors = _places(first, MEASURES if register else PROPORTIONS) or list(range(self.cells.shape[1]))
         wordy = 2 * self.numeric[:, anchors].sum(axis=1) <= len(anchors)
-        names = [first.headings[at].name for at in _places(first, IDENTIFIERS)]
-        rows = np.flatnonzero(wordy & ((self.filled & ~self.numeric).sum(axis=1) > 2))
-        if is_register(kinds):  # its headers begin with digits, as `7 day` does
-            rows = np.flatnonzero((self.cells[:, _places(first, IDENTIFIERS)] == np.array(names, object)).any(axis=1))
+        if register:  # its other headers begin with digits, as `7 day` does
+            anchors, rows = _places(first, IDENTIFIERS), np.arange(len(self.cells))
         else:
-            rows = rows[saying(self.cells[rows].ravel(), _may_name_a_mix).reshape(-1, self.cells.shape[1]).any(axis=1)]
+            rows = np.flatnonzero(wordy & ((self.filled & ~self.numeric).sum(axis=1) > 2))
+        names = objects(first.headings[at].name or None for at in anchors)
+        may_head = (self.cells[rows[:, None], anchors] == names).any(axis=1)
+        if not register:
+            may_head |= saying(self.cells[rows].ravel(), _may_name_a_mix).reshape(-1, self.cells.shape[1]).any(axis=1)
         floor, count = first.end, 0
-        for row in rows.tolist():
+        for row in rows[may_head].tolist():
             if count > _MOST_BLOCKS:
                 raise refusal(f"has more than {_MOST_BLOCKS:,} headers: split it")
             texts = texts_of(self.cells[row])
-            if row >= floor and is_text(texts) and (is_register(kinds) or known(texts, self.answers) > LEAST_KNOWN):
+            if row >= floor and is_text(texts) and (register or known(texts, self.answers) > LEAST_KNOWN):
                 top = max(row - MOST_ROWS_ABOVE, floor)
                 floor = top + int(np.flatnonzero(~wordy[top:row]).max(initial=-1)) + 1  # below the last record
                 merges = self._merges_in(top, row + MOST_ROWS_BELOW + 1)
@@ -283,7 +285,7 @@ def _summaries(
         elif not heading.name or heading.meaning.kind in IDENTIFIERS | MEASURES:
             is_summary[named[saying(cells[named, at], lambda tokens: tokens.has("average total"))]] = True
         # A whole mix may well be called CV or Max, or be of Average workability.
-        if 0 < len(unsure := named[~is_summary[named]]) <= _MOST_SUMMARIES:
+        if measures and 0 < len(unsure := named[~is_summary[named]]) <= _MOST_SUMMARIES:
             values = np.array([read_numbers(cells[:, each], None, (10, 1e9)).values for each in measures])
             for row in unsure.tolist():
                 ends = np.flatnonzero(is_summary[: max(row - 8, 0)])

@@ -157,12 +157,8 @@ class Answers:
 
     def unused(self) -> list[str]:
         """To ignore what a title may state is no slip where it states nothing."""
-        given = (
-            (key, header)
-            for key, (header, answer) in self._given.items()
-            if not (key.startswith("#title-") and answer == IGNORE)
-        )
-        return [header for key, header in given if key not in self._used]
+        unused = ((key, *given) for key, given in self._given.items() if key not in self._used)
+        return [header for key, header, answer in unused if not (key.startswith("#title-") and answer == IGNORE)]
 
 
 def _stated(answer: str, by_header: Meaning, header: str) -> Meaning:
@@ -173,17 +169,14 @@ def _stated(answer: str, by_header: Meaning, header: str) -> Meaning:
         raise InvalidInputError.at("column", message, "unknown_field")
     kind, optional = KIND_OF[field], "optional" in detail
     detail = detail.replace("optional", "").strip(" ,:")
-    stated, own_unit = (
-        Meaning(kind, is_share=field in _SHARES, optional=optional),
-        by_header.unit or units.unit_in(header),
-    )
+    stated = Meaning(kind, is_share=field in _SHARES, optional=optional)
+    own_unit = by_header.unit or units.unit_in(header)
     if kind is Kind.STRENGTH and (own := meaning_of(f"strength {detail}")).kind is kind:
+        named_days = age_in(tokens_of(header))[0] if own_unit else None
         return replace(
             stated,
             unit=own.unit or (own_unit if own_unit in units.STRESS else None),
-            age_days=own.age_days
-            or by_header.age_days
-            or (age_in(tokens_of(header))[0] if units.unit_in(header) else None),
+            age_days=own.age_days or by_header.age_days or named_days,
             specimen=own.specimen or by_header.specimen or shape_in(tokens_of(header)),
             part=own.part or by_header.part,
         )

@@ -91,18 +91,15 @@ def _strength(header: HeaderText) -> Meaning | None:
 def _ratio(header: HeaderText) -> Meaning | None:
     """One material over others. A ratio to cement may or may not mean one to the whole binder."""
     words = header.words.without("ratio effective and")
-    over, under, is_divided = words.at(0), Tokens(words[1:]), header.tokens.has("per")
+    over, under = words.at(0), Tokens(words[1:])
     if over.means("water") and under:
         if under.only("cement"):
             return Meaning(Kind.WATER_CEMENT)
         added = Tokens(each for each in under[1:] if each.text not in "sp")
         if under.only("binder") or (under[0].means("cement") and added.only(f"{ANY_ADDITION} fa scm")):
             return header.meaning(Kind.WATER_BINDER)
-    if (
-        not is_divided
-        or not under
-        or not (under.only("cement binder aggregate fa coarse_aggregate") or str(under) == "a")
-    ):
+    is_base = under.only("cement binder aggregate fa coarse_aggregate") or str(under) == "a"
+    if not (under and is_base and header.tokens.has("per")):
         return None
     if over.means(ANY_ADDITION) and under.only("cement"):
         return Meaning(Kind.UNKNOWN)
@@ -151,11 +148,8 @@ def _one_of_several(header: HeaderText) -> Meaning | None:
     parts = "figure rock mm length number"
     words, whole = header.words, header.words.without(parts)
     kind, sizes = kind_named(whole), [number for _, number, _ in words.amounts()]
-    if (
-        whole.only("aggregate")
-        and sizes
-        and (words.has("mm") or (whole and len(sizes) > 1 and not words.has("length")))
-    ):
+    is_sieved = words.has("mm") or (whole and len(sizes) > 1 and not words.has("length"))  # as in Aggregate 4/16
+    if sizes and is_sieved and whole.only("aggregate"):
         kind = COARSE_AGGREGATE if max(sizes) > _LARGEST_SAND_MM else FINE_AGGREGATE
     is_numbered = kind in (Kind.AGE, Kind.TESTED) and len(words) == len(whole) + 1 == len(whole) + len(sizes)
     if kind and (is_numbered or (kind in (FINE_AGGREGATE, COARSE_AGGREGATE) and (sizes or words.has("rock")))):
@@ -173,16 +167,15 @@ def _resembled(header: HeaderText) -> What | None:
     tokens, words, unit = header
     # Never a bare slag or ash after another word, since there are many kinds.
     additions = Tokens(each for at, each in enumerate(words) if not (at and each.means("some_material")))
+    spelt = Tokens(each for each in words if len(each.text) > 1)  # a lone T, W or C may be anything
+    is_admixture = words.at(0).means("admixture") and (len(words) == 1 or tokens.at(1).means("mark"))
     hints: dict[What, bool] = {
         Kind.AGE: words.has("age maturity"),
-        Kind.TEMPERATURE: words.has("curing degrees ambient")
-        or unit in units.DEGREES
-        or any(each.means("temperature") and len(each.text) > 1 for each in words),
-        SUPERPLASTICIZER: words.has("superplasticizer reducer")
-        or (words.at(0).means("admixture") and (len(words) == 1 or tokens.at(1).means("mark"))),
+        Kind.TEMPERATURE: words.has("curing degrees ambient") or spelt.has("temperature") or unit in units.DEGREES,
+        SUPERPLASTICIZER: words.has("superplasticizer reducer") or is_admixture,
         Kind.AIR: words.has("air voids air_entrainer"),
-        Kind.CEMENT_CLASS: words.has("cement") and words.has("class strength") and len(words[0].text) > 1,
-        WATER: any(each.means("water") and each.text != "w" for each in words[:2]),
+        Kind.CEMENT_CLASS: spelt.has("cement") and words.has("class strength"),
+        WATER: Tokens(spelt[:2]).has("water"),
         **{each: additions.has(each.name) for each in ADDITIONS},
     }
     unknown = (each.text for each in words if not each.concepts)
