@@ -87,13 +87,14 @@ class MixConformity(Result):
     """One mix code. Suspect results count."""
 
     mix_code: str
+    specified: str | None = Field(description="The strength class, or the f'c, that its results are judged by.")
     age_days: float = Field(description="The specified age.")
     count: int
     mean_mpa: float | None
     standard_deviation_mpa: float | None
     conforms: bool | None = Field(description="Null with too few results, or with no specification.")
     rules: list[ConformityRule] = Field(description="For each result, then for the mean.")
-    requirement: Requirement | None
+    requirement: Requirement | None = Field(description="Behind the required mean. Exposure may raise its strength.")
     required_mean_mpa: float | None
     binder_kg_m3: float | None = Field(description="Of its design, or else of its latest batches.")
     spare_binder_kg_m3: float | None = Field(description="What can come out; negative where more is needed.")

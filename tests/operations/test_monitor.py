@@ -188,3 +188,11 @@ def test_the_order_of_a_dated_register_changes_no_rule(ggbfs, strengths_mpa, ran
     mix = only_mix(ggbfs, random.sample(tests, len(tests)))
     assert mix.results.strength_mpa == strengths_mpa
     assert mix.rules[0].breach_count == sum(mpa < 33 for mpa in strengths_mpa)
+
+
+def test_exposure_raises_the_required_mean_but_not_the_rules(ggbfs):
+    specification = {"code": "en206", "strength_class": "C25/30", "exposure_classes": ["XC4"]}
+    report = ggbfs.monitor(series([35, 36, 31, 38]), specimen="cube", specification=specification)
+    (mix,) = report.mixes
+    assert (mix.specified, mix.conforms, mix.requirement.strength_class) == ("C25/30", True, "C30/37")
+    assert findings(report)["strength_raised"] == ["A"]

@@ -17,13 +17,6 @@ _MOST_ALARMS, _MOST_MIXES, _MOST_OTHERS = 6, 20, 3
 CONFORMS = {True: "yes", False: "NO", None: "cannot tell"}
 
 
-def specified(mix: "MixConformity") -> str:
-    """Its strength class, or its f'c."""
-    if not (requirement := mix.requirement):
-        return ""
-    return requirement.strength_class or f"f'c {requirement.specified_strength:g} {requirement.unit}"
-
-
 def show(result: "Monitoring") -> None:
     units = {mix.requirement.unit for mix in result.mixes if mix.requirement}
     unit = "psi" if units == {"psi"} else "MPa"
@@ -76,7 +69,7 @@ def _mixes(mixes: Sequence["MixConformity"], unit: str) -> None:
         ["Mix", "Specified", "Conforms", "Results", *strengths, "Spare\nbinder\nkg/m³"],
         (
             [
-                *(mix.mix_code, specified(mix), CONFORMS[mix.conforms], f"{mix.count:,}"),
+                *(mix.mix_code, mix.specified or "", CONFORMS[mix.conforms], f"{mix.count:,}"),
                 *(_in(mpa, unit) for mpa in (mix.mean_mpa, mix.standard_deviation_mpa, mix.required_mean_mpa)),
                 "" if mix.spare_binder_kg_m3 is None else f"{mix.spare_binder_kg_m3:.0f}",
             ]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
-from .screen import CONFORMS, specified
+from .screen import CONFORMS
 
 if TYPE_CHECKING:
     from mixstrength import Monitoring
@@ -64,7 +64,7 @@ def _mixes(result: "Monitoring") -> Iterator[Row]:
     for mix in result.mixes:
         yield {
             "Mix code": mix.mix_code,
-            "Specified": specified(mix),
+            "Specified": mix.specified,
             "Age (days)": mix.age_days,
             "Conforms": CONFORMS[mix.conforms],
             "Results": mix.count,

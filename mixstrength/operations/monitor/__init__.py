@@ -104,6 +104,10 @@ def _findings(model: ConditionedModel, codes: Sequence[MixCode], request: Reques
             "Some batches of {} were tested only after the specified age. Those that pass then do not count.",
             [code.name for code in codes if code.has_batches_past_age],
         ),
+        "strength_raised": (
+            "The exposure of {} calls for more than the specified strength. It raises the required mean, but no rule.",
+            [code.name for code in codes if code.is_raised_by_exposure],
+        ),
         "no_design": (
             "There is no design for {}, so no spare binder is given.",
             [code.name for code in codes if not code.mix],

@@ -1,6 +1,7 @@
 """One mix code's part of the report."""
 
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -40,8 +41,10 @@ class MixCode:
         self.mix = design or _as_batched(tests)
         own_age_days = float(design.column(AGE)[0]) if design else STANDARD_AGE_DAYS
         self._age_days = usual_age_days if own_age_days == STANDARD_AGE_DAYS else own_age_days
-        needs = specification and needs_from(specification, self._age_days, model.specimen, Record())
-        least_mpa = needs.targets[0].least_result_mpa if needs else 0
+        # Results are judged by the strength that was ordered, even where the exposure calls for more.
+        ordered = specification and cast(Specification, {**specification, "exposure_classes": []})
+        self._ordered = ordered and needs_from(ordered, self._age_days, model.specimen, Record())
+        least_mpa = self._ordered.targets[0].least_result_mpa if self._ordered else 0
         self._record, recent = tests.at_age(self._age_days, least_mpa), tests.since(first_day)
         self._results, self._early = self._record.since(first_day), recent.awaiting(self._age_days)
         self.has_batches_past_age = len(np.unique(recent.batch)) > len(self._results) + len(self._early)
@@ -52,11 +55,13 @@ class MixCode:
 
     def conformity(self) -> MixConformity:
         needs, results_mpa = self._needs, self._results.strength_mpa
-        rules = [judged(each, self._record, needs.requirement) for each in self._criteria] if needs else []
+        ordered = self._ordered and self._ordered.requirement
+        rules = [judged(each, self._record, ordered) for each in self._criteria] if ordered else []
         outcomes = {rule.passed for rule in rules} or {None}
         spare_kg_m3, note = self._spare_binder()
         return MixConformity(
             mix_code=self.name,
+            specified=ordered and (ordered.strength_class or f"f'c {ordered.specified_strength:g} {ordered.unit}"),
             age_days=self._age_days,
             count=len(results_mpa),
             mean_mpa=round(results_mpa.mean(), 2) if len(results_mpa) else None,
@@ -70,6 +75,11 @@ class MixCode:
             spare_binder_note=note,
             results=self._series(),
         )
+
+    @property
+    def is_raised_by_exposure(self) -> bool:
+        strengths = {each.requirement.specified_strength for each in (self._ordered, self._needs) if each}
+        return len(strengths) > 1
 
     @property
     def _curing(self) -> dict[str, float]:
@@ -87,9 +97,11 @@ class MixCode:
 
     @cached_property
     def _criteria(self) -> list[Criterion]:
-        if not self.specification or not self._needs:
+        if not self.specification or not self._ordered:
             return []
-        criteria = criteria_of(self._needs.requirement, self._record, self.specification.get("standard_deviation_mpa"))
+        criteria = criteria_of(
+            self._ordered.requirement, self._record, self.specification.get("standard_deviation_mpa")
+        )
         return [each.from_test(len(self._record) - len(self._results)) for each in criteria]
 
     def _spare_binder(self) -> tuple[float | None, str]:
