@@ -88,7 +88,7 @@ def test_a_note_of_another_material_is_not_hidden_by_a_code():
 
 
 def test_a_mix_carries_its_ticket_and_its_date():
-    (mix,) = read_mixes(text([["Ticket", "Cast", *DESIGNS[0]], [27, "14/03/2026", *DESIGNS[1]]]))[0]
+    (mix,) = read_mixes(text([["Ticket", "Cast", *DESIGNS[0]], [27.0, "14/03/2026", *DESIGNS[1]]]))[0]
     assert mix.items() >= {"id": "A", "batch": "27", "mix_code": "A", "cast_on": "2026-03-14"}.items()
 
 

@@ -30,7 +30,10 @@ def _texts(layout: Layout, columns: list[Column], field: str) -> Cells:
     )
     if column not in layout.read_as:
         layout.note_read(column, field, f"the {field.replace('_', ' ')}")
-    return objects(text.strip()[:MAX_ID_CHARACTERS] for text in texts_of(column.cells))
+    texts = [text.strip()[:MAX_ID_CHARACTERS] for text in texts_of(column.cells)]
+    if field in (BATCH, MIX_CODE):  # a program that saves whole numbers as floats writes ticket 27 as 27.0
+        texts = [text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text for text in texts]
+    return objects(texts)
 
 
 def batches(layout: Layout) -> Cells:
