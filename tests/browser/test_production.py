@@ -88,6 +88,6 @@ def test_a_design_and_a_specification_are_entered_by_code(screen: Screen) -> Non
     expect(screen.page.locator("#codes-message")).to_contain_text("Saved: All other codes")
     screen.saved()
     lean, rich = screen.reload().rows("#conformity")
-    assert lean[:4] == ["M0", "Does not conform", "–", "f′c 40 MPa"]
+    assert lean[:4] == ["M0", "Does not conform", "–", "f'c 40 MPa"]
     assert (rich[1], rich[3], rich[-1]) == ("Conforms", "C25/30", "390.0")
     assert float(rich[2]) > 0

@@ -164,6 +164,12 @@ def test_any_later_copy_of_a_register_adds_only_what_is_new(page: Page, server_u
         expected = {"new": len(register) - kept_count, "changed": 3, "same": kept_count - first - 3, "deleted": 0}
         trials.append({"kept": register[:kept_count], "later": later, "expected": expected})
 
+    # One strength of a new week happens to be that of a year before, and another that of the day and month swapped.
+    old = [mix | {"cast_on": day, "age_days": 28, "strength_mpa": 40} for day in ("2025-04-02", "2026-03-04")]
+    old += [old[0] | {"strength_mpa": mpa} for mpa in range(30, 36)]
+    week = [old[0] | {"cast_on": f"2026-04-0{day}"} for day in range(1, 8)]
+    trials.append({"kept": old, "later": week, "expected": {"new": 7, "changed": 0, "same": 0, "deleted": 0}})
+
     Screen(page).open(server_url)
     counts = page.evaluate(
         """async (trials) => {

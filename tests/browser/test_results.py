@@ -115,6 +115,15 @@ def test_a_table_is_added_only_once_it_is_understood(screen: Screen, api: Api) -
     screen.assert_shows(api.predict(**api.plant(table)))
 
 
+def test_a_file_in_another_alphabet_can_be_made_legible(screen: Screen, tmp_path: Path) -> None:
+    (tmp_path / "old.tsv").write_bytes(generated_history(4).replace("Water", "Вода").encode("cp1251"))
+    screen.offer(tmp_path / "old.tsv", until="letters look wrong")
+    screen.page.get_by_role("combobox", name="its alphabet").select_option("Cyrillic")
+    screen.select("Read Вода as", "water_kg_m3")
+    screen.press("Read with these columns")
+    screen.await_intake("'Вода' was read as water")
+
+
 def test_a_long_history_is_paged_and_shows_its_change_of_level(screen: Screen, api: Api, tmp_path: Path) -> None:
     table = generated_history(1200, fall=0.15)
     plant = api.plant(table)

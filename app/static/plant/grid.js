@@ -9,7 +9,6 @@ import { isYetToCome } from "./dates.js";
 
 const PAGE_ROWS = 12;
 const LABELS = ["batch", "id", "mix_code"];
-const LEADING = ["cast_on", AGE, "strength_mpa"];
 
 const isDoubtful = ({ row, review, errors }) =>
   errors.length > 0 || review?.suspect || isUnread(row) || isYetToCome(row.test);
@@ -120,17 +119,24 @@ function draw(entries) {
 function columnsOf(rows) {
   const column = (newCell) => (name) => [headed(described(name).label, described(name).unit), () => newCell(name)];
   const showsAll = byId("grid-columns").checked && !derived.plant?.served;
-  const labels = LABELS.filter((name) => showsAll || rows.some(({ test }) => test[name] !== undefined));
-  const leading = [...(labels.length ? labels : ["id"]), ...LEADING];
+  const count = (name) => rows.filter(({ test }) => test[name] !== undefined).length;
+  const isEcho = (name) => name === "id" && rows.every(({ test }) => (test.id ?? test.mix_code) === test.mix_code);
+  const labels = LABELS.filter((name) => showsAll || (count(name) && !isEcho(name)));
+  // The fullest label leads, so that a phone shows it beside the result.
+  const [label = "id", ...otherLabels] = labels.sort((one, other) => count(other) - count(one));
+  const [leading, placing] = [
+    [label, AGE, "strength_mpa"],
+    ["cast_on", ...otherLabels],
+  ];
   const judged = [
     [headed("Predicted", "MPa"), predictedCell],
     ["Remark", remarkCell],
   ];
   if (derived.plant?.served) {
-    const ratios = ["water_binder_ratio", "replacement_percent"];
+    const ratios = [...placing, "water_binder_ratio", "replacement_percent"];
     return [...leading.map(column(readOnlyCell)), ...judged, ...ratios.map(column(readOnlyCell))];
   }
-  const others = mixColumns(rows, showsAll).filter((name) => name !== AGE);
+  const others = [...placing, ...mixColumns(rows, showsAll).filter((name) => name !== AGE)];
   return [
     ["Use", useCell],
     ...leading.map(column(editableCell)),

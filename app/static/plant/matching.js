@@ -10,10 +10,13 @@ const LABELS = ["batch", "id", "mix_code"];
 // A spreadsheet holds 55.956 and shows 56.0. By unit, the most that such rounding moves a value.
 const ROUNDING = { MPa: 0.05, "kg/m³": 0.5, "%": 0.05, "°C": 0.5, days: 0.005, "": 0.005 };
 
-const agree = (name, one, other) =>
-  typeof one === "number" && typeof other === "number" && !LABELS.includes(name)
-    ? Math.abs(one - other) <= ROUNDING[described(name).unit] + 1e-9
-    : keyOf(one) === keyOf(other);
+const SMALL_KG = 20; // a dose under this is not rounded to whole kilograms
+
+function agree(name, one, other) {
+  if (typeof one !== "number" || typeof other !== "number" || LABELS.includes(name)) return keyOf(one) === keyOf(other);
+  const { unit } = described(name);
+  return Math.abs(one - other) <= ROUNDING[unit] / (unit === "kg/m³" && one < SMALL_KG ? 10 : 1) + 1e-9;
+}
 
 /** Where a table has no tickets, the service numbers a mix's batches, as in "C30 #2". That tells none from another. */
 function isNumbered({ batch, id, mix_code }) {
@@ -47,9 +50,11 @@ function sameLabels(one, other) {
   return fewer.every((each) => more.includes(each));
 }
 
-/** One may have been read with no date, or with its day and month the other way round. */
-const sameDay = (one, other) =>
-  !day(one) || !day(other) || [day(one), day(one).replace(/-(\d\d)-(\d\d)/, "-$2-$1")].includes(day(other));
+/** One may have been read with no date, in another year, or with its day and month the other way round. */
+function mayBeSameDay(one, other) {
+  const swapped = day(one).replace(/-(\d\d)-(\d\d)/, "-$2-$1");
+  return !day(one) || !day(other) || swapped === day(other) || day(one).slice(4) === day(other).slice(4);
+}
 
 /** The labels that stand for one day's casting, as a ticket does and a mix's name does not. */
 function tickets(tests) {
@@ -60,6 +65,7 @@ function tickets(tests) {
 /**
  * The ways in which a result may be a kept row, surest first. Both must agree in the `parts`, and satisfy `fit`.
  * `repeats` says whether the ways before have shown the table to be mostly a repeat of the record.
+ * A `wholesale` way fits by chance now and then, so it counts only if it explains most of what is left.
  */
 function ways(rows, tests) {
   const kept = rows.filter((row) => !row.deleted).map((row) => row.test);
@@ -68,9 +74,14 @@ function ways(rows, tests) {
   const isTicket = (test) => label(test) && keptTickets.has(label(test)) && newTickets.has(label(test));
   return {
     unchanged: { parts: [label, day, age, strength], fit: sameMix },
-    readDifferently: {
+    labelledDifferently: {
+      parts: [day, age, strength],
+      fit: (old, test) => sameLabels(old, test) && sameMix(old, test),
+    },
+    datedDifferently: {
       parts: [age, strength],
-      fit: (old, test) => sameDay(old, test) && sameLabels(old, test) && sameMix(old, test),
+      fit: (old, test) => mayBeSameDay(old, test) && sameLabels(old, test) && sameMix(old, test),
+      wholesale: true,
     },
     mixOrAgeCorrected: { parts: [label, day, strength], fit: (old, test) => label(test) || sameMix(old, test) },
     dateCorrected: {
@@ -97,18 +108,22 @@ function matches(rows, tests) {
   const disuse = (row) => 2 * Boolean(row.deleted) + Boolean(row.left_out);
   const inUseFirst = rows.toSorted((one, other) => disuse(one) - disuse(other));
   const versions = inUseFirst.flatMap((row) => [row.test, row.as_added].filter(Boolean).map((old) => ({ row, old })));
-  const [matched, taken] = [Array(tests.length), new Set()];
-  for (const { parts, fit } of Object.values(ways(rows, tests))) {
-    const [key, repeats] = [keyBy(parts), 2 * taken.size >= Math.min(rows.length, tests.length)];
+  let matched = Array.from(tests, () => undefined);
+  for (const { parts, fit, wholesale } of Object.values(ways(rows, tests))) {
+    const taken = new Set(matched.filter(Boolean));
+    const [key, before, most] = [keyBy(parts), taken.size, Math.min(rows.length, tests.length)];
+    if (before === most) break;
     const free = Map.groupBy(
       versions.filter(({ row }) => !taken.has(row)),
       ({ old }) => key(old),
     );
-    tests.forEach((test, at) => {
-      if (matched[at]) return;
-      matched[at] = free.get(key(test))?.find(({ row, old }) => !taken.has(row) && fit(old, test, row, repeats))?.row;
-      if (matched[at]) taken.add(matched[at]);
+    const further = tests.map((test, at) => {
+      const fits = ({ row, old }) => !taken.has(row) && fit(old, test, row, 2 * before >= most);
+      const row = matched[at] ?? free.get(key(test))?.find(fits)?.row;
+      if (row) taken.add(row);
+      return row;
     });
+    if (!wholesale || 2 * (taken.size - before) >= most - before) matched = further;
   }
   return matched;
 }

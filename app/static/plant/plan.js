@@ -3,7 +3,7 @@
 import { byId, fill, paragraph, refill, row, table } from "../dom.js";
 import { follow } from "../follow.js";
 import { asSent } from "../forms.js";
-import { described, TEMPERATURE } from "../inputs.js";
+import { AGE, described, TEMPERATURE } from "../inputs.js";
 import { isLoaded, loadAssessed, loadButton, weightsOf } from "../mix/proposals.js";
 import { context, reference, route, state } from "../state.js";
 import { brief, digits, headed, quantity } from "../units.js";
@@ -46,7 +46,7 @@ export function plannedMixes(mixes) {
     "Test at, days",
     ...weights.map(({ label, unit }) => headed(label, unit)),
     described("water_binder_ratio").label,
-    headed("Median", "MPa"),
+    headed(`${brief(state.mix[AGE], "days")}-day median`, "MPa"),
     "Doubt after it, %",
     "Action",
   ];

@@ -2,7 +2,7 @@
 
 import { button, details, element, figure, list, options, paragraph, row, scroller, table, tools } from "../dom.js";
 import { specificationName } from "../design/specification.js";
-import { described, inputNamed, valueIn } from "../inputs.js";
+import { described, hasMix, inputNamed, valueIn } from "../inputs.js";
 import { quantity } from "../units.js";
 import { counted, inSentence, resultText } from "../wording.js";
 import { codeEntry, edit, newRows } from "./changes.js";
@@ -59,6 +59,7 @@ export function preview(read, { specimen, onAccept, onCancel }) {
         { className: "figures" },
         Object.entries(counts).map(([title, { length }]) => figure(title, length.toLocaleString("en"))),
       ),
+    !hasNews && paragraph("", "The table holds nothing new."),
     cautions([...results.new, ...results.changed].map(({ entry }) => entry)),
     changes.length > 0 && scroller("Changed results", table(["Result", "Change", "What to do"], changes)),
     results.changed.length > MOST_LISTED &&
@@ -70,7 +71,7 @@ export function preview(read, { specimen, onAccept, onCancel }) {
       accept,
       button("Cancel", onCancel),
       knownCount > 0 &&
-        element("label", { className: "tick" }, repeats, `Add the ${knownCount} known too: they are further tests`),
+        element("label", { className: "tick" }, repeats, "The known ones are further tests: add them too"),
     ),
   );
 }
@@ -113,11 +114,15 @@ function changeRow({ entry, row: kept, fields, merged }, choice) {
     const value = (inputNamed(name) ? valueIn(test, inputNamed(name)) : test[name]) ?? "none";
     return typeof value === "number" && described(name).unit ? quantity(value, described(name).unit) : value;
   };
-  const lines = fields.map((name) =>
-    element("div", {}, `${described(name).label}: ${shown(kept.test, name)} → ${shown(entry.test, name)}`),
-  );
+  const gainsWeights = hasMix(entry.test) && !hasMix(kept.test);
+  const lines = fields
+    .filter((name) => !gainsWeights || !inputNamed(name))
+    .map((name) =>
+      element("div", {}, `${described(name).label}: ${shown(kept.test, name)} → ${shown(entry.test, name)}`),
+    );
   const others = merged.map(({ test, unread }) => (test.strength_mpa === null ? unread : shown(test, "strength_mpa")));
   const remarks = [
+    gainsWeights && "It gains its own weights.",
     others.length > 0 && `It also replaces ${others.join(", ")}.`,
     kept.left_out && "It stays left out.",
   ];

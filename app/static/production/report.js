@@ -172,17 +172,16 @@ function forecasts(name, batches) {
 function conformity(mixes) {
   const strengths = ["Mean", "Deviation", "Required mean"].map((name) => headed(name, "MPa"));
   const rows = mixes.map((mix) => {
-    const { mix_code, requirement, binder_kg_m3: binder, spare_binder_kg_m3: spare } = mix;
+    const { mix_code, specified, binder_kg_m3: binder, spare_binder_kg_m3: spare } = mix;
     const enter = (what) =>
       ownPlant()
         ? button("Enter", () => editCode(mix_code), { className: "link", ariaLabel: `Enter ${what} of ${mix_code}` })
         : "–";
-    const [className, word] = CONFORMITY[mix.conforms] ?? ["", requirement ? "Too few results" : "No specification"];
-    const specified = requirement && `f′c ${requirement.specified_strength} ${requirement.unit}`;
+    const [className, word] = CONFORMITY[mix.conforms] ?? ["", specified ? "Too few results" : "No specification"];
     return row(mix_code, [
       element("b", { className }, word),
       spare === null ? "–" : element("b", { className: spare < 0 ? "warning" : "" }, signed(spare, "kg/m³")),
-      requirement ? (requirement.strength_class ?? specified) : enter("the specification"),
+      specified ?? enter("the specification"),
       String(mix.count),
       ...[mix.mean_mpa, mix.standard_deviation_mpa, mix.required_mean_mpa].map(strength),
       binder === null ? enter("the design") : digits(binder, "kg/m³"),

@@ -4,23 +4,35 @@ import { details, element, list, options, paragraph, row, scroller, table } from
 import { counted, reworded, tableErrorLine } from "../wording.js";
 
 const MOST_LISTED = 100;
+// No program can tell these apart, so the user says which.
+const CODE_PAGES = {
+  cp1250: "Central European",
+  cp1251: "Cyrillic",
+  cp1253: "Greek",
+  cp1254: "Turkish",
+  cp1255: "Hebrew",
+  cp1256: "Arabic",
+  cp1257: "Baltic",
+  cp874: "Thai",
+};
 
-/** `{columns, sheet}`, the user's answers so far, with any `others`, as a request's query. */
-export const queryOf = ({ columns = {}, sheet } = {}, others = {}) =>
+/** `{columns, sheet, encoding}`, the user's answers so far, with any `others`, as a request's query. */
+export const queryOf = ({ columns = {}, sheet, encoding } = {}, others = {}) =>
   new URLSearchParams([
     ...Object.entries(columns).map(([key, answer]) => ["column", `${key}=${answer}`]),
-    ...Object.entries({ sheet, ...others }).filter(([, value]) => value),
+    ...Object.entries({ sheet, encoding, ...others }).filter(([, value]) => value),
   ]);
 
 /** It stays open, since a column read wrongly gives a wrong strength. */
 export function readingNotes({ notes = [], left_out = [], left_out_count }) {
   const isWarning = (note) => note.startsWith("Warning:");
+  const isListed = (note) => left_out.length > 0 && note.includes("may be a real result was left out");
   const cell = ({ sheet, line, column, value, reason }) =>
     `${[sheet, line && `line ${line}`, column].filter(Boolean).join(", ")}: ${value ? `“${value}” ` : ""}${reason}`;
   const unlisted = left_out_count - Math.min(left_out.length, MOST_LISTED);
   const plain = notes.filter((note) => !isWarning(note));
   return [
-    notes.filter(isWarning).map((note) => paragraph("warning", note)),
+    notes.filter((note) => isWarning(note) && !isListed(note)).map((note) => paragraph("warning", note)),
     left_out.length > 0 && [
       paragraph("warning", `${counted(left_out_count, "entry", "entries")} could not be read:`),
       list("notes", [...left_out.slice(0, MOST_LISTED).map(cell), ...(unlisted ? [`and ${unlisted} more`] : [])]),
@@ -45,6 +57,13 @@ export function refusalOf(problem, answers, onAnswer) {
     options(sheets.map((name) => [name, name])),
   ]);
   sheetChoice.value = sheet ?? "";
+  const alphabet = element(
+    "select",
+    { onchange: () => onAnswer({ encoding: alphabet.value }) },
+    options([["", "Western or Unicode"], ...Object.entries(CODE_PAGES)]),
+  );
+  alphabet.value = answers.encoding ?? "";
+  const mayBeGarbled = answers.encoding || problem.errors.some(({ message }) => message.includes("encoding"));
   const asItStands = rows.map((cells, at) =>
     row(
       String(at + 1),
@@ -55,6 +74,7 @@ export function refusalOf(problem, answers, onAnswer) {
     linesOf(problem.errors.filter(({ code }) => !inForm[code])),
     paragraph("", "These are the table’s first rows. Say below what its columns hold."),
     sheets.length > 1 && element("label", { className: "tools" }, "Sheet", sheetChoice),
+    mayBeGarbled && element("label", { className: "tools" }, "If its letters look wrong, its alphabet is", alphabet),
     scroller("The table’s first rows", element("table", { className: "first-rows" }, element("tbody", {}, asItStands))),
     missing.length > 0 && paragraph("warning", `No column has been found for: ${reworded(missing.join(", "))}.`),
     columns.length > 0 && columnsForm(columns, fields, answers, onAnswer),
@@ -100,6 +120,7 @@ function columnChoice({ key, header, values, read_as, question, choices }, field
   const unit = element("input", {
     ariaLabel: `Unit or age of ${name}`,
     value: detail,
+    placeholder: "Unit or age",
     title: "Such as hours, lb/yd3, or 7d psi",
   });
   const heading = [name, question && element("span", { className: "warning" }, question)];

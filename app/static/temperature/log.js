@@ -98,9 +98,9 @@ function showEstimate(estimate) {
     figure("The log ends at", moment(estimate.hours)),
   );
   fill(byId("maturity-target"), estimate.hours_to_target && target(estimate));
-  const sensors = logged.sensors.length > 1 ? `the coldest of ${logged.sensors.join(", ")}` : logged.sensors[0];
+  const sensors = logged.sensors.length > 1 ? `the coldest of ${logged.sensors.length} sensors` : logged.sensors[0];
   const basis =
-    `${source.file.name}: ${counted(logged.count, "reading")} of ${sensors}. By ${modelInUse()}, ` +
+    `${source.file.name}: ${counted(logged.count, "reading")} of ${sensors}. For ${state.name ? `“${state.name}”` : "the mix in the form"}, by ${modelInUse()}, ` +
     `${testsInUse() ? `corrected by ${testsInUse()}` : "from published data alone"}. ` +
     "Confirm it by a test before forms are stripped or tendons stressed.";
   fill(
