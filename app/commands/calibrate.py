@@ -88,7 +88,8 @@ def _show(result: "Calibration") -> None:
 
 def _suspect(suspect: "Suspect") -> str:
     batch = None if suspect.batch is None else f"batch {suspect.batch}"
-    names = ", ".join(str(name) for name in (batch, suspect.id, suspect.mix_code, suspect.cast_on) if name is not None)
+    labels = dict.fromkeys([batch, suspect.id, suspect.mix_code, suspect.cast_on])
+    names = ", ".join(str(label) for label in labels if label is not None)
     result = f"{suspect.strength_mpa:g} MPa{f' ({names})' if names else ''} at {suspect.age_days:g} days"
     return f"SUSPECT: {result}, where {suspect.expected_mpa:.1f} is expected. Check line {suspect.line}."
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from mixstrength.cancellation import checkpoint
 from mixstrength.concrete.arrays import Floats, Ints
+from mixstrength.concrete.fields import STANDARD_TEMPERATURE_C
 from mixstrength.concrete.labels import NO_LABELS
 from mixstrength.concrete.mix_designs import NO_DESIGNS, MixDesigns
 from mixstrength.concrete.mixes import Mixes
@@ -65,12 +66,13 @@ class ConditionedModel:
 
     def _vet(self, history: History, specimen: Specimen) -> None:
         """Refuse results that this model cannot use."""
-        self.untested.check.answerable(with_stand_ins(history.mixes)[0]).all_or_raise("plant_tests.{}")
-        sample = np.flatnonzero(history.weighed)[:: 1 + len(history) // 1000]
-        expected = self.untested.estimate(history.mixes.take(sample), specimen)
-        ratios = history.strength_mpa[sample] / expected.strengths_mpa[0]
-        # Results that are all wrong agree with each other, so none would be suspect.
-        if max((ratios > CREDIBLE_RATIO).sum(), (ratios < 1 / CREDIBLE_RATIO).sum()) > max(1, len(ratios) / 2):
+        mixes, weighed = with_stand_ins(history.mixes)
+        self.untested.check.answerable(mixes).all_or_raise("plant_tests.{}")
+        sample = slice(None, None, 1 + len(history) // 1000)
+        ratios = history.strength_mpa[sample] / self.untested.estimate(mixes.take(sample), specimen).strengths_mpa[0]
+        # Results that are all wrong agree with each other, so none would be suspect. An unknown mix may be very lean.
+        too_high, too_low = ratios > CREDIBLE_RATIO, (ratios < 1 / CREDIBLE_RATIO) & weighed[sample]
+        if max(too_high.sum(), too_low.sum()) > max(1, len(ratios) / 2):
             message = f"most results are about {np.median(ratios):.2g} times what such mixes give: "
             message += "check that strength_mpa is in MPa, and the ages"
             raise InvalidInputError.at("plant_tests", message, "implausible_results", value=float(np.median(ratios)))
@@ -99,20 +101,24 @@ class ConditionedModel:
         """A mix of each design that has weights and a result that is not suspect."""
         if not self.history or not self.plant or not (sound := self.history.weighed & ~self.plant.suspect).any():
             return None
-        return self.history.mixes.take(np.flatnonzero(sound)[first_of_each(self.plant.design[sound])]).labelled(
-            NO_LABELS
-        )
+        first = np.flatnonzero(sound)[first_of_each(self.plant.design[sound])]
+        return self.history.mixes.labelled(NO_LABELS).take(first)
 
     def tests_of(self, mix: Mixes) -> Ints:
         """The positions of the tests of one mix's design, at every age, suspects included."""
         return self.plant.tests_of(self._curve, mix) if self.plant else np.empty(0, np.intp)
 
-    def forecast(self, tests: Ints, age_days: Floats | float) -> tuple[Floats, Floats]:
-        """The ln median and the variance of one more result, at these ages, from the batch of each of these tests."""
+    def forecast(
+        self, tests: Ints, age_days: Floats | float, curing_c: Floats | float = STANDARD_TEMPERATURE_C
+    ) -> tuple[Floats, Floats]:
+        """The ln median and the variance of one more result from the batch of each of these tests."""
         assert self.plant
-        ln_median, variance, age_days = *np.empty((2, len(tests))), np.broadcast_to(age_days, len(tests))
+        (ln_median, variance), (_, ages, curings) = (
+            np.empty((2, len(tests))),
+            np.broadcast_arrays(tests, age_days, curing_c),
+        )
         for some in _chunks(len(tests)):
-            ln_median[some], variance[some] = self.plant.forecast(self._curve, tests[some], age_days[some])
+            ln_median[some], variance[some] = self.plant.forecast(self._curve, tests[some], ages[some], curings[some])
         return ln_median + np.log(SPECIMEN_FACTOR[self.specimen]), variance
 
     def suspect_of(self, mixes: Mixes) -> Ints:
@@ -138,7 +144,7 @@ class ConditionedModel:
             "min": round(least, 2),
             "max": round(most, 2),
             "message": f"the plant test of {result_mpa:g} MPa{named} is far from the {expected:.1f} MPa that the other "
-            "tests give, so check it: it is believed for its own batch, and says little about others",
+            "tests give, so check it: it says little about other batches",
         }
 
     @property

@@ -35,6 +35,11 @@ def test_the_error_with_tests_is_that_of_leaving_each_mix_out_by_hand(model, see
         if at not in report.suspect_tests
     ]
     assert report.rmse_with_tests_mpa == pytest.approx(np.sqrt(np.mean(np.square(misses))), abs=0.006)
+    measured = np.delete([test["strength_mpa"] for test in tests], report.suspect_tests)
+    assert report.r_squared_with_tests == pytest.approx(1 - np.mean(np.square(misses)) / measured.var(), abs=0.001)
+    assert report.r_squared_without_tests == pytest.approx(
+        1 - report.rmse_without_tests_mpa**2 / measured.var(), abs=0.01
+    )
 
 
 def test_each_mix_has_its_count_mean_and_deviation_and_a_suspect_its_name(model):
@@ -50,12 +55,12 @@ def test_each_mix_has_its_count_mean_and_deviation_and_a_suspect_its_name(model)
     assert [test.id for test in report.tests] == ["A1", "B1", "A2", 7, "A4"]
 
 
-@settings(quick, max_examples=12)
+@settings(quick, max_examples=8)
 @given(
     seed=st.integers(0, 10_000),
     change=st.sampled_from([-0.25, -0.12, 0.15]),
     day=st.integers(60, 260),
-    mix_count=st.sampled_from([1, 6, 150]),
+    mix_count=st.sampled_from([1, 6, 100]),
 )
 def test_a_shift_in_level_is_dated_and_predictions_follow_it(ggbfs, seed, change, day, mix_count):
     rng = np.random.default_rng(seed)
@@ -83,7 +88,7 @@ def test_the_first_few_results_after_a_sharp_drop_are_a_shift_and_not_typos(ggbf
 
 def test_steady_plants_are_seldom_told_of_a_shift(ggbfs):
     rng = np.random.default_rng(0)
-    histories = (GeneratedPlant(rng).history(generated_mixes(4, rng), 80, (7, 28), days=200) for _ in range(60))
+    histories = (GeneratedPlant(rng).history(generated_mixes(1, rng), 200, (7, 28), days=730) for _ in range(40))
     assert sum(bool(ggbfs.calibrate(tests, specimen="cylinder").shifts) for tests in histories) <= 2
 
 

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 import numpy as np
 
 FIRST_DAY = date(2024, 1, 1)
+TEST_SD = 0.02
 
 
 def generated_mixes(count, rng, addition="ggbfs", most_percent=55):
@@ -47,7 +48,7 @@ class GeneratedPlant:
         dated = {} if day is None else {"cast_on": (FIRST_DAY + timedelta(int(day))).isoformat()}
         aged = (mix | {"age_days": days} for days in ages_days)
         return [
-            each | dated | {"strength_mpa": round(self.mean_mpa(each) * shared * self.rng.lognormal(0, 0.02), 1)}
+            each | dated | {"strength_mpa": round(self.mean_mpa(each) * shared * self.rng.lognormal(0, TEST_SD), 1)}
             for each in aged
         ]
 
@@ -60,21 +61,74 @@ class GeneratedPlant:
             for test in self.batch(mixes[number % len(mixes)], ages_days, factor(day), day)
         ]
 
+    def production(self, designs, batches, days, *, varying=0.02, coded=True, factor=lambda day: 1.0):
+        """Ticketed batches in the `days` before `FIRST_DAY`, at 7 and 28 days. Weights are off by up to `varying`."""
+        tests = []
+        for ticket in range(batches):
+            code, day = self.rng.integers(len(designs)), ticket * days // batches
+            design = designs[code]
+            share, binder = (
+                design[f"{self.addition}_percent"] / 100,
+                design["water_kg_m3"] / design["water_binder_ratio"],
+            )
+            weights = {"cement_kg_m3": binder * (1 - share), f"{self.addition}_kg_m3": binder * share}
+            weights |= {name: mass for name, mass in design.items() if name.endswith("_kg_m3")}
+            errors = self.rng.uniform(1 - varying, 1 + varying, len(weights))
+            mix = dict(zip(weights, (errors * list(weights.values())).round(1).tolist(), strict=True))
+            ratio = mix["water_kg_m3"] / (mix["cement_kg_m3"] + mix[f"{self.addition}_kg_m3"])
+            by_weights = (1 / ratio - self._offset) / (1 / design["water_binder_ratio"] - self._offset)
+            mix |= {"batch": ticket} | ({"mix_code": f"M{code}"} if coded else {})
+            for test in self.batch(design, (7, 28), factor(day) * by_weights, day - days):
+                tests.append(mix | {name: test[name] for name in ("age_days", "cast_on", "strength_mpa")})
+        return tests
+
 
 def mix_of_test(test):
-    return {name: value for name, value in test.items() if name not in ("strength_mpa", "cast_on")}
+    return {name: value for name, value in test.items() if name != "strength_mpa"}
+
+
+def inside(answers, tests):
+    pairs = zip(answers, tests, strict=True)
+    return [answer.interval.lower_mpa <= test["strength_mpa"] <= answer.interval.upper_mpa for answer, test in pairs]
+
+
+def production_coverage(model, scatter, varying, days, plants, batches=150, seed=0):
+    """The shares of the next 30 batches inside the interval at 28 days: before their own results, and at 7 days."""
+    rng, held = np.random.default_rng(seed), []
+    for number in range(plants):
+        plant = GeneratedPlant(rng, np.sqrt(scatter**2 - TEST_SD**2), model.info.family)
+        designs = generated_mixes(6, rng, model.info.family, 25)
+        tests = plant.production(designs, batches + 30, days, varying=varying, coded=number % 2)
+        past, early, later = tests[:-60], tests[-60::2], tests[-59::2]
+        mixes = list(map(mix_of_test, later))
+        answers = (model.predict_batch(mixes, plant_tests=each, specimen="cylinder") for each in (past, past + early))
+        held.append([inside(each, later) for each in answers])
+    return np.mean(held, axis=(0, 2))
 
 
 def coverage(model, tested_mixes, plants, seed=0):
     """The share of new batches of other mixes inside the interval, at plants with 6–9 % scatter between batches."""
-    rng, inside = np.random.default_rng(seed), []
+    rng, held = np.random.default_rng(seed), []
     for _ in range(plants):
         plant = GeneratedPlant(rng, rng.uniform(0.06, 0.09), model.info.family)
         mixes = generated_mixes(tested_mixes + 10, rng, model.info.family, 55 if model.info.family == "ggbfs" else 25)
         tests, others = (plant.history(some, len(some), (7, 28, 56)) for some in (mixes[10:], mixes[:10]))
         answers = model.predict_batch(map(mix_of_test, others), plant_tests=tests, specimen="cylinder")
-        inside += [
-            answer.interval.lower_mpa <= test["strength_mpa"] <= answer.interval.upper_mpa
-            for test, answer in zip(others, answers, strict=True)
-        ]
-    return float(np.mean(inside))
+        held += inside(answers, others)
+    return float(np.mean(held))
+
+
+def errors_after_a_step(model, scatter, days, plants, seed=0):
+    """Each plant's mean error over its designs, 30 batches after its level rose or fell by 10 %. It made 300 before."""
+    rng, errors = np.random.default_rng([seed, days]), []
+    for number in range(plants):
+        plant, level = GeneratedPlant(rng, np.sqrt(scatter**2 - TEST_SD**2)), (0.9, 1.1)[number % 2]
+        designs = generated_mixes(6, rng)
+        tests = plant.production(designs, 330, days, factor=lambda day, new=level: new if day >= days * 10 // 11 else 1)
+        answers = model.predict_batch(designs, plant_tests=tests, specimen="cylinder")
+        errors.append(
+            np.mean([each.strength_mpa / plant.mean_mpa(mix) for each, mix in zip(answers, designs, strict=True)])
+            / level
+            - 1
+        )
+    return np.array(errors)

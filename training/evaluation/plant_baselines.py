@@ -1,4 +1,4 @@
-"""What a plant could do with its tests alone. Each takes the tests, and gives a strength for other mixes."""
+"""What else a plant could do with its tests. Each takes an untested model and the tests, and predicts other mixes."""
 
 import warnings
 from collections.abc import Callable, Mapping
@@ -12,6 +12,7 @@ from mixstrength.concrete.arrays import Floats
 from mixstrength.concrete.fields import AGE, SAND_SHARE, WATER_BINDER
 from mixstrength.concrete.materials import WATER
 from mixstrength.concrete.mixes import Mixes
+from mixstrength.strength.predictor import Predictor
 
 from ..data import Dataset
 
@@ -19,7 +20,15 @@ from ..data import Dataset
 _LEAST_SPREADS = np.array([0.015, 0.1])
 
 
-def abrams(tests: Dataset, mixes: Mixes) -> Floats:
+def one_offset(untested: Predictor, tests: Dataset, mixes: Mixes) -> Floats:
+    """The model's curve, which knows the literature, moved by the tests' mean departure from it in ln strength."""
+    curve = untested.parameters.curve
+    offset = np.mean(np.log(tests.strength_mpa) - curve.read(tests.mixes).ln_strength)
+    strength_mpa: Floats = np.exp(curve.read(mixes).ln_strength + offset)
+    return strength_mpa
+
+
+def abrams(_: Predictor, tests: Dataset, mixes: Mixes) -> Floats:
     """ln strength straight in w/b and, if the tests vary it, in ln age."""
     seen, asked = (np.array([each.column(WATER_BINDER), np.log(each.column(AGE))]).T for each in (tests.mixes, mixes))
     varied, centre = seen.std(axis=0) > _LEAST_SPREADS, seen.mean(axis=0)
@@ -48,8 +57,12 @@ def fitted_process(tested: Mixes, strength_mpa: Floats) -> Callable[[Mixes], Flo
     return lambda mixes: np.exp(process.predict((inputs(mixes)[:, varied] - centre) / scale))
 
 
-def scikit_learn(tests: Dataset, mixes: Mixes) -> Floats:
+def scikit_learn(_: Predictor, tests: Dataset, mixes: Mixes) -> Floats:
     return fitted_process(tests.mixes, tests.strength_mpa)(mixes)
 
 
-BASELINES: Mapping[str, Callable[[Dataset, Mixes], Floats]] = {"Abrams": abrams, "scikit-learn": scikit_learn}
+BASELINES: Mapping[str, Callable[[Predictor, Dataset, Mixes], Floats]] = {
+    "Curve and offset": one_offset,
+    "Abrams": abrams,
+    "scikit-learn": scikit_learn,
+}

@@ -45,8 +45,8 @@ def sections_of(dataset: Dataset, trials: Sequence[Trial]) -> Iterator[str]:
     ]
     if any(lines):
         yield "### With plant tests"
-        yield "RMSE in MPa, by study, and the share of results inside the 90 % interval."
-        header = ["Results", "Mixes tested", "Studies", OURS, *BASELINES, "Inside, by study, %", "Inside, by row, %"]
+        yield "RMSE in MPa over results, with the mean of the studies' own in brackets; and the 90 % interval's share."
+        header = ["Results", "Mixes tested", "Studies", OURS, *BASELINES, "Inside, %"]
         yield table(header, [line for line in lines if line])
 
     pairs = {
@@ -58,20 +58,21 @@ def sections_of(dataset: Dataset, trials: Sequence[Trial]) -> Iterator[str]:
         some = [trial for trial in trials if trial.kind == kind]
         before, after = (_scores(dataset, some, method, at_28_days, 0) for method in methods)
         if before and after:
-            first, second = before.rmse_mpa(by_group=True)[0], after.rmse_mpa(by_group=True)[0]
-            lines.append(
-                [label, after.group_count, f"{first:.2f}", f"{second:.2f}", f"{100 * (1 - second / first):.1f}"]
-            )
+            lines.append([label, after.group_count, _errors(before), _errors(after)])
     if lines:
-        yield table(["Tests, scored at 28 days", "Studies", "Before, MPa", "After, MPa", "Gain, %"], lines)
+        yield table(["Tests, scored at 28 days", "Studies", "Before, MPa", "After, MPa"], lines)
 
 
 def _line(dataset: Dataset, label: str, trials: Sequence[Trial], rows: Bools, least_rank: int) -> list[object]:
     ours, *others = (_scores(dataset, trials, method, rows, least_rank) for method in (OURS, *BASELINES))
     if not ours:
         return []
-    errors = [f"{each.rmse_mpa(by_group=True)[0]:.1f}" if each else "" for each in (ours, *others)]
-    return [label, trials[0].count, ours.group_count, *errors, ours.coverage_text(by_group=True), ours.coverage_text()]
+    errors = [_errors(each) if each else "" for each in (ours, *others)]
+    return [label, trials[0].count, ours.group_count, *errors, ours.coverage_text()]
+
+
+def _errors(scores: Scores) -> str:
+    return f"{scores.rmse_mpa(by_group=False)[0]:.1f} ({scores.rmse_mpa(by_group=True)[0]:.1f})"
 
 
 def _scores(dataset: Dataset, trials: Sequence[Trial], method: str, rows: Bools, least_rank: int) -> Scores | None:

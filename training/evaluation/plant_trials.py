@@ -63,8 +63,9 @@ class _Study:
             if self.mix_count >= max(count, PLANNED) + FEWEST_LEFT:
                 tested, scored = np.flatnonzero(rank < count), np.flatnonzero(rank >= count)
                 predicted = {OURS: self._predict(tested, scored)}
+                tests, mixes = self._data.take(tested), self._data.mixes.take(scored)
                 for name, baseline in BASELINES.items() if count and baselines else ():
-                    predicted[name] = baseline(self._data.take(tested), self._data.mixes.take(scored))[None]
+                    predicted[name] = baseline(self._predictor, tests, mixes)[None]
                 yield self._trial("random", count, scored, rank, predicted)
 
     def planned(self, rank: Ints) -> Iterator[Trial]:

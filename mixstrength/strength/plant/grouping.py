@@ -14,6 +14,7 @@ from mixstrength.concrete.mixes import Mixes, distinct
 from mixstrength.strength.curve import Curve
 from mixstrength.strength.plant.kernel import WARMTH, Points, Priors, distances
 
+_CHUNK_ROWS = 256
 _MOST_CLUSTERS = 500  # beyond these, only all but equal weights are gathered
 _EVERYDAY_MIX = Mixes.of(cement_kg_m3=350, water_kg_m3=175, fine_aggregate_kg_m3=790, coarse_aggregate_kg_m3=1050)
 
@@ -52,7 +53,7 @@ class Tests:
         mixes, weighed = with_stand_ins(tested)
         reading = curve.read(mixes)
         points, y = Points.of(mixes, reading), np.log(strength_mpa) - reading.ln_strength
-        design = designs_of((points.coordinates * priors.per_tolerance)[:, :WARMTH], code)
+        design = designs_of((points.coordinates * priors.per_tolerance)[:, :WARMTH], code, weighed)
         offset = means(design, y)[design] * ~weighed
         return cls(mixes, points, weighed, offset, y - offset, day, design, _batches(mixes, design, day, ids, lines))
 
@@ -90,12 +91,24 @@ def numbered(labels: Names | Sequence[Label | None] | None, count: int) -> Ints:
     return np.array([numbers.setdefault(key, len(numbers) - 1) for key in keys_of(labels)])
 
 
-def designs_of(places: Floats, code: Ints) -> Ints:
-    """Each code is a design, and so are tests without one whose `places` (n, c) lie within 1 of their centre."""
-    cluster = np.zeros(len(code), np.intp)
+def nearest(places: Floats, centres: Floats) -> tuple[Ints, Floats]:
+    """For each of `places` (n, c), the nearest of `centres`, and how far it is."""
+    chunks = np.split(places, range(_CHUNK_ROWS, len(places), _CHUNK_ROWS))
+    which = np.concatenate([distances(some, centres).argmin(axis=1) for some in chunks])
+    return which, np.linalg.norm(places - centres[which], axis=1)
+
+
+def designs_of(places: Floats, code: Ints, weighed: Bools) -> Ints:
+    """Each code is a design. Tests without one are gathered where their `places` (n, c) lie within 1 of a centre."""
+    cluster, code = np.zeros(len(code), np.intp), code.copy()
     if (uncoded := code < 0).any():
-        cluster[uncoded] = _clusters(places[uncoded])
-    return groups(code, cluster)
+        gathered = groups(_clusters(places[uncoded]))
+        if (coded := ~uncoded & weighed).any():
+            codes, of_code = np.unique(code[coded], return_inverse=True)
+            which, apart = nearest(means(gathered, places[uncoded]), means(of_code, places[coded]))
+            code[uncoded] = np.where(apart <= 1, codes[which], -1)[gathered]
+        cluster[uncoded] = gathered
+    return groups(code, cluster * (code < 0))
 
 
 def with_stand_ins(tested: Mixes) -> tuple[Mixes, Bools]:

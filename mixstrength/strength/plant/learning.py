@@ -1,9 +1,11 @@
 """Learn a plant's variances from its own results, all together.
 
-Each kind of error is normal up to `_CORE_SDS`, and beyond that its density falls only as a power, as Student's t does.
-Such an error is a normal one whose variance is widened to (error / `_CORE_SDS`)². So each round solves the normal
-problem, takes a step of MacKay's toward the likeliest scale of each kind, and widens the errors that lie far out.
+An error is normal up to c standard deviations, and beyond that its density falls only as a power, as Student's t does.
+That is a normal error whose variance is widened by λ = max(1, z² / c²). So each round solves the normal problem, moves
+each kind's variance toward the likeliest under a log-normal prior (MacKay's update), and widens the errors far out.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,12 +20,22 @@ from mixstrength.strength.plant.timeline import Timeline
 
 CREDIBLE_RATIO = 5.0  # no study lies this far from the curve
 BATCH_PARTS = ("batch", "early_batch", "late_batch")  # in the order of `BATCH_SHAPES`
-_CORE_SDS = 2.2
-_PRIOR_COUNT = 4.0  # how many errors the prior of each scale counts for
+# c², for the kinds with heavy tails.
+_CORE_SQUARES = {"effect": 4.0, "design": 4.0, "batch": 3.0, "early_batch": 4.0, "late_batch": 4.0, "test": 4.0}
+_ODD_GAIN_SHARE = 0.06  # of what widens a batch's level: an odd batch may be odd in its gain too
+_MOST_WIDENING = 2.0  # that counts in full toward a kind's variance
+_LEAST_SHARE = 0.04  # of a typical variance: results that agree more closely than this are rounded, or copied
+_PRIOR_WEIGHT = 1.2  # 2 / the prior variance of a variance's logarithm: a factor of about 2 on a standard deviation
+# Real plants' scatter changes with time, so their past understates their future. Set from Khartoum's and Subang's.
+_MARGIN = 1.12
 _FIRST_ROUNDS, _LATER_ROUNDS = 5, 2  # before steps are sought; and after they are found, and confirmed
 
-# For errors of one kind, each with the prior variance v: mean² / v, and how far the data pin it down, 1 − variance / v.
-Evidence = tuple[Floats, Floats]
+
+class Evidence(NamedTuple):
+    """Of errors of one kind, each with the prior variance v. A process counts as one error, with sums for both."""
+
+    square: Floats  # posterior mean² / v
+    pinned: Floats  # 1 − posterior variance / v
 
 
 class Fit:
@@ -41,7 +53,7 @@ class Fit:
         self._learn(_FIRST_ROUNDS)
 
         days, daily = shifts.daily_means(tests.day, self.departure, np.sqrt(self.scatter(tests.points.knot_weights)))
-        if len(step_days := days[shifts.turns(daily)]):
+        if len(step_days := days[shifts.turns(daily, np.sort(tests.day[self.first]).searchsorted([*days, np.inf]))]):
             self._lay_out(step_days)
             self._learn(_LATER_ROUNDS)
             self._lay_out(step_days[shifts.confirmed(*self.steps)])
@@ -53,6 +65,16 @@ class Fit:
         departure: Floats = self.posterior.miss + self.posterior.z[self.cells + self.timeline.period_of_test]
         return departure
 
+    def held_out(self) -> tuple[Floats, Floats]:
+        """Each result less what the others give for its design, and the variance of that.
+
+        A result has the share h = (variance of its fit) / (variance of its errors) in its own fit, and 1 − h undoes it.
+        """
+        own_errors = np.vecdot(self._observed.u_loadings**2, self._of_batches[self.batch]) + self._of_tests
+        doubt = self.posterior.fitted_variances().clip(0)
+        of_others = np.maximum(1 - doubt / own_errors, 1e-6)
+        return self.posterior.miss / of_others, doubt / of_others
+
     @property
     def steps(self) -> tuple[Floats, Floats]:
         """The posterior mean and covariance of each step's size."""
@@ -63,7 +85,7 @@ class Fit:
 
     def scatter(self, knot_weights: Floats) -> Floats:
         """The variance of a sound result at these ages about its design's level: a new batch, and a new test."""
-        of_batch = np.square(knot_weights @ BATCH_SHAPES) @ [self.variances.usual[name] for name in BATCH_PARTS]
+        of_batch = np.square(knot_weights @ BATCH_SHAPES) @ [self.variances.usual[kind] for kind in BATCH_PARTS]
         scatter: Floats = of_batch + self.test_variance(knot_weights)
         return scatter
 
@@ -87,8 +109,8 @@ class Fit:
         sds = {"surface": 1.0, "test": 1.0, "design": priors.design_sd, "step": priors.step_sd}
         sds |= dict(zip(BATCH_PARTS, (priors.batch_sd, priors.early_batch_sd, priors.late_batch_sd), strict=True))
         in_time = {"drift": priors.drift_sd, "early_drift": priors.early_drift_sd, "week": priors.week_sd}
-        sds |= {name: sd * (not np.isnan(self.tests.day).all()) for name, sd in in_time.items()}
-        return {name: np.array(sd**2) for name, sd in sds.items()} | {"effect": priors.effect_variances}
+        sds |= {kind: sd * (not np.isnan(self.tests.day).all()) for kind, sd in in_time.items()}
+        return {kind: np.array(sd**2) for kind, sd in sds.items()} | {"effect": priors.effect_variances}
 
     def _first_widening(self) -> dict[str, Floats]:
         """Heavy tails leave several ways to explain a far-off result. A median polish starts from the plainest.
@@ -97,30 +119,51 @@ class Fit:
         """
         site, everyone = self.surface.sites.of_test, np.zeros(len(self._y), np.intp)
         left = self._y - _medians(everyone, self._y, with_zero=True)[0]
-        of_design = _medians(site, left * (left < np.log(CREDIBLE_RATIO)), with_zero=True)
+        slips = left * (left > np.log(CREDIBLE_RATIO))  # as of a decimal point: these are the tests' own
+        of_design = _medians(site, left := left - slips, with_zero=True)
         of_batch = _medians(self.batch, left := left - of_design[site], with_zero=False)
-        of_test = (left - of_batch[self.batch]) / np.sqrt(self.priors.test_variance(self.tests.points))
-        errors = {"design": of_design, "batch": of_batch, "test": of_test, "effect": 0 * self._typical["effect"]}
-        return {name: _widening(error**2, self._typical[name]) for name, error in errors.items()}
+        errors = {"effect": 0 * self._typical["effect"], "design": of_design, "batch": of_batch}
+        left -= of_batch[self.batch]
+        for kind, loading in zip(BATCH_PARTS[1:], (self.tests.points.knot_weights @ BATCH_SHAPES).T[1:], strict=True):
+            shows = loading > 0.5
+            errors[kind] = np.zeros(len(of_batch))
+            showing, group = np.unique(self.batch[shows], return_inverse=True)
+            errors[kind][showing] = _medians(group, left[shows] / loading[shows], with_zero=False)
+            left -= shows * loading * errors[kind][self.batch]
+        errors["test"] = (left + slips) / np.sqrt(self.priors.test_variance(self.tests.points))
+        return {kind: _widening(kind, error**2 / self._typical[kind]) for kind, error in errors.items()}
 
     def _learn(self, rounds: int) -> None:
         for _ in range(rounds):
             now, usual, widening = self.variances, dict(self.variances.usual), {}
-            for name, (square, pinned) in self._evidence().items():
-                if name != "effect":  # whose spreads were fitted to many studies
-                    explained = _PRIOR_COUNT * self._typical[name] + usual[name] * square.sum()
-                    usual[name] = explained / (_PRIOR_COUNT + pinned.sum())
-                if name in now.widening:
-                    widening[name] = _widening(now[name] * (square + 1 - pinned), usual[name])
+            for kind, evidence in self._evidence().items():
+                if kind != "effect" and usual[kind]:  # the effects' spreads were fitted to many studies
+                    usual[kind] = np.maximum(
+                        usual[kind] * self._likelier(kind, evidence), _LEAST_SHARE * self._typical[kind]
+                    )
+                if kind in _CORE_SQUARES:
+                    widening[kind] = _widening(kind, now[kind] * (evidence.square + 1 - evidence.pinned) / usual[kind])
             self.variances = Variances(usual, widening)
             self._solve()
+
+    def _likelier(self, kind: str, evidence: Evidence) -> Floats:
+        """A factor on this kind's variance: what it explains, over how much of it the data pin down."""
+        widening = self.variances.widening.get(kind, 1.0)
+        counted = np.minimum(widening, _MOST_WIDENING)
+        if kind in (*BATCH_PARTS[1:], "test"):  # a result far from its own batch's others is no sign of scatter
+            counted = counted * counted / widening
+        above = np.log(self.variances.usual[kind] / self._typical[kind])
+        explained = _MARGIN * np.sum(counted * evidence.square) + _PRIOR_WEIGHT * (1 + max(-above, 0))
+        factor: Floats = explained / (evidence.pinned.sum() + _PRIOR_WEIGHT * (1 + max(above, 0)))
+        return factor
 
     def _solve(self) -> None:
         variances, cells = self.variances, self.cells
         prior = np.zeros((cells + 2 * len(self.timeline.days),) * 2)
         prior[:cells, :cells], prior[cells:, cells:] = self.surface.prior(variances), self.timeline.prior(variances)
-        self._of_batches = np.column_stack(np.broadcast_arrays(*(variances[name] for name in BATCH_PARTS)))
+        self._of_batches = np.column_stack([variances[kind] for kind in BATCH_PARTS])
         self._of_batches[:, 0] += self.surface.lodging_variance[self.first]
+        self._of_batches[:, 1] += _ODD_GAIN_SHARE * (variances["batch"] - variances.usual["batch"])
         self._of_tests = variances["test"] * self.priors.test_variance(self.tests.points)
         self.posterior = Posterior(self._observed, prior, self._of_batches, self._of_tests)
 
@@ -128,20 +171,22 @@ class Fit:
         posterior, variances, surface = self.posterior, self.variances, self.surface
         of_cells, of_time = slice(self.cells), slice(self.cells, None)
 
-        def of_process(name: str, covariance: Floats, entries: slice) -> Evidence:
+        def of_process(kind: str, covariance: Floats, entries: slice) -> Evidence:
             weights, reduction = posterior.weights[entries], posterior.reduction[entries, entries]
-            return variances[name] * (weights @ covariance @ weights), variances[name] * (reduction * covariance).sum()
+            return Evidence(
+                variances[kind] * (weights @ covariance @ weights), variances[kind] * np.sum(reduction * covariance)
+            )
 
-        def of_columns(name: str, columns: Floats) -> Evidence:
+        def of_columns(kind: str, columns: Floats) -> Evidence:
             pinned = (columns * (posterior.reduction[of_cells, of_cells] @ columns)).sum(axis=0)
-            return variances[name] * (posterior.weights[of_cells] @ columns) ** 2, variances[name] * pinned
+            return Evidence(variances[kind] * (posterior.weights[of_cells] @ columns) ** 2, variances[kind] * pinned)
 
         def of_errors(errors: tuple[Floats, Floats], prior: Floats, share: Floats | float = 1.0) -> Evidence:
-            return share * errors[0] ** 2 / prior, share * (1 - errors[1] / prior)
+            return Evidence(share * errors[0] ** 2 / prior, share * (1 - errors[1] / prior))
 
-        evidence = {name: of_process(name, part, of_time) for name, part in self.timeline.parts.items()}
-        for part, (name, prior) in enumerate(zip(BATCH_PARTS, self._of_batches.T, strict=True)):
-            evidence[name] = of_errors(posterior.batch_errors(part), prior, variances[name] / prior)
+        evidence = {kind: of_process(kind, part, of_time) for kind, part in self.timeline.parts.items()}
+        for part, (kind, prior) in enumerate(zip(BATCH_PARTS, self._of_batches.T, strict=True)):
+            evidence[kind] = of_errors(posterior.batch_errors(part), prior, variances[kind] / prior)
         return evidence | {
             "surface": of_process("surface", surface.smooth, of_cells),
             "effect": of_columns("effect", surface.basis),
@@ -150,8 +195,8 @@ class Fit:
         }
 
 
-def _widening(square: Floats, variance: Floats) -> Floats:
-    return np.maximum(square / (_CORE_SDS**2 * variance), 1)
+def _widening(kind: str, z_squared: Floats) -> Floats:
+    return np.maximum(z_squared / _CORE_SQUARES[kind], 1)
 
 
 def _medians(group: Ints, values: Floats, *, with_zero: bool) -> Floats:

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
-from mixstrength.concrete.fields import AGE
+from mixstrength.concrete.fields import AGE, TEMPERATURE
 from mixstrength.concrete.labels import MIX_CODE, Labels, key_of, keys_of
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.strength.curve import Curve, CurveValues
@@ -41,8 +41,8 @@ class Plant:
         sizes = fit.steps[0].tolist()
         self.shifts = [Shift(*step) for step in zip(fit.timeline.step_days.tolist(), sizes, strict=True)]
 
-        # ln(result / what a new batch of its design would give, at that age and on that day), and its usual size.
-        self.miss, self._doubt = fit.posterior.miss, fit.posterior.fitted_variances().clip(0)
+        # ln(result / what the other results give for its design, at that age and on that day), and its usual size.
+        self.miss, self._doubt = fit.held_out()
         self.miss_sd = np.sqrt(self._doubt + fit.surface.lodging_variance + fit.scatter(tests.points.knot_weights))
         # The largest of n sound results lies about √(2 ln n) deviations out.
         self.suspect_sds = max(_SUSPECT_SDS, 0.5 + float(np.sqrt(2 * np.log(len(self.miss)))))
@@ -66,18 +66,48 @@ class Plant:
         relative: Floats = level[:-1] - level[-1]
         return relative
 
-    def adjust(self, curve: Curve, mixes: Mixes, on_curve: CurveValues) -> tuple[Floats, Floats, Floats]:
-        """What the plant adds to ln strength, the variance of each mix's mean, and that of one result about it."""
-        placed = self._fit.surface.sites.place(Points.of(mixes, on_curve), mixes.labels.mix_code)
-        return self._adjust(curve, mixes, on_curve, placed, self._batches_named(mixes.labels, placed.site))
+    def adjust(
+        self, curve: Curve, mixes: Mixes, on_curve: CurveValues, batch: Ints | None = None
+    ) -> tuple[Floats, Floats, Floats]:
+        """What the plant adds to ln strength, the variance of each mix's mean, and that of one result about it.
 
-    def forecast(self, curve: Curve, rows: Ints, age_days: Floats | float) -> tuple[Floats, Floats]:
+        For a mix that is of a tested batch, by its labels or by `batch`, the mean is that batch's own.
+        """
+        fit, points, day = self._fit, Points.of(mixes, on_curve), days_of(mixes.labels, len(mixes))
+        sites, knots = fit.surface.sites, points.knot_weights
+        placed = sites.place(points, mixes.labels.mix_code)
+        batch = self._batches_named(mixes.labels, placed.site) if batch is None else batch
+        scatter = fit.scatter(knots) + fit.variances["week"] * (day != day)
+        if len(named := (batch >= 0).nonzero()[0]):
+            first = fit.first[batch[named]]
+            own = sites.at(points.take(named), sites.of_test[first])
+            placed.points.coordinates[named], placed.site[named], placed.likeness[named] = (
+                own.points.coordinates,
+                *own[1:],
+            )
+            day[named] = fit.timeline.days[fit.timeline.period_of_test[first]]
+            scatter[named] = fit.test_variance(knots[named])
+        added, with_z, variance = self._relate(placed, day)
+        if len(named):
+            added[named] += fit.posterior.u[batch[named]] @ BATCH_SHAPES.T
+            with_z[named], variance[named] = fit.posterior.with_batches(
+                batch[named], knots[named] @ BATCH_SHAPES, with_z[named], variance[named]
+            )
+        variance -= np.vecdot(with_z @ fit.posterior.reduction, with_z)
+
+        anchor = self._anchors[placed.site]
+        if curve.law and np.count_nonzero(on_curve.equivalent_age_days != KNOTS_DAYS[anchor]):
+            shift = _never_falling(added, curve.ln_law_at(mixes, KNOTS_DAYS).T, anchor, on_curve)
+        else:
+            shift = np.vecdot(added, knots)
+        return shift, np.maximum(variance, 1e-8), scatter
+
+    def forecast(self, curve: Curve, rows: Ints, age_days: Floats, curing_c: Floats) -> tuple[Floats, Floats]:
         """The ln median, on cylinders, and the variance of one more result from the batch of each of these tests."""
-        tests, sites = self._fit.tests, self._fit.surface.sites
-        mixes = tests.mixes.take(rows).replace(**{AGE: age_days})
+        tests = self._fit.tests
+        mixes = tests.mixes.take(rows).replace(**{AGE: age_days, TEMPERATURE: curing_c})
         on_curve = curve.read(mixes)
-        placed = sites.at(Points.of(mixes, on_curve), sites.of_test[rows])
-        shift, mean_variance, test_variance = self._adjust(curve, mixes, on_curve, placed, self._fit.batch[rows])
+        shift, mean_variance, test_variance = self.adjust(curve, mixes, on_curve, self._fit.batch[rows])
         return on_curve.ln_strength + tests.offset[rows] + shift, mean_variance + test_variance
 
     def covariance(self, points: Points, labels: Labels) -> tuple[Floats, Floats]:
@@ -117,33 +147,6 @@ class Plant:
             share = np.abs(self._relate(placed, days_of(labels, len(points))).covariance @ shares)
             bearing = np.where(share.max(axis=1) > _BEARING_SHARE, suspects[share.argmax(axis=1)], -1)
         return np.where(batch < 0, bearing, self._suspect_of_batch[batch])
-
-    def _adjust(
-        self, curve: Curve, mixes: Mixes, on_curve: CurveValues, placed: Placed, batch: Ints
-    ) -> tuple[Floats, Floats, Floats]:
-        fit, day = self._fit, days_of(mixes.labels, len(mixes))
-        sites, knots = fit.surface.sites, placed.points.knot_weights
-        scatter = fit.scatter(knots) + fit.variances["week"] * (day != day)
-        if len(named := np.flatnonzero(batch >= 0)):
-            first = fit.first[batch[named]]
-            placed.site[named], placed.likeness[named] = sites.of_test[first], 1
-            placed.points.coordinates[named] = sites.coordinates[sites.of_test[first]]
-            day[named] = fit.timeline.days[fit.timeline.period_of_test[first]]
-            scatter[named] = fit.test_variance(knots[named])
-        added, with_z, variance = self._relate(placed, day)
-        if len(named):
-            added[named] += fit.posterior.u[batch[named]] @ BATCH_SHAPES.T
-            with_z[named], variance[named] = fit.posterior.with_batches(
-                batch[named], knots[named] @ BATCH_SHAPES, with_z[named], variance[named]
-            )
-        variance -= np.vecdot(with_z @ fit.posterior.reduction, with_z)
-
-        anchor = self._anchors[placed.site]
-        if curve.law and np.count_nonzero(on_curve.equivalent_age_days != KNOTS_DAYS[anchor]):
-            shift = _never_falling(added, curve.ln_law_at(mixes, KNOTS_DAYS).T, anchor, on_curve)
-        else:
-            shift = np.vecdot(added, knots)
-        return shift, np.maximum(variance, 1e-8), scatter
 
     def _relate(self, placed: Placed, day: Floats) -> Relation:
         fit = self._fit

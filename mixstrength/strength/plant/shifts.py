@@ -9,7 +9,7 @@ from mixstrength.concrete.arrays import Bools, Floats, Ints
 from mixstrength.strength.plant.grouping import means
 
 _MOST_SHIFTS = 12
-_FEWEST_DAYS = 3  # on each side of a step
+_FEWEST_DAYS, _FEWEST_BATCHES = 2, 3  # on each side of a step
 _FOUND_SDS, _CONFIRMED_SDS = 4.0, 3.3
 _LEAST_STEP = 0.03
 _MOST_SDS = 3.0  # what one result counts for in the sum
@@ -35,11 +35,14 @@ def daily_means(day: Floats, departure: Floats, sd: Floats) -> tuple[Floats, Flo
     return days, means(of_day, (departure - middle).clip(-_MOST_SDS * sd, _MOST_SDS * sd)[dated])
 
 
-def turns(daily: Floats) -> Ints:
-    """Where the CUSUM of these means turns beyond chance. Each stretch between two turns is searched again."""
+def turns(daily: Floats, batches_before: Ints) -> Ints:
+    """Where the CUSUM of these means turns beyond chance. Each stretch between two turns is searched again.
+
+    `batches_before` counts the batches before each day, and then all of them.
+    """
     cuts: list[int] = []
     while len(cuts) < _MOST_SHIFTS:
-        sds, at = max(_peak(daily, start, end) for start, end in pairwise([0, *cuts, len(daily)]))
+        sds, at = max(_peak(daily, batches_before, start, end) for start, end in pairwise([0, *cuts, len(daily)]))
         if sds < _FOUND_SDS:
             break
         cuts = sorted([*cuts, at])
@@ -59,13 +62,15 @@ def confirmed(sizes: Floats, covariance: Floats) -> Bools:
     return kept
 
 
-def _peak(daily: Floats, start: int, end: int) -> tuple[float, int]:
+def _peak(daily: Floats, batches_before: Ints, start: int, end: int) -> tuple[float, int]:
     """The greatest |S_k| / (s √(k (n − k) / n)), and its place. S_k sums k of n days about their mean."""
     n = end - start
     if n < 2 * _FEWEST_DAYS:
         return 0.0, start
     centred, k = daily[start:end] - daily[start:end].mean(), np.arange(_FEWEST_DAYS, n - _FEWEST_DAYS + 1)
     between = np.cumsum(centred)[k - 1] ** 2 * n / (k * (n - k))
+    before, after = batches_before[start + k] - batches_before[start], batches_before[end] - batches_before[start + k]
+    between *= np.minimum(before, after) >= _FEWEST_BATCHES
     best = int(between.argmax())
     within = max(float(centred @ centred - between[best]), 1e-9) / (n - 2)
     return float(np.sqrt(between[best] / within)), start + int(k[best])

@@ -11,10 +11,10 @@ import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
 from mixstrength.concrete.labels import Names, key_of, keys_of
-from mixstrength.strength.plant.grouping import Tests, designs_of, first_of_each, groups, means, sums
+from mixstrength.strength.plant.grouping import Tests, designs_of, first_of_each, groups, means, nearest, sums
 from mixstrength.strength.plant.kernel import KNOTS_DAYS, WARMTH, Points, Priors, distances
 
-MOST_CELLS = 700  # the work grows as their cube
+MOST_CELLS = 800  # the work grows as their cube
 _SAME_RECIPE = 3.0  # a mix that lies farther from its code's mean is another recipe
 _KNOTS = np.arange(len(KNOTS_DAYS))
 
@@ -35,26 +35,27 @@ class Sites:
         places, design = points.coordinates * priors.per_tolerance, tests.design
         astray = np.linalg.norm((places - means(design, places)[design])[:, :WARMTH], axis=1) > _SAME_RECIPE
         if astray.any():
-            design = groups(design, designs_of(places[:, :WARMTH], np.where(astray, -1, design)))
+            design = groups(design, designs_of(places[:, :WARMTH], np.where(astray, -1, design), tests.weighed))
         site = groups(design, places[:, WARMTH].round())
         centres, first = means(site, places), first_of_each(site)
 
-        # Room goes first to those that have the most to say: many results, or results unlike the rest.
-        unlike = np.square((means(site, tests.y) - np.median(tests.y)) / priors.smooth_sds[0])
+        # Room goes first to those that have the most to say: many results, or results off the plane of the rest.
+        plane, mean_y = np.column_stack([np.ones(len(centres)), centres]), means(site, tests.y)
+        unlike = np.square((mean_y - plane @ np.linalg.lstsq(plane, mean_y)[0]) / priors.batch_sd)
         order = np.argsort(-np.bincount(site) * (1 + unlike), kind="stable")
         at_knots = sums(site, points.knot_weights)
         kept = order[np.count_nonzero(at_knots, axis=1)[order].cumsum() <= MOST_CELLS]
         self._places, self.coordinates = centres[kept], centres[kept] / priors.per_tolerance
         self._radius = 2 * np.sqrt(means(site, np.square(places - centres[site]).sum(axis=1)))[kept]
         self.weighed, self.tested = tests.weighed[first[kept]], at_knots[kept]  # (s,), and results by knot: (s, knots)
-        codes = tests.mixes.labels.mix_code
+        self._design, codes = design[first[kept]], tests.mixes.labels.mix_code
         self._codes = np.array(["" if codes is None else key_of(codes[row]) for row in first[kept]])
 
         host, homeless = np.empty(len(order), np.intp), order[len(kept) :]
         host[kept] = np.arange(len(kept))
-        for some in np.split(homeless, range(1024, len(homeless), 1024)):
-            unfit = tests.weighed[first[some], None] != self.weighed
-            host[some] = (distances(centres[some], self._places) + 1e6 * unfit).argmin(axis=1)
+        if len(homeless):
+            apart_if_unweighed = np.column_stack([centres, 1e3 * tests.weighed[first]])
+            host[homeless] = nearest(apart_if_unweighed[homeless], apart_if_unweighed[kept])[0]
         self.of_test, self.lodging = host[site], np.isin(site, homeless)
 
         self.of_cell, self.knot_of_cell = cells = self.tested.nonzero()
@@ -65,12 +66,19 @@ class Sites:
     def cell_at_knots(self) -> Ints:
         """(s, knots): each site's cell at each knot, or at the nearest that it has."""
         has = self.tested > 0
-        nearest = np.where(has[:, None], np.abs(_KNOTS[:, None] - _KNOTS), len(_KNOTS)).argmin(axis=2)
-        return np.take_along_axis(has.cumsum().reshape(has.shape) - 1, nearest, axis=1)
+        knot = np.where(has[:, None], np.abs(_KNOTS[:, None] - _KNOTS), len(_KNOTS)).argmin(axis=2)
+        return np.take_along_axis(has.cumsum().reshape(has.shape) - 1, knot, axis=1)
 
     def at(self, points: Points, site: Ints) -> Placed:
-        """Mixes that are known to be of these sites."""
-        return Placed(replace(points, coordinates=self.coordinates[site]), site, np.ones(len(site)))
+        """Mixes that are known to be of these sites' designs, though they may be cured otherwise."""
+        warmth, of_sites = points.coordinates[:, WARMTH] * self._per_tolerance[WARMTH], self._places[:, WARMTH]
+        apart = np.abs(warmth[:, None] - of_sites)
+        site = np.where(self._design[site, None] == self._design, apart, np.inf).argmin(axis=1)
+        coordinates, otherwise = self.coordinates[site], warmth.round() != of_sites[site].round()
+        coordinates[otherwise, WARMTH] = points.coordinates[otherwise, WARMTH]
+        return Placed(
+            replace(points, coordinates=coordinates), site, likeness_at((warmth - of_sites[site]) * otherwise)
+        )
 
     def place(self, points: Points, codes: Names | None) -> Placed:
         """Each mix goes to the nearest site, and to its own code's for choice."""

@@ -6,6 +6,8 @@ for straight-line effects, a smooth surface, and each design's own error. That e
 share of the nearest design's, and never more than the whole.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from mixstrength.concrete.arrays import Floats
@@ -24,7 +26,7 @@ class Surface:
     def __init__(self, tests: Tests, priors: Priors) -> None:
         self.priors, self.sites = priors, Sites(tests, priors)
         sites, site, points = self.sites, self.sites.of_cell, tests.points
-        at_sites = sites.at(points, sites.of_test).points
+        at_sites = replace(points, coordinates=sites.coordinates[sites.of_test])
         self.centre = at_sites.features()[tests.weighed | ~tests.weighed.any()].mean(axis=0)
         self._expected_effects = priors.expected_effects(self.centre)
         at_knots = at_sites.features(self.centre) @ effects_at_knots(self._expected_effects)
@@ -34,7 +36,7 @@ class Surface:
         self.membership = np.eye(len(sites.coordinates))[site]  # (cells, sites)
         self._places = sites.cells.coordinates * priors.per_smooth_length
         self._same, ages = site[:, None] == site, np.ix_(sites.knot_of_cell, sites.knot_of_cell)
-        self.smooth = matern(distances(self._places, self._places)) * priors.smooth_by_age[ages]
+        self.smooth = self._smooth_correlation(sites.cells) * priors.smooth_by_age[ages]
         self.smooth += self._same * priors.own_by_age[ages]
         self._unweighed = self._same * ~sites.weighed[site] * _UNWEIGHED[ages]
         self.lodging_variance = np.zeros(len(points))  # of each test's mix about the site that stands for it
@@ -59,38 +61,41 @@ class Surface:
         basis = points.basis(features)
         weighted = basis * variances["effect"]
         own, tied = variances["design"][site], likeness[:, None] * (site[:, None] == self.sites.of_cell)
-        parts = [
-            (
-                matern(distances(points.coordinates * priors.per_smooth_length, self._places)),
-                priors.smooth_by_age * scale,
-            ),
-            (tied, priors.own_by_age * scale),
-        ]
-        if not self.sites.weighed.all():
-            parts.append((tied * ~self.sites.weighed[site, None], _UNWEIGHED))
+        smooth = self._smooth_correlation(points)
+        parts = [(smooth, priors.smooth_by_age * scale), (tied, priors.own_by_age * scale)]
+        by_age = scale * (priors.smooth_by_age + priors.own_by_age)
+        variance = np.vecdot(weighted, basis) + np.vecdot(knots @ by_age, knots)
+        variance += likeness**2 * own + self._fresh_variance(placed, smooth, variances)
+        if (unweighed := likeness * ~self.sites.weighed[site]).any():
+            parts.append((tied * unweighed[:, None], _UNWEIGHED))
+            variance += unweighed * np.vecdot(knots @ _UNWEIGHED, knots)
 
         added = features @ effects + (own * (tied @ weights))[:, None]
         covariance = weighted @ self.basis.T + own[:, None] * tied
-        variance = np.vecdot(weighted, basis) + likeness**2 * own + self._fresh_variance(placed, variances)
         for correlation, by_age in parts:
-            at_ages = knots @ by_age
-            added += (correlation * weights) @ by_age[knot]
-            covariance += correlation * at_ages[:, knot]
-            variance += np.vecdot(at_ages, knots) * (correlation.any(axis=1) if by_age is _UNWEIGHED else 1)
+            with_cells = by_age[knot]  # (cells, knots)
+            added += (correlation * weights) @ with_cells
+            covariance += correlation * (knots @ with_cells.T)
         return Relation(added, covariance, variance)
 
     def between(self, placed: Placed, variances: Variances) -> Floats:
         """The prior covariance of mixes with weights: (m, m)."""
         points, site, likeness = placed
         tied = np.outer(likeness * variances["design"][site], likeness) * (site[:, None] == site)
-        fresh = self._fresh_variance(placed, variances)
+        fresh = self._fresh_variance(placed, self._smooth_correlation(points), variances)
         return tied + between(points, self.priors, self.centre, variances["effect"], variances["surface"], fresh)
 
-    def _fresh_variance(self, placed: Placed, variances: Variances) -> Floats:
-        """Of what a mix's own error does not share with its site's. About a design that strays, it is wide."""
-        widening = 1 + placed.likeness * (variances.widening["design"][placed.site] - 1)
-        fresh: Floats = (1 - placed.likeness**2) * variances.usual["design"] * widening
+    def _fresh_variance(self, placed: Placed, smooth: Floats, variances: Variances) -> Floats:
+        """Of what a mix's own error does not share with its site's. `smooth` is its correlation with each cell.
+
+        Whatever makes one design stray may hold for the untested mixes about it, so there this is wide.
+        """
+        straying = (variances["design"] - variances.usual["design"])[self.sites.of_cell]
+        fresh: Floats = (1 - placed.likeness**2) * (variances.usual["design"] + (smooth**2 * straying).max(axis=1))
         return fresh
+
+    def _smooth_correlation(self, points: Points) -> Floats:
+        return matern(distances(points.coordinates * self.priors.per_smooth_length, self._places))
 
     def _apart(self, one: Points, other: Points) -> Floats:
         """The prior variance of the difference between each pair of mixes."""
