@@ -53,9 +53,14 @@ class Tests:
         mixes, weighed = with_stand_ins(tested)
         reading = curve.read(mixes)
         points, y = Points.of(mixes, reading), np.log(strength_mpa) - reading.ln_strength
-        design = designs_of((points.coordinates * priors.per_tolerance)[:, :WARMTH], code, weighed)
+        # Weights that keep recurring are designs' own, with no error of batching, and can be told apart more finely.
+        weights = mixes.mix_ids()
+        fineness = 2 if 4 * weights.max() < len(weights) else 1
+        design = designs_of(fineness * (points.coordinates * priors.per_tolerance)[:, :WARMTH], code, weighed)
         offset = means(design, y)[design] * ~weighed
-        return cls(mixes, points, weighed, offset, y - offset, day, design, _batches(mixes, design, day, ids, lines))
+        return cls(
+            mixes, points, weighed, offset, y - offset, day, design, _batches(mixes, weights, design, day, ids, lines)
+        )
 
 
 def days_of(labels: Labels, count: int) -> Floats:
@@ -127,7 +132,12 @@ def with_stand_ins(tested: Mixes) -> tuple[Mixes, Bools]:
 
 
 def _batches(
-    tested: Mixes, design: Ints, day: Floats, ids: Sequence[Label | None] | None, lines: Sequence[int] | None
+    tested: Mixes,
+    weights: Ints,
+    design: Ints,
+    day: Floats,
+    ids: Sequence[Label | None] | None,
+    lines: Sequence[int] | None,
 ) -> Ints:
     """One ticket on one day is a batch, and so is a table's row.
 
@@ -138,7 +148,7 @@ def _batches(
     row = np.where((ticket < 0) & (np.bincount(line)[line] > 1), line, -1)
     paired = np.full(count, -1)
     if (loose := (ticket < 0) & (row < 0)).any():
-        alike = groups(design, day, tested.mix_ids(), numbered(ids, count))[loose]
+        alike = groups(design, day, weights, numbered(ids, count))[loose]
         repeat = groups(alike, tested.column(AGE)[loose])
         order, turn = repeat.argsort(kind="stable"), np.empty_like(repeat)
         turn[order] = np.arange(len(order)) - repeat[order].searchsorted(repeat[order])

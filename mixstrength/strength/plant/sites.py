@@ -41,8 +41,8 @@ class Sites:
 
         # Room goes first to those that have the most to say: many results, or results off the plane of the rest.
         plane, mean_y = np.column_stack([np.ones(len(centres)), centres]), means(site, tests.y)
-        unlike = np.square((mean_y - plane @ np.linalg.lstsq(plane, mean_y)[0]) / priors.batch_sd)
-        order = np.argsort(-np.bincount(site) * (1 + unlike), kind="stable")
+        off_plane = (mean_y - plane @ np.linalg.lstsq(plane, mean_y)[0]) / priors.batch_sd
+        order = np.argsort(-np.bincount(site) * (1 + off_plane**2), kind="stable")
         at_knots = sums(site, points.knot_weights)
         kept = order[np.count_nonzero(at_knots, axis=1)[order].cumsum() <= MOST_CELLS]
         self._places, self.coordinates = centres[kept], centres[kept] / priors.per_tolerance
@@ -53,9 +53,9 @@ class Sites:
 
         host, homeless = np.empty(len(order), np.intp), order[len(kept) :]
         host[kept] = np.arange(len(kept))
-        if len(homeless):
-            apart_if_unweighed = np.column_stack([centres, 1e3 * tests.weighed[first]])
-            host[homeless] = nearest(apart_if_unweighed[homeless], apart_if_unweighed[kept])[0]
+        if len(homeless):  # a host must be alike in its results too, and in having weights
+            traits = np.column_stack([centres, 2 * off_plane, 1e3 * tests.weighed[first]])
+            host[homeless] = nearest(traits[homeless], traits[kept])[0]
         self.of_test, self.lodging = host[site], np.isin(site, homeless)
 
         self.of_cell, self.knot_of_cell = cells = self.tested.nonzero()
