@@ -18,7 +18,7 @@ from mixstrength.tables.meaning.layout import Layout
 from mixstrength.tables.meaning.mix_table import Record, layouts_of, mix_tables_of
 from mixstrength.tables.meaning.plant_tests import PlantTests, plant_tests_of
 from mixstrength.tables.meaning.refusals import described_columns, labelled_answers
-from mixstrength.tables.meaning.specifications import Specifications
+from mixstrength.tables.meaning.specifications import Specifications, highest_by_code
 from mixstrength.tables.structure.source import Source, read_source
 from mixstrength.tables.words.kinds import Kind
 
@@ -81,8 +81,13 @@ def read_mix_designs(
 ) -> DesignTable:
     """A table with a row for each mix code: its weights, and any strength class. Any bad row refuses it."""
     source = source_of(table, columns, sheet, encoding, limits)
-    _, records, specifications = read_designs(layouts_of(source, addition_of(family)))
+    return _design_table(source, layouts_of(source, addition_of(family)))
+
+
+def _design_table(source: Source, layouts: Sequence[Layout]) -> DesignTable:
+    _, records, specified = read_designs(layouts)
     source.check_answers()
+    specifications = highest_by_code(specified, source.account)
     return DesignTable(records, source.account.notes(), specifications)
 
 
@@ -133,8 +138,7 @@ def plant_table(
     if of_designs or (Kind.MIX_CODE in kinds and not kinds & {Kind.STRENGTH, Kind.UNKNOWN, Kind.CAST, Kind.BATCH}):
         layouts: Sequence[Layout] = layouts_of(source, addition_of(family))
         specifications: Mapping[Label | None, Mapping[str, Any]]
-        _, designs, specifications = read_designs(layouts)
-        source.check_answers()
+        designs, _, specifications = _design_table(source, layouts)
     else:
         read = plant_tests_of(source, addition_of(family), MAX_PLANT_TESTS, with_studies=False)
         answer = dict(zip(answer, (read.tests, read.specimen, read.labels, read.lines, read.sheets), strict=True))

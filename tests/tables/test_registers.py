@@ -160,7 +160,7 @@ def test_a_column_of_grades_is_the_specification(header, cell, answer, specifica
 def test_a_code_with_two_classes_is_held_to_the_higher():
     plant = read_plant_tests(text([*RESULTS, [105, "2026-03-21", "A", "C30/37", 30, 44]]))
     assert plant.history.specifications["A"] == en206("C30/37")
-    assert plant.notes[0] == "Warning: mix 'A' is specified as C25/30, C30/37. C30/37 was taken."
+    assert plant.notes[0] == "Warning: mix 'A' has several specified strengths. The highest stands."
 
 
 def test_a_table_of_designs_may_give_their_classes():
@@ -170,7 +170,9 @@ def test_a_table_of_designs_may_give_their_classes():
 
 def test_a_class_among_the_results_keeps_the_exposure_of_its_design():
     designs = [[*DESIGNS[0], "Class", "Exposure"], [*DESIGNS[1], "C20/25", "XC2"]]
-    specifications = read_plant_tests(workbook(RESULTS, designs)).history.specifications
+    plant = read_plant_tests(workbook(RESULTS, designs))
+    assert not any(note.startswith("Not used") for note in plant.notes)
+    specifications = plant.history.specifications
     assert specifications == {"A": en206("C25/30") | {"exposure_classes": ["XC2"]}, "B": en206("C30/37")}
 
 

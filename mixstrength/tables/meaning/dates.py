@@ -75,11 +75,11 @@ def casting_dates(layout: Layout, *, measured: bool) -> Dates:
     if others and layout.kinds[Kind.TESTED]:  # those dates may show the order
         first, *others = _readings(column, layout.kinds[Kind.TESTED][0])
     if others:
-        layout.ask(column, *_IN_DOUBT, can_wait=True, warns=measured)
+        layout.ask(column, *_IN_DOUBT, can_wait=True)
     elif not np.isnat(dates := first[0]).all():
         layout.note_read(column, CAST_ON, "the date of casting")
         unread = np.flatnonzero(np.isnat(dates) & filled(column.cells))
-        layout.leave_out(unread, column, f"is not a date, so its {'result' if measured else 'mix'} has none")
+        layout.leave_out(unread, column, "is not a date, so its row has none")
         if measured and not column.meaning.stated:
             _doubt_the_years(layout, column, dates)
     return dates

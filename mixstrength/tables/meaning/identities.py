@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mixstrength.concrete.arrays import Bools, Floats, Ints
+from mixstrength.concrete.arrays import Bools, Ints
 from mixstrength.concrete.labels import BATCH, MIX_CODE, Dates, Labels
 from mixstrength.concrete.mixes import distinct
 from mixstrength.schemas.limits import MAX_ID_CHARACTERS
@@ -12,22 +12,17 @@ from mixstrength.tables.structure.source import Column
 from mixstrength.tables.words import cells
 from mixstrength.tables.words.kinds import Kind
 
-_BATCHING_TOLERANCE = 0.1  # of the binder, from the lightest batch of a design to the heaviest
+
+def _aptness(column: Column) -> tuple[bool, ...]:
+    words = column.words
+    return bool(column.meaning.stated), column.header.lower() == "id", words.has("mix"), words.has("ticket")
 
 
 def _texts(layout: Layout, columns: list[Column], field: str) -> Cells:
-    """The cells of one of them. One that was given as such comes first, then `id`, then a mix's name or a ticket."""
+    """The cells of the aptest of these columns."""
     if not columns:
         return blank(len(layout.table), 1)[:, 0]
-    column = max(
-        columns,
-        key=lambda each: (
-            bool(each.meaning.stated),
-            each.header.lower() == "id",
-            each.words.has("mix"),
-            each.words.has("ticket"),
-        ),
-    )
+    column = max(columns, key=_aptness)
     if column not in layout.read_as:
         layout.note_read(column, field, f"the {field.replace('_', ' ')}")
     texts = [text.strip()[:MAX_ID_CHARACTERS] for text in texts_of(column.cells)]
@@ -41,28 +36,31 @@ def batches(layout: Layout) -> Cells:
 
 
 def mix_codes(layout: Layout, *, or_names: bool = False) -> Cells:
-    """`or_names` takes a column such as `Mix` or `Code` for the code, where there is no other."""
-    names = [each for each in layout.kinds[Kind.LABEL] if each.words.has("mix")]
-    names += [
+    """`or_names` takes a column such as `Mix` for the code, where there is no other."""
+    names = [each for each in layout.kinds[Kind.LABEL] if or_names and each.words.has("mix")]
+    return _texts(layout, layout.kinds[Kind.MIX_CODE] or names, MIX_CODE)
+
+
+def _other_names(layout: Layout) -> list[Column]:
+    """The columns of names that are not understood, or are only a `Code`."""
+    codes = [
         each
         for each in layout.kinds[Kind.DESCRIPTION]
-        if each.words.has("code") and len(each.words) == 1 and not each.meaning.stated
+        if each.header and each.words.only("code") and not each.meaning.stated
     ]
-    return _texts(layout, layout.kinds[Kind.MIX_CODE] or names * or_names, MIX_CODE)
+    return codes + [each for each in layout.kinds[Kind.UNKNOWN] if each.header and not len(layout.used(each))]
 
 
 def design_codes(layout: Layout) -> Cells:
     """In a table of designs, whatever names the rows is their code."""
-    codes, first = mix_codes(layout, or_names=True), layout.table.columns[0]
-    is_name = first.meaning.kind is Kind.UNKNOWN and not len(layout.used(first))
-    return codes if (codes != "").any() else _texts(layout, layout.kinds[Kind.LABEL] or [first] * is_name, MIX_CODE)
+    return _texts(layout, layout.kinds[Kind.MIX_CODE] or layout.kinds[Kind.LABEL] or _other_names(layout)[:1], MIX_CODE)
 
 
 def doubt_one_mix(layout: Layout) -> None:
     """Results with neither weights nor a code are all of one mix, unless a column of unknown names parts them."""
-    for column in () if layout.source.answers.ignore_the_rest else layout.kinds[Kind.UNKNOWN]:
+    for column in () if layout.source.answers.ignore_the_rest else _other_names(layout):
         names = cells.distinct(column.cells)[0]
-        if 1 < len(names) < len(column.cells) and "" not in names and not len(layout.used(column)):
+        if len(names) > 1 and "" not in names and (len(names) < len(column.cells) or column.words.has("code")):
             layout.ask(column, "may be the mix code", MIX_CODE)
 
 
@@ -81,16 +79,6 @@ def labels_of(batch: Cells, mix_code: Cells, cast_on: Dates) -> Labels:
 
 def _or_none(names: Cells) -> Cells | None:
     return objects(name or None for name in names.tolist()) if (names != "").any() else None
-
-
-def name_designs(names: Cells, binder_kg_m3: Floats, days: Dates) -> bool:
-    """Whether the names under `Mix` are codes: most recur on other days, and each with about the same binder."""
-    numbers = cells.distinct(names)[1]
-    count, occasions = numbers.max(initial=-1) + 1, distinct(np.array([numbers, days.astype(float)]))
-    least, most = np.full(count, np.inf), np.zeros(count)
-    np.fmin.at(least, numbers, binder_kg_m3)
-    np.fmax.at(most, numbers, binder_kg_m3)
-    return bool(occasions.max(initial=-1) + 1 >= 2 * count and (most <= (1 + _BATCHING_TOLERANCE) * least).all())
 
 
 def _earlier(groups: Ints) -> Ints:

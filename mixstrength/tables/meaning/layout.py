@@ -98,14 +98,13 @@ class Layout:
         self._numbers.pop(column, None)
         column.meaning = replace(column.meaning, kind=kind)
 
-    def ask(self, column: Column, text: str, *choices: str, can_wait: bool = False, warns: bool = True) -> None:
+    def ask(self, column: Column, text: str, *choices: str, can_wait: bool = False) -> None:
         """The table can be read without the answer to one that `can_wait`, so that is a note, unless all are asked."""
         question = Question(text, choices, can_wait and not self.source.ask_all)
         if self.questions.setdefault(column, question).can_wait:
             self.questions[column] = question
         if question.can_wait:
-            note = sentence(column, question)
-            self.account.remarks.append(f"Warning: {note}." if warns else f"{note[0].upper()}{note[1:]}.")
+            self.account.remarks.append(f"Warning: {sentence(column, question)}.")
 
     def note_read(self, column: Column, field: str, what: str) -> None:
         self.read_as[column] = field, what

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
-from mixstrength.concrete.fields import AGE, BINDER, INPUT_NAMED, STANDARD_AGE_DAYS, TEMPERATURE, Form
+from mixstrength.concrete.fields import AGE, INPUT_NAMED, STANDARD_AGE_DAYS, TEMPERATURE, Form
 from mixstrength.concrete.mix_designs import MixDesigns
 from mixstrength.concrete.mixes import ROW, Mixes, distinct
 from mixstrength.concrete.specimens import POSSIBLE_STRENGTH_MPA, Specimen
@@ -15,7 +15,7 @@ from mixstrength.tables.files.grid import Cells, blank, objects, too_large
 from mixstrength.tables.meaning import identities
 from mixstrength.tables.meaning.layout import Layout
 from mixstrength.tables.meaning.mix_table import MixTable, records_of
-from mixstrength.tables.meaning.specifications import Grades, Specifications
+from mixstrength.tables.meaning.specifications import Grades, Specified
 from mixstrength.tables.meaning.specimens import shapes_tested, sort_specimens
 from mixstrength.tables.meaning.strength_columns import own_ages, set_averages_aside, strength_columns, strengths_mpa
 from mixstrength.tables.structure.source import Column
@@ -41,7 +41,7 @@ class TableTests:
     ids: Cells
     studies: Cells
     specimens: set[Specimen]
-    specifications: Specifications
+    specified: list[Specified]
     form: Form
     additions: list[str]
 
@@ -109,7 +109,7 @@ def read_tests(layout: Layout, designs: MixDesigns, most_tests: float, *, with_s
         *tested_at(rows, ages[which, rows]),
         *(means, table.lines[rows], objects(table.places(rows)), objects(table.sheets(rows)), ids[rows], studies[rows]),
         specimens,
-        grades.by_code(mix_table.codes),
+        grades.specified(mix_table.codes),
         mix_table.form,
         additions,
     )
@@ -132,16 +132,13 @@ def _codes(layout: Layout, grades: Grades) -> Cells:
 
 
 def _labelled(mix_table: MixTable, checked: Checked, ids: Cells, *, each_row: bool) -> Checked:
-    layout, valid, mixes = mix_table.layout, checked.valid, checked.mixes
-    days = mix_table.cast_on[valid]
-    is_named = any(each.words.has("mix") for each in layout.kinds[Kind.LABEL]) and (mix_table.codes == "").all()
-    if is_named and identities.name_designs(ids[valid], mixes.column(BINDER), days):
-        mix_table.codes = identities.mix_codes(layout, or_names=True)
+    valid, mixes, days = checked.valid, checked.mixes, mix_table.cast_on[checked.valid]
     batches, codes = mix_table.batches[valid], mix_table.codes[valid]
     if each_row or (batches != "").any():
         mix_numbers = distinct(np.array([mixes.mix_ids(), cells.distinct(codes)[1]]))
         names = np.where((ids[valid] == batches) | (ids[valid] == ""), codes, ids[valid])
-        batches = identities.told_apart(batches, names, days, mix_numbers, ~layout.table.continued[valid] & each_row)
+        is_whole = ~mix_table.layout.table.continued[valid] & each_row
+        batches = identities.told_apart(batches, names, days, mix_numbers, is_whole)
     return replace(checked, mixes=mixes.labelled(identities.labels_of(batches, codes, days)))
 
 

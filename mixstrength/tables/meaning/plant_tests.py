@@ -20,7 +20,7 @@ from mixstrength.tables.meaning.designs import Designs, read_designs
 from mixstrength.tables.meaning.layout import Layout
 from mixstrength.tables.meaning.measured_tests import TableTests, check_count, read_tests
 from mixstrength.tables.meaning.mix_table import MOST_ERRORS, Record, layouts_of, records_of
-from mixstrength.tables.meaning.specifications import merged
+from mixstrength.tables.meaning.specifications import highest_by_code
 from mixstrength.tables.structure.source import Source
 from mixstrength.tables.words import cells
 
@@ -78,11 +78,11 @@ def plant_tests_of(source: Source, addition: Material, most_tests: float, *, wit
     try:
         layouts = layouts_of(source, addition)
         of_designs = [Layout(source, table, addition) for table in source.designs]
-        designs, design_records, specifications = _designs_beside(layouts, of_designs)
+        designs, design_records, specified = _designs_beside(layouts, of_designs)
         for layout in layouts:
             parts.append(read_tests(layout, designs, most_tests, with_studies=with_studies))
             check_count(sum(len(part.mixes) for part in parts), most_tests)
-            specifications = merged(specifications, parts[-1].specifications)
+            specified += parts[-1].specified
     except InvalidInputError as error:
         if error.details:  # a slip in an answer may be why the question stands
             source.check_answers()
@@ -111,7 +111,7 @@ def plant_tests_of(source: Source, addition: Material, most_tests: float, *, wit
         left_out=[f"line {each.line}, {each.described}"[:300] for each in lost],
         stated=None if mixes.labels.mix_code is None else UncheckedMixes(stated, labels=mixes.labels),
         mix_designs=designs,
-        specifications=specifications,
+        specifications=highest_by_code(specified, account),
     )
     study = np.where(studies == "", sheets, studies).astype(str).tolist() if (studies != "").any() else None
     additions = [name for part in parts for name in part.additions] or [addition.name]
@@ -135,11 +135,11 @@ def _designs_beside(results: Sequence[Layout], designs: Sequence[Layout]) -> Des
 
 def _without_copies(account: Account, mixes: Mixes, strength_mpa: Floats, sheets: Cells) -> Bools:
     """The tests to keep. A sheet that only repeats the others, as a copy or a summary does, would count them twice."""
-    days, is_by_code = mixes.labels.cast_day, np.isnan(mixes.masses_kg_m3[0])
-    codes = (
-        np.zeros(len(mixes)) if mixes.labels.mix_code is None else cells.distinct(mixes.labels.mix_code)[1] * is_by_code
-    )
-    keys = [mixes.mix_ids(), codes, mixes.column(AGE), strength_mpa, *([] if days is None else [np.nan_to_num(days)])]
+    keys = [mixes.mix_ids(), mixes.column(AGE), strength_mpa]
+    if (days := mixes.labels.cast_day) is not None:
+        keys.append(np.nan_to_num(days))
+    if (codes := mixes.labels.mix_code) is not None:
+        keys.append(cells.distinct(codes)[1] * np.isnan(mixes.masses_kg_m3[0]))  # where no weights tell them apart
     tests = distinct(np.array(keys))
     counts, kept = np.bincount(tests), np.ones(len(tests), bool)
     for name in account.sheets[::-1]:

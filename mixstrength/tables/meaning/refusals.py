@@ -95,14 +95,16 @@ def described_columns(
         question, (field, words) = questions.get(column), read_as.get(column, (IGNORE, None))
         values = texts_of(column.cells[filled(column.cells)][:_FIRST_VALUES])
         is_open = question and not question.can_wait
+        choices = question.choices if question else [field, *_ways(column, field)]
         described.append(
-            {"key": column.key, "header": column.header, "values": [text[:_MOST_CHARACTERS] for text in values]}
-            | {"read_as": None if is_open else field, "described": None if is_open else words}
-            | {"question": question and question.text}
-            | {
-                "choices": list(
-                    dict.fromkeys([*(question.choices if question else [field, *_ways(column, field)]), IGNORE])
-                )
+            {
+                "key": column.key,
+                "header": column.header,
+                "values": [text[:_MOST_CHARACTERS] for text in values],
+                "read_as": None if is_open else field,
+                "described": None if is_open else words,
+                "question": question and question.text,
+                "choices": list(dict.fromkeys([*choices, IGNORE])),
             }
         )
     return described

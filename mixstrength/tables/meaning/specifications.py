@@ -1,6 +1,7 @@
 """Read a column of strength classes, grades or f'c as the specification of each mix code."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any, get_args
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from mixstrength.concrete.codes import en206
 from mixstrength.concrete.labels import Label, key_of
 from mixstrength.schemas.limits import MAX_ID_CHARACTERS
-from mixstrength.tables.account import listed, quoted
+from mixstrength.tables.account import Account, quoted
 from mixstrength.tables.files.grid import Cells, blank, texts_of
 from mixstrength.tables.meaning.layout import Layout
 from mixstrength.tables.meaning.titles import add_stated_grade
@@ -20,11 +21,13 @@ from mixstrength.tables.words.kinds import Kind
 from mixstrength.tables.words.tokens import tokens_of
 
 Specification = dict[str, Any]  # as `/check` takes it
-Specifications = dict[Label | None, Specification]  # by mix code
+Specifications = dict[Label | None, Specification]  # by mix code, with None for the rows that have none
+Specified = tuple[str, Specification]  # a mix code, or none, and what one row asks of it
 
 _CLASSES = {name: tuple(map(float, name[1:].split("/"))) for name in get_args(en206.StrengthClass)}  # cylinder, cube
 _LEAST_MPA, _MOST_MPA = 7.5, 200
 _MOST_GRADES = 1000
+_EXPOSURES, _EXPOSURE_NAMES = "exposure_classes", list(en206.EXPOSURES)
 
 
 def _figures(text: str) -> list[float]:
@@ -67,13 +70,21 @@ def _name(text: str, specification: Specification | str | None) -> str:
     return text
 
 
-def merged(earlier: Specifications, later: Specifications) -> Specifications:
-    """The later strength stands, and keeps any exposure classes that the code had."""
-    both = {key_of(code): (code, each) for code, each in earlier.items()}
-    for code, each in later.items():
-        before = both.get(key_of(code), (code, each))[1]
-        both[key_of(code)] = code, before | each if before["code"] == each["code"] == "en206" else each
-    return dict(both.values())
+def highest_by_code(specified: Iterable[Specified], account: Account) -> Specifications:
+    """A code that is specified twice is held to the higher strength, and to every exposure class."""
+    by_key: dict[str, list[Specified]] = defaultdict(list)
+    for code, each in specified:
+        by_key[key_of(code)].append((code, each))
+    specifications: Specifications = {}
+    for own in by_key.values():
+        code, strengths = own[0][0], {_strength_mpa(each): each for _, each in own}
+        specifications[code or None] = highest = dict(strengths[max(strengths)])
+        if len(strengths) > 1:
+            account.remarks.append(f"Warning: mix {quoted(code)} has several specified strengths. The highest stands.")
+        highest[_EXPOSURES] = [name for name in _EXPOSURE_NAMES if any(name in each[_EXPOSURES] for _, each in own)]
+        if not highest[_EXPOSURES] or highest["code"] != "en206":
+            del highest[_EXPOSURES]
+    return specifications
 
 
 class Grades:
@@ -87,6 +98,10 @@ class Grades:
             add_stated_grade(layout)
             for column in layout.kinds[Kind.SPECIFICATION][earlier:]:
                 self._read(column)
+        self._exposures = [""] * len(self.names)
+        for column in layout.kinds[Kind.EXPOSURE][:1] if self._named else ():
+            layout.note_read(column, _EXPOSURES, "the exposure classes")
+            self._exposures = texts_of(column.cells)
 
     def _read(self, column: Column) -> bool:
         """Whether it holds grades at all. A bare `Class` may be that of the fly ash."""
@@ -109,28 +124,10 @@ class Grades:
         self.names = np.array(names, object)[codes]
         return True
 
-    def by_code(self, codes: Cells) -> Specifications:
-        """None stands for the rows that have no code."""
-        named: dict[str, tuple[str, set[str]]] = {}
-        exposures = dict(self._exposures(codes))
-        for code, name in dict.fromkeys(zip(codes.tolist(), self.names.tolist(), strict=True)):
-            if name in self._named:
-                named.setdefault(key_of(code), (code, set()))[1].add(name)
-        specifications: Specifications = {}
-        for code, names in named.values():
-            highest = max(names, key=lambda name: _strength_mpa(self._named[name]))
-            if len(names) > 1:
-                remark = f"Warning: mix {quoted(code)} is specified as {listed(sorted(names), 5)}. {highest} was taken."
-                self._layout.account.remarks.append(remark)
-            is_exposed = exposures.get(code) and self._named[highest]["code"] == "en206"
-            specifications[code or None] = self._named[highest] | (
-                {"exposure_classes": exposures[code]} if is_exposed else {}
-            )
-        return specifications
-
-    def _exposures(self, codes: Cells) -> Iterator[tuple[str, list[str]]]:
-        for column in self._layout.kinds[Kind.EXPOSURE][:1] if self._named else ():
-            for code, text in dict.fromkeys(zip(codes.tolist(), texts_of(column.cells), strict=True)):
-                if classes := [str(name) for name in en206.EXPOSURES if name in text.upper()]:
-                    self._layout.note_read(column, "exposure_classes", "the exposure classes")
-                    yield code, classes
+    def specified(self, codes: Cells) -> list[Specified]:
+        rows = dict.fromkeys(zip(codes.tolist(), self.names.tolist(), self._exposures, strict=True))
+        return [
+            (code, self._named[name] | {_EXPOSURES: [each for each in _EXPOSURE_NAMES if each in exposure.upper()]})
+            for code, name, exposure in rows
+            if name in self._named
+        ]
