@@ -64,7 +64,7 @@ class Law(BaseModel, frozen=True):
     reactions: dict[str, Reaction]  # an addition that is not here does nothing
     maturity: Maturity
     held_percents: dict[str, dict[str, float]] = {}  # for each addition, how much of it each cement holds
-    # On the rate of gain, for clinker from two steps slower than normal to two steps more rapid.
+    # On the rate of gain up to 28 days, for clinker from two steps slower than normal to two steps more rapid.
     pace_factors: tuple[PositiveFloat, PositiveFloat, PositiveFloat, PositiveFloat, PositiveFloat] | None = None
 
     def read(self, mixes: Mixes) -> tuple[Floats, Floats]:
@@ -109,7 +109,7 @@ class Law(BaseModel, frozen=True):
         ln_strength -= (self.gain + self.lag * dilution + self.wet_lag * ratio) * youth
         ln_strength -= ratio * (self.setting_days / days) ** self.setting_exponent
         if self.pace_factors and _any(steps := self._pace_steps(mixes)):
-            ln_strength -= self._gain_changes.take(steps + 2) * clinker * (youth - 1)
+            ln_strength -= self._gain_changes.take(steps + 2) * clinker * np.maximum(youth - 1, 0)
         return ln_strength
 
     def _ln_pace_of_held(self, held: Floats, clinker: Floats | float, reacted: Floats, youth: Floats) -> Floats:

@@ -13,7 +13,7 @@ from mixstrength.concrete.maturity import strength_gain
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.strength.law import REFERENCE_WATER_BINDER
 
-INTERVAL_LEVEL = LEVEL = 0.9
+INTERVAL_LEVEL = 0.9
 Z_AT_LEVEL = NormalDist().inv_cdf((1 + INTERVAL_LEVEL) / 2)
 # What makes one laboratory's level harder or easier to guess than another's.
 KNOWN_CLASS = "known_class"

@@ -188,7 +188,7 @@ def test_slag_on_slag_cement_is_no_free_saving(model):
     mix = mix_of(model, percent=0) | {"ggbfs_percent": 70}
     portland, blended = (model.predict(mix | {"cement_type": name}) for name in ("CEM I", "CEM III/B"))
     assert blended.strength_mpa < 0.7 * portland.strength_mpa
-    assert (portland.in_range, blended.in_range) == (True, False)
+    assert ["data" in {warning.source for warning in each.warnings} for each in (portland, blended)] == [False, True]
     assert blended.interval.lower_mpa / blended.strength_mpa < portland.interval.lower_mpa / portland.strength_mpa
     assert model.predict_batch([mix | {"cement_type": "CEM III/C"}])[0].errors[0].code == "binder_cannot_set"
 

@@ -9,7 +9,7 @@ from scipy.optimize import approx_fprime, least_squares
 from mixstrength.concrete.arrays import Floats
 from mixstrength.concrete.cements import PACES
 from mixstrength.concrete.fields import AGE, CEMENT_CLASS, CEMENT_TYPE, STANDARD_AGE_DAYS, TEMPERATURE
-from mixstrength.concrete.materials import ADDITIONS
+from mixstrength.concrete.materials import ADDITIONS, GGBFS
 from mixstrength.concrete.maturity import Maturity
 from mixstrength.strength.curve import CurveValues
 from mixstrength.strength.law import REFERENCE_CLASS, Law, Reaction, catalogue_held_percents
@@ -50,6 +50,9 @@ _REACTIONS = {
 }
 _REACTION_DOUBT = 0.7
 _LEAST_REACTION = (0.0, 0.1, 0.05)
+# Five studies test slag before 7 days, and they fit half-times of 4 to 8 days about equally. The Japan Cement
+# Association's slag cement is slower still, so a public model doubts the textbook's value less.
+_PUBLIC_SLAG_HALF_DAYS = _Prior(10.0, 0.9, 0.1)
 # No public result is younger than a day, so the data cannot show how sharply a mix sets.
 _SETTING_EXPONENT = 3.0
 # EN 1992-1-1:2004 gives s = 0.38, 0.25 and 0.20 for slow, normal and rapid cement. The outer two are assumed.
@@ -109,6 +112,8 @@ def _priors(dataset: Dataset) -> dict[str, _Prior]:
                 Reaction.model_fields, _REACTIONS[addition.name], _LEAST_REACTION, strict=True
             ):
                 priors[f"{addition.name}.{part}"] = _Prior(mean, _REACTION_DOUBT * mean, lowest)
+    if dataset.public and dataset.holds(GGBFS):
+        priors["ggbfs.half_days"] = _PUBLIC_SLAG_HALF_DAYS
     if dataset.states_class:
         usual_class = float(np.nanmean(dataset.mixes.column(CEMENT_CLASS)))
         priors |= {"class_exponent": _Prior(0.6, 0.3), "unknown_class": _Prior(usual_class, 5.0, 1.0)}
