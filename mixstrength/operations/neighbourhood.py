@@ -1,14 +1,15 @@
-"""The mixes about a reference that a plant could batch and place."""
+"""The mixes about a reference that a plant could batch and place.
 
-from collections.abc import Callable, Mapping
+A search seeks out a model's overestimates, and they lie far from what is known. So new mixes keep within a step.
+"""
+
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from math import inf
-from operator import methodcaller
 
 import numpy as np
 
 from mixstrength.concrete import placing
-from mixstrength.concrete.arrays import Bools, Floats
+from mixstrength.concrete.arrays import Floats
 from mixstrength.concrete.fields import BINDER, REPLACEMENT, WATER_BINDER, Form
 from mixstrength.concrete.labels import Labels
 from mixstrength.concrete.materials import (
@@ -19,11 +20,14 @@ from mixstrength.concrete.materials import (
     METAKAOLIN,
     SILICA_FUME,
     SUPERPLASTICIZER,
+    WATER,
+    Material,
 )
 from mixstrength.concrete.mixes import ROW, Mixes
 from mixstrength.concrete.validation import UncheckedMixes
 from mixstrength.errors import InvalidInputError
 from mixstrength.operations.conditioned import ConditionedModel
+from mixstrength.operations.constraints import STEP, Constraint, placing_rules
 from mixstrength.schemas.designs import PracticalStep
 
 USUAL_STEP = PracticalStep(replacement_points=15, binder_percent=20)
@@ -31,98 +35,101 @@ USUAL_STEP = PracticalStep(replacement_points=15, binder_percent=20)
 QUANTITIES = (BINDER, REPLACEMENT, *(addition.percent_field for addition in ADDITIONS))
 # The finest additions are used in small doses, and more of them soon changes the water that a mix needs.
 SHARES_OF_STEP = np.array([1, *({SILICA_FUME: 1 / 3, METAKAOLIN: 2 / 3}.get(each, 1) for each in ADDITIONS)])
-_ROUNDING_KG_M3, _ROUNDING_POINTS = 1.0, 0.25  # what is left of a step of nothing
+_BINDER, _TOTAL, _SHARES = 0, 1, slice(2, None)  # rows of `QUANTITIES`
+_LEAST_REACH = np.array([[1.0], *[[0.25]] * len(SHARES_OF_STEP)])  # what rounding needs
+_LEAST_DOSE_PERCENT = 3.0  # less is not worth a silo
+_WIDEST_RATIOS, _MOST_PERCENT = np.array([1.0, 0.2]), 95.0
 
 _DECIMALS = {WATER_BINDER: 3, SUPERPLASTICIZER.mass_field: 2}
 _DECIMALS |= {material.mass_field: 0 for material in (*BINDERS, FINE_AGGREGATE, COARSE_AGGREGATE)}
 _DECIMALS |= {addition.percent_field: 1 for addition in ADDITIONS}
-NEEDS_SUPERPLASTICIZER = "needs_superplasticizer"
 
 
 @dataclass(frozen=True)
-class PlacingRule:
-    """`measure` is NaN for a mix that the rule is not about."""
+class Box:
+    """The least and most of each of `QUANTITIES`, each as a column."""
 
-    code: str
-    label: str
-    unit: str | None
-    measure: Callable[[Mixes], Floats]
-    min: float = -inf
-    max: float = inf
+    least: Floats
+    most: Floats
 
-    def yielding_to(self, known: Mixes) -> "PlacingRule":
-        """A mix that the plant has made shows that it can be placed."""
-        values = self.measure(known)
-        least, most = np.fmin.reduce(values, initial=self.min), np.fmax.reduce(values, initial=self.max)
-        return PlacingRule(self.code, self.label, self.unit, self.measure, float(least), float(most))
+    def __and__(self, other: "Box") -> "Box":
+        return Box(np.maximum(self.least, other.least), np.minimum(self.most, other.most))
 
+    def __bool__(self) -> bool:
+        return bool((self.least <= self.most).all())
 
-def _unplasticized(measure: Callable[[Mixes], Floats]) -> Callable[[Mixes], Floats]:
-    return lambda mixes: np.where(placing.is_plasticized(mixes), np.nan, measure(mixes))
+    def draw(self, chance: np.random.Generator, count: int) -> Floats:
+        """Places in the box. Some fall on its faces and corners, where the best mixes usually lie."""
+        return self.tidied(self.least + (self.most - self.least) * chance.uniform(-0.15, 1.15, (len(self.most), count)))
 
+    def tidied(self, at: Floats) -> Floats:
+        """These places brought into the box, in whole kilograms and percentages wherever it allows them."""
+        if not self:
+            return at[:, :0]
+        at = at.clip(self.least, self.most)
+        whole = np.ceil(self.least[_BINDER] - 1e-9), np.floor(self.most[_BINDER] + 1e-9)
+        at[_BINDER] = at[_BINDER].round().clip(*whole).clip(self.least[_BINDER], self.most[_BINDER])
+        shares, least, most = at[_SHARES], self.least[_SHARES], self.most[_SHARES]
+        excess = self._excess(shares)
+        room = np.where(excess > 0, shares - least, most - shares)
+        shares -= room * (excess / np.maximum(room.sum(axis=0), 1e-9)).clip(-1, 1)
+        small = shares < _LEAST_DOSE_PERCENT
+        shares[:] = np.where(small, _LEAST_DOSE_PERCENT * (shares / _LEAST_DOSE_PERCENT).round(), shares.round())
+        shares[:] = shares.clip(least, most)
+        shares[shares.argmax(axis=0), np.arange(shares.shape[1])] -= self._excess(shares)
+        shares[:] = shares.clip(least, most)
+        at[_TOTAL] = shares.sum(axis=0)
+        return at
 
-_PLACING = (
-    PlacingRule(
-        "placing_binder",
-        "the binder that can be placed",
-        "kg/m³",
-        methodcaller("column", BINDER),
-        max=placing.MOST_BINDER_KG_M3,
-    ),
-    PlacingRule(
-        "placing_paste", "the paste that can be placed", "%", placing.paste_percent, max=placing.MOST_PASTE_PERCENT
-    ),
-    PlacingRule(
-        NEEDS_SUPERPLASTICIZER,
-        "the w/b that can be placed without a superplasticizer",
-        None,
-        _unplasticized(methodcaller("column", WATER_BINDER)),
-        min=placing.LEAST_WATER_BINDER,
-    ),
-    PlacingRule(
-        NEEDS_SUPERPLASTICIZER,
-        "the load of silica fume, metakaolin and RHA that can be placed without a superplasticizer",
-        None,
-        _unplasticized(placing.fines_load),
-        max=1.0,
-    ),
-)
+    def _excess(self, shares: Floats) -> Floats:
+        total = shares.sum(axis=0)
+        excess: Floats = total - total.clip(self.least[_TOTAL], self.most[_TOTAL])
+        return excess
 
 
 class Neighbourhood:
-    """`reference` is one mix, and `form` the one that new mixes are rounded in."""
+    """Of one `reference`, with other amounts of binder and of these `additions`. New mixes are rounded in `form`.
 
-    def __init__(self, model: ConditionedModel, reference: Mixes, form: Form, step: PracticalStep = USUAL_STEP) -> None:
-        self._model, self.form, self.step = model, form, step
+    The step is measured from `start`: the reference's place, less any other addition.
+    """
+
+    def __init__(
+        self,
+        model: ConditionedModel,
+        reference: Mixes,
+        additions: Collection[Material],
+        form: Form,
+        step: PracticalStep,
+    ) -> None:
+        self._model, self._form, self.step = model, form, step
         # It stands for its design as the plant makes it now, and not for one batch of it.
         self.reference = reference.labelled(Labels(mix_code=reference.labels.mix_code))
+        varied = np.array([[each in additions] for each in ADDITIONS])
+        self.start = start = places(reference)
+        start[_SHARES] *= varied
+        start[_TOTAL] = start[_SHARES].sum()
+
+        leanest, richest = reference.column(WATER.mass_field)[0] / _WIDEST_RATIOS
+        least = np.vstack([leanest, 0, 0 * varied])
+        most = np.vstack([richest, _MOST_PERCENT * varied.any(), _MOST_PERCENT * varied])
+        self.anywhere = Box(np.minimum(least, start), np.maximum(most, start))
+        reach = np.maximum(steps(start, step), _LEAST_REACH)
+        self.within_step = Box(start - reach, start + reach) & self.anywhere
+
         known = Mixes.joined([reference, model.tested]) if model.tested else reference
-        self.placing_rules = [rule.yielding_to(known) for rule in _PLACING]
-        self._dose_curve = placing.dose_curve(known)
+        self._dose_curve, self.constraints = placing.dose_curve(known), placing_rules(known)
+        for name, low, high in zip(QUANTITIES, (start - reach)[:, 0], (start + reach)[:, 0], strict=True):
+            self.constraints.append(Constraint.on(name, STEP, "the step in {}", low, high))
 
-    @property
-    def reach(self) -> Floats:
-        """How far each of `QUANTITIES` may move, as a column."""
-        return np.maximum(
-            steps(places(self.reference), self.step), [[_ROUNDING_KG_M3], *[[_ROUNDING_POINTS]] * len(SHARES_OF_STEP)]
-        )
-
-    def mixes(
-        self, binder_kg_m3: Floats, addition_percents: Floats, volume_m3: float, extra_decimals: int = 0
-    ) -> Mixes:
-        """The reference with other binders. They are rounded first, so what is judged is what is reported.
+    def mixes(self, at: Floats, volume_m3: float, extra_decimals: int = 0) -> Mixes:
+        """The reference, moved to these places. They are rounded first, so what is judged is what is reported.
 
         Those that are impossible, or that the model refuses, are left out.
         """
         with np.errstate(all="ignore"):
-            exact = self.reference.repeat(len(binder_kg_m3)).reproportion(binder_kg_m3, addition_percents, volume_m3)
+            exact = self.reference.repeat(at.shape[1]).reproportion(at[_BINDER], at[_SHARES], volume_m3)
             exact = self._dosed(exact).filled_to(volume_m3)
-        return self._model.predictor.check(batch_sheet(exact, self.form, extra_decimals)).mixes
-
-    def placeable(self, mixes: Mixes) -> Bools:
-        values = [(rule, rule.measure(mixes)) for rule in self.placing_rules]
-        placeable: Bools = ~np.any([(value < rule.min) | (value > rule.max) for rule, value in values], axis=0)
-        return placeable
+        return self._model.predictor.check(batch_sheet(exact, self._form, extra_decimals)).mixes
 
     def _dosed(self, mixes: Mixes) -> Mixes:
         """The reference's dose of superplasticizer, moved by as much as the plant's own mixes move theirs."""
@@ -133,14 +140,18 @@ class Neighbourhood:
 
 def step_of(stated: Mapping[str, float]) -> PracticalStep:
     """A request's `step`."""
-    for name, value in stated.items():
-        if 0 < value < 1:
-            message = f"{value:g} looks like a fraction: send {100 * value:g}, as it is a percentage"
-            raise InvalidInputError.at(f"step.{name}", message, "looks_like_fraction", value=value)
+    for name, percent in stated.items():
+        refuse_fraction(f"step.{name}", percent)
     return PracticalStep(
         replacement_points=stated.get("replacement_percent", USUAL_STEP.replacement_points),
         binder_percent=stated.get("binder_percent", USUAL_STEP.binder_percent),
     )
+
+
+def refuse_fraction(field: str, percent: float, least: float = 1.0) -> None:
+    if 0 < percent < least:
+        message = f"{percent:g} looks like a fraction: send {100 * percent:g}, as it is a percentage"
+        raise InvalidInputError.at(field, message, "looks_like_fraction", value=percent)
 
 
 def places(mixes: Mixes) -> Floats:

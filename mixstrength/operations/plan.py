@@ -6,14 +6,14 @@ import numpy as np
 
 from mixstrength.cancellation import about_to_hold
 from mixstrength.concrete.carbon import Carbon
-from mixstrength.concrete.fields import AGE, BINDER, TEMPERATURE, VOLUME
+from mixstrength.concrete.fields import AGE, TEMPERATURE, VOLUME
 from mixstrength.concrete.labels import Labels
 from mixstrength.concrete.materials import ADDITIONS
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.errors import InvalidInputError
 from mixstrength.operations.assessment import assessed, form_of
 from mixstrength.operations.conditioned import ConditionedModel
-from mixstrength.operations.neighbourhood import Neighbourhood, places, step_of
+from mixstrength.operations.neighbourhood import Neighbourhood, step_of
 from mixstrength.operations.trial_batch import batch_weights
 from mixstrength.schemas.limits import MAX_PLAN_MIXES
 from mixstrength.schemas.plans import Plan, PlannedMix
@@ -21,9 +21,7 @@ from mixstrength.schemas.records import Records, listed
 from mixstrength.schemas.requests import Request
 
 USUAL_COUNT = 5
-_CANDIDATES = 400
-_MOST_BINDER_CHANGE = 0.5  # past this, few mixes could be made at all
-_LEAST_PERCENT = 2.0
+_CANDIDATES = 200
 
 
 def plan(model: ConditionedModel, request: Request) -> Plan:
@@ -31,8 +29,7 @@ def plan(model: ConditionedModel, request: Request) -> Plan:
         raise InvalidInputError.at("mixes", "give either mixes to choose among, or a reference_mix", "conflict")
     ids, is_about_reference = None, "reference_mix" in request
     if is_about_reference:
-        sent, step = request["reference_mix"], step_of(request.get("step", {}))
-        candidates = _around(Neighbourhood(model, model.mixes([sent], "reference_mix"), form_of(sent), step), model)
+        sent, candidates = request["reference_mix"], _around(model, request)
     else:
         if not (rows := listed(request["mixes"], "mixes", MAX_PLAN_MIXES)):
             raise InvalidInputError.at("mixes", "must hold at least one mix", "too_few", min=1)
@@ -74,22 +71,15 @@ def planned_mixes(
     return planned
 
 
-def _around(near: Neighbourhood, model: ConditionedModel) -> Mixes:
+def _around(model: ConditionedModel, request: Request) -> Mixes:
     """The reference first, then mixes within its step that can be placed: other binders, of its own additions."""
-    reference, (binder_reach, total_reach, *reaches) = near.reference, near.reach[:, 0]
-    percents = reference.addition_percents[:, 0]
-    varied = (
-        percents > 0 if percents.any() else np.array([each == model.predictor.family.addition for each in ADDITIONS])
-    )
-    # Five levels of each, a little inside the step so that rounding keeps them there. A small dose is at most doubled.
-    levels = np.random.default_rng(0).integers(-2, 3, (1 + len(ADDITIONS), _CANDIDATES)) / 2
-    changes = levels[1:] * (np.minimum(reaches, np.where(percents > 0, percents, np.inf)) * varied)[:, None]
-    changes *= (total_reach - 0.2) / np.maximum(np.abs(changes.sum(axis=0)), total_reach)
-    shares = percents[:, None] + np.trunc(changes)
-    binder_kg_m3 = reference.column(BINDER)[0]
-    binders = binder_kg_m3 + levels[0] * np.clip(binder_reach - 2, 0, _MOST_BINDER_CHANGE * binder_kg_m3)
-    others = near.mixes(binders, shares * (shares >= _LEAST_PERCENT), reference.column(VOLUME)[0])
-    apart = np.abs(places(others) - places(reference))
-    within, moved = (apart <= near.reach + 1e-9).all(axis=0), (apart >= 1.5).any(axis=0)
-    mixes = Mixes.joined([reference, others.take(within & moved & near.placeable(others))])
+    sent = request["reference_mix"]
+    reference = model.mixes([sent], "reference_mix")
+    additions = [each for each in ADDITIONS if reference.column(each.mass_field)[0]] or [
+        model.predictor.family.addition
+    ]
+    near = Neighbourhood(model, reference, additions, form_of(sent), step_of(request.get("step", {})))
+    others = near.mixes(near.within_step.draw(np.random.default_rng(0), _CANDIDATES), reference.column(VOLUME)[0])
+    breaks = np.any([each.excess(each.values(others)) for each in near.constraints], axis=0)
+    mixes = Mixes.joined([near.reference, others.take(np.flatnonzero(~breaks))])
     return mixes.take(np.sort(np.unique(mixes.mix_ids(), return_index=True)[1]))

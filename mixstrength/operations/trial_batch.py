@@ -7,6 +7,7 @@ from mixstrength.concrete.materials import COARSE_AGGREGATE, FINE_AGGREGATE, MAT
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.concrete.placing import wet_mass_kg
 from mixstrength.errors import InvalidInputError
+from mixstrength.operations.neighbourhood import refuse_fraction
 
 _LEAST_PERCENT = 0.1  # no aggregate absorbs less
 
@@ -18,17 +19,10 @@ def batch_weights(mixes: Mixes, trial_batch: Mapping[str, Any] | None) -> list[d
     kg = {each.name: mixes.column(each.mass_field) * trial_batch["volume_l"] / 1000 for each in MATERIALS}
     for name in (FINE_AGGREGATE.name, COARSE_AGGREGATE.name):
         if state := trial_batch.get(name):
-            _refuse_fractions(name, state)
+            refuse_fraction(f"trial_batch.{name}.absorption_percent", state["absorption_percent"], _LEAST_PERCENT)
             wet_kg = wet_mass_kg(kg[name], **state)
             kg[WATER.name], kg[name] = kg[WATER.name] - (wet_kg - kg[name]), wet_kg
     if (kg[WATER.name] < 0).any():
         message = "the aggregates would bring more water than the mix holds: check their moisture, or dry them"
         raise InvalidInputError.at("trial_batch", message, "conflict")
     return [{name: round(float(mass[row]), 3) for name, mass in kg.items() if mass[row]} for row in range(len(mixes))]
-
-
-def _refuse_fractions(aggregate: str, state: Mapping[str, float]) -> None:
-    if 0 < (absorption := state["absorption_percent"]) < _LEAST_PERCENT:
-        message = f"{absorption:g} looks like a fraction: send {100 * absorption:g}, as it is a percentage"
-        field = f"trial_batch.{aggregate}.absorption_percent"
-        raise InvalidInputError.at(field, message, "looks_like_fraction", value=absorption)

@@ -356,7 +356,11 @@ def moved(options, remedy, share):
 
 def test_prices_that_are_left_out_are_named(rha):
     design = rha.design(rha.info.example, target_mean_mpa=25, prices=PRICES)
-    assert design.unpriced == design.findings[1].names == ["water", "superplasticizer"]
+    assert (
+        design.unpriced
+        == design.findings[codes(design.findings).index("unpriced")].names
+        == ["water", "superplasticizer"]
+    )
     assert design.reference.cost_per_m3 == pytest.approx(405 * 0.12 + 45 * 0.09 + 700 * 0.012 + 1060 * 0.015)
 
 

@@ -195,9 +195,10 @@ def test_a_reference_that_would_need_its_binder_doubled_is_the_wrong_one(ggbfs):
 
 
 def test_trials_say_what_doubt_costs_when_the_reference_is_just_short_at_its_median(ggbfs):
-    target_mpa, step = 1.03 * ggbfs.predict(REFERENCE).strength_mpa, {"binder_percent": 50}
-    design = ggbfs.design(REFERENCE, target_mean_mpa=target_mpa, step=step)
-    at_median = ggbfs.design(REFERENCE, target_mean_mpa=target_mpa, step=step, confidence=0.5)
+    mix = mix_of(ggbfs, 0.6, superplasticizer_percent=0.5)
+    target_mpa, step = 1.03 * ggbfs.predict(mix).strength_mpa, {"binder_percent": 80}
+    design = ggbfs.design(mix, target_mean_mpa=target_mpa, step=step)
+    at_median = ggbfs.design(mix, target_mean_mpa=target_mpa, step=step, confidence=0.5)
     for_doubt = 100 * (1 - at_median.mixes[0].carbon_kg_co2e_m3 / design.mixes[0].carbon_kg_co2e_m3)
     assert (design.findings[1].code, design.findings[1].value) == ("doubt_is_costly", pytest.approx(for_doubt, abs=2))
     assert ("is for doubt" in design.message, bool(design.plan), at_median.plan) == (True, True, [])

@@ -12,19 +12,17 @@ from mixstrength.concrete.materials import SUPERPLASTICIZER
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.operations.assessment import assessed
 from mixstrength.operations.conditioned import ConditionedModel
+from mixstrength.operations.constraints import STRENGTHS
 from mixstrength.operations.design import obstacles, testing
 from mixstrength.operations.design.brief import Brief
-from mixstrength.operations.design.candidates import STRENGTHS, Candidates
+from mixstrength.operations.design.candidates import Candidates
 from mixstrength.operations.design.search import Search
-from mixstrength.operations.design.spare import LeastBinder, least_binder
 from mixstrength.operations.judgement import NOTE, Judgement
 from mixstrength.operations.requirement import needs_of
 from mixstrength.operations.trial_batch import batch_weights
 from mixstrength.schemas.designs import Design, Finding
 from mixstrength.schemas.requests import Request
 from mixstrength.schemas.wording import amount, listing
-
-__all__ = ["LeastBinder", "design", "least_binder"]
 
 _EARLY_AGES_DAYS = (3.0, 7.0)
 _OTHER_DOSE_POINTS = 0.02
@@ -41,13 +39,12 @@ def design(model: ConditionedModel, request: Request) -> Design:
     reference, *others = _trials(brief, judgement, len(chosen))
 
     outcome, (doubt, plan) = _outcome(brief, tried, len(chosen)), testing.advice(brief, search, chosen)
-    conflict, changes = ([], []) if len(chosen) else obstacles.explain(tried, search.region.start, brief.near.step)
+    conflict, changes = ([], []) if len(chosen) else obstacles.explain(tried, brief.near)
     tests = (
         [Finding(code="test_plan", message=f"test {testing.tests_in_words(plan)}")] if plan and not len(chosen) else []
     )
     changes = [] if tests and obstacles.ANOTHER_REFERENCE in changes else changes
-    remarks = [*brief.findings, *search.region.limits_beyond_step(), *judgement.remarks]
-    remarks += _remarks_on(brief, tried.mixes.take(chosen))
+    remarks = [*brief.findings, *judgement.remarks, *_remarks_on(brief, tried.mixes.take(chosen))]
 
     messages = [each.message for each in (outcome, *doubt)]
     remedy_title = f"{'Without those tests, the' if tests else 'The'} smallest change that admits a mix"
@@ -83,7 +80,7 @@ def _trials(brief: Brief, judgement: Judgement, trial_count: int) -> list[dict[s
     carbon, cost = brief.carbon.per_m3(mixes), per_m3(mixes, prices or {})
     assured_mpa = judgement.credits[0].assured_mean_mpa(brief.confidence).round(2)
     meets, early = judgement.meets(brief.confidence), _early_strengths(brief.model, mixes)
-    past_bounds = [list(brief.broken_bounds(mixes, row)) for row in range(len(mixes))]
+    past_bounds = [list(brief.broken_bounds(mixes.take(slice(1)))), *[[]] * len(mixes)]  # the others keep them
     weighed = batch_weights(mixes.take(slice(1 + trial_count)), brief.request.get("trial_batch"))
 
     def saving_percent(amounts: Floats, row: int) -> float:

@@ -1,47 +1,49 @@
 """Read what a design is asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from math import inf
+
+import numpy as np
 
 from mixstrength.concrete.arrays import Floats
 from mixstrength.concrete.carbon import Carbon, by_material, per_m3
-from mixstrength.concrete.fields import REPLACEMENT
-from mixstrength.concrete.materials import ADDITIONS, CEMENT, MATERIALS, Material
+from mixstrength.concrete.fields import BINDER, REPLACEMENT, WATER_BINDER
+from mixstrength.concrete.materials import ADDITIONS, CEMENT, MATERIALS, WATER, Material
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.errors import FieldError, InvalidInputError
 from mixstrength.operations.assessment import form_of
 from mixstrength.operations.conditioned import ConditionedModel
+from mixstrength.operations.constraints import BOUND, Constraint
 from mixstrength.operations.judgement import LIKELY
-from mixstrength.operations.neighbourhood import Neighbourhood, step_of
+from mixstrength.operations.neighbourhood import QUANTITIES, Box, Neighbourhood, refuse_fraction, step_of
 from mixstrength.operations.requirement.needs import Needs
 from mixstrength.schemas.designs import Finding
 from mixstrength.schemas.requests import Request
-from mixstrength.schemas.wording import amount, listing, name_of, unit_of
+from mixstrength.schemas.wording import amount, listing
 
 # Whole kilograms would miss a bound that is a single value, so it gets finer weights and this much room.
 _PINNED, _PINNED_ROOM = 0.01, 0.002
-TOLERANCE = 1e-6  # on any limit: answers have six decimals
 
 
 class Brief:
-    """`bounds` are as the user stated them, with an infinity for an end that was left out."""
+    """`bounds` are the user's limits, by their fields."""
 
     def __init__(self, model: ConditionedModel, reference: Mixes, needs: Needs, request: Request) -> None:
         self.model, self.needs, self.request, self.sent = model, needs, request, request.get("reference_mix", {})
-        self.near = Neighbourhood(model, reference, form_of(self.sent), step_of(request.get("step", {})))
-        self.reference = self.near.reference
         self.confidence: float = request.get("confidence", LIKELY)
         self.objective: str = request.get("objective", "carbon")
         self.count: int = request.get("count", 3)
         own = model.predictor.family.addition
         self.carbon = Carbon(request.get("carbon_factors", {}), own)
         self.prices = by_material(request["prices"], own, "prices") if "prices" in request else None
-        self.bounds: dict[str, tuple[float, float]] = {
-            name: (bound.get("min", -inf), bound.get("max", inf)) for name, bound in request.get("bounds", {}).items()
-        }
+        self.bounds = {name: _bound(name, ends) for name, ends in request.get("bounds", {}).items()}
         self.findings: list[Finding] = []
-        self.additions = self._additions(own)
-        if errors := [*self._bound_errors(), *self._addition_errors(), *self._price_errors()]:
+        self.additions = self._additions(reference, own)
+        self.near = Neighbourhood(
+            model, reference, self.additions, form_of(self.sent), step_of(request.get("step", {}))
+        )
+        self.reference = self.near.reference
+        if errors := [*self._addition_errors(), *self._price_errors()]:
             raise InvalidInputError(errors)
         self.unpriced = (
             [] if self.prices is None else [each.name for each in self._used if each.name not in self.prices]
@@ -49,6 +51,7 @@ class Brief:
         if self.unpriced:
             message = f"Costs leave out {listing(self.unpriced)}, for which no price was given."
             self.findings.append(Finding(code="unpriced", message=message, names=self.unpriced))
+        self.findings += self._limits_beyond_step()
 
     def score(self, mixes: Mixes) -> Floats:
         """What to minimise. Carbon settles ties."""
@@ -61,41 +64,53 @@ class Brief:
         """Each mix's cost where that is the objective, and otherwise its carbon."""
         return per_m3(mixes, self.prices or {}) if self.objective == "cost" else self.carbon.per_m3(mixes)
 
-    def broken_bounds(self, mixes: Mixes, row: int) -> Iterator[Finding]:
-        for name, (least, most) in self.bounds.items():
-            value, unit = float(mixes.column(name)[row]), unit_of(name)
-            if abs(value - (end := min(max(value, least), most))) > self.room(name) + TOLERANCE:
-                side, words = ("min", "least") if value < end else ("max", "most")
-                message = f"Your limit on {name_of(name)} is at {words} {amount(end, unit)}, "
-                message += f"and this mix has {amount(round(value, 3), unit)}."
-                numbers = {"field": name, "value": round(value, 3), side: end, "unit": unit}
-                yield Finding.model_validate({"code": "bound", "message": message, **numbers})
-
-    def room(self, name: str) -> float:
-        """How far a rounded mix may miss this bound."""
-        least, most = self.bounds[name]
-        return _PINNED_ROOM * most if least > 0 and most - least < _PINNED * least else 0.0
+    def broken_bounds(self, mix: Mixes) -> Iterator[Finding]:
+        for bound in self.bounds.values():
+            if excess := bound.excess(bound.values(mix))[0]:
+                (side, end), value = bound.end(excess), round(float(bound.values(mix)[0]), 3)
+                message = f"This mix's {amount(value, bound.unit)} breaks {bound.label} of {amount(end, bound.unit)}."
+                yield bound.finding(message, value=value, **{side: end})
 
     @property
-    def extra_decimals(self) -> int:
-        return int(any(map(self.room, self.bounds)))
+    def bounded(self) -> Box:
+        """Where the bounds let a mix lie. The water is kept, so a bound on w/b is one on the binder."""
+        least, most = np.array([self._ends(name) for name in QUANTITIES]).T[:, :, None]
+        richest, leanest = self.reference.column(WATER.mass_field) / np.maximum(self._ends(WATER_BINDER), 0.01)
+        least[0], most[0] = np.maximum(least[0], leanest), np.minimum(most[0], richest)
+        return Box(least, most) & self.near.anywhere
+
+    def _ends(self, field: str) -> tuple[float, float]:
+        return (self.bounds[field].min, self.bounds[field].max) if field in self.bounds else (-inf, inf)
+
+    def _limits_beyond_step(self) -> Iterator[Finding]:
+        """Whoever typed such a limit may expect the search to reach it."""
+        ends = np.hstack([self.near.within_step.least, self.near.within_step.most])
+        spans = {name: span for name, span in zip(QUANTITIES, ends, strict=True) if span[1] > 0}
+        spans[WATER_BINDER] = self.reference.column(WATER.mass_field) / spans[BINDER][::-1]
+        spans[CEMENT.mass_field] = spans[BINDER] * (1 - ends[1, ::-1] / 100)
+        for name, bound in self.bounds.items():
+            for side, limit in self.request["bounds"][name].items():
+                if name in spans and not np.isclose(limit, end := np.clip(limit, *spans[name])):
+                    end = float(f"{end:.3g}")
+                    message = f"The step ends at {amount(end, bound.unit)}, short of {bound.label} of "
+                    message += f"{amount(limit, bound.unit)}. A limit only restricts: widen the step to go further."
+                    yield bound.finding(message, code="limit_beyond_step", value=end, **{side: limit})
 
     @property
     def _used(self) -> list[Material]:
         in_reference = zip(MATERIALS, self.reference.masses_kg_m3[:, 0], strict=True)
         return [each for each, mass in in_reference if mass or each in self.additions]
 
-    def _additions(self, own: Material) -> list[Material]:
+    def _additions(self, reference: Mixes, own: Material) -> list[Material]:
         if "additions" in self.request:
             return [each for each in ADDITIONS if each.name in self.request["additions"]]
-        held = [each for each in ADDITIONS if self.reference.column(each.mass_field)[0]]
-        is_barred = self._refused(own) or self.bounds.get(own.percent_field, (0, inf))[1] == 0
-        wanted = held if is_barred else [*held, own]
+        held = [each for each in ADDITIONS if reference.column(each.mass_field)[0]]
+        wanted = held if self._refused(own) or self._ends(own.percent_field)[1] == 0 else [*held, own]
         if held and own not in held and self.prices is not None and own.name not in self.prices:
             wanted = held
             self._leave_out(own, "it has no price, and the reference holds none")
         for each in ADDITIONS:
-            if each not in (*wanted, own) and self.bounds.get(each.percent_field, (0, 0))[1] > 0:
+            if each not in (*wanted, own) and 0 < self._ends(each.percent_field)[1] < inf:
                 self._leave_out(each, "a limit only restricts, so name it among the additions to use it")
         return [each for each in ADDITIONS if each in wanted]
 
@@ -106,27 +121,14 @@ class Brief:
     def _refused(self, addition: Material) -> bool:
         return self.model.predictor.parameters.answerable.get(addition.percent_field, (0, inf))[1] == 0
 
-    def _bound_errors(self) -> Iterator[FieldError]:
-        for name, (least, most) in self.bounds.items():
-            if least > most:
-                message = f"min is above max: {least:g} against {most:g}"
-                yield FieldError(field=f"bounds.{name}", code="conflict", message=message, min=least, max=most)
-            for end, value in (("min", least), ("max", most)):
-                if name.endswith("percent") and 0 < value < 1:
-                    message = f"{value:g} looks like a fraction: send {100 * value:g}, as it is a percentage"
-                    yield FieldError(
-                        field=f"bounds.{name}.{end}", code="looks_like_fraction", message=message, value=value
-                    )
-
     def _addition_errors(self) -> Iterator[FieldError]:
         for each in ADDITIONS:
-            bound = f"bounds.{each.percent_field}"
             if each in self.additions and self._refused(each):
                 message = f"this model never saw {each.name}: use a shipped anchored model"
                 yield FieldError(field="additions", code="material_not_in_model", message=message)
-            if each not in self.additions and self.bounds.get(each.percent_field, (0, 0))[0] > 0:
+            if each not in self.additions and self._ends(each.percent_field)[0] > 0:
                 message = f"asks for {each.name}, which is not among the additions: name it there as well"
-                yield FieldError(field=f"{bound}.min", code="conflict", message=message)
+                yield FieldError(field=f"bounds.{each.percent_field}.min", code="conflict", message=message)
 
     def _price_errors(self) -> Iterator[FieldError]:
         if self.prices is None and self.objective != "cost":
@@ -135,3 +137,14 @@ class Brief:
             if each in self._used and each.name not in (self.prices or {}):
                 message = "is required, per kg: prices have no default, and a binder is never counted as free"
                 yield FieldError(field=f"prices.{each.name}", code="required", message=message)
+
+
+def _bound(field: str, ends: Mapping[str, float]) -> Constraint:
+    least, most = ends.get("min", -inf), ends.get("max", inf)
+    if least > most:
+        message = f"min is above max: {least:g} against {most:g}"
+        raise InvalidInputError.at(f"bounds.{field}", message, "conflict", min=least, max=most)
+    for side, percent in ends.items() if field.endswith("percent") else ():
+        refuse_fraction(f"bounds.{field}.{side}", percent)
+    room = _PINNED_ROOM * most if least > 0 and most - least < _PINNED * least else 0.0
+    return Constraint.on(field, BOUND, "your limit on {}", least, most, room=room)

@@ -10,12 +10,12 @@ from mixstrength.concrete.arrays import Bools, Floats, Ints
 from mixstrength.concrete.fields import Form
 from mixstrength.concrete.materials import BINDERS, WATER
 from mixstrength.concrete.mixes import ROW, Mixes
+from mixstrength.operations.constraints import STRENGTHS
 from mixstrength.operations.design.brief import Brief
-from mixstrength.operations.design.candidates import STRENGTHS, Gauge
+from mixstrength.operations.design.candidates import Gauge
 from mixstrength.operations.design.obstacles import upheaval
-from mixstrength.operations.design.region import Box, Region
 from mixstrength.operations.judgement import Judgement
-from mixstrength.operations.neighbourhood import batch_sheet, places, steps
+from mixstrength.operations.neighbourhood import QUANTITIES, Box, batch_sheet, places, steps
 
 _FIRST_DRAW, _LATER_DRAW = 1200, 500  # mixes that are predicted
 _SPARE = 2  # so many times more are drawn, as some repeat or break a limit
@@ -30,16 +30,18 @@ class Search:
     """`tried` holds every mix that was predicted."""
 
     def __init__(self, brief: Brief) -> None:
-        self._brief, self.region = brief, Region(brief)
-        self.gauge, self._chance = Gauge(brief, self.region), np.random.default_rng(0)
+        self._brief, self.gauge, self._chance = brief, Gauge(brief), np.random.default_rng(0)
         self._key, self._seen = self._chance.random(len(BINDERS)), np.empty(0)
-        self.tried = self.gauge(self._new(self.region.start))
-        self._try(self.region.allowed.draw(self._chance, _SPARE * _FIRST_DRAW), _FIRST_DRAW)
+        ranges = [brief.model.predictor.rules.data.get(name) for name in QUANTITIES]
+        data = Box(*np.array([(span.min, span.max) if span else (0, np.inf) for span in ranges]).T[:, :, None])
+        allowed = brief.near.within_step & brief.bounded & data
+        self.tried = self.gauge(self._new(brief.near.start))
+        self._try(allowed.draw(self._chance, _SPARE * _FIRST_DRAW), _FIRST_DRAW)
         if not self.tried.keeping_all_but().any():
             self._look_past_the_limits()
-        if self.tried.keeping_all_but(*STRENGTHS).any() and self.region.allowed:
+        if self.tried.keeping_all_but(*STRENGTHS).any():
             for radius in _RADII:
-                self._try(self._about(self._promising(), radius, self.region.allowed), _LATER_DRAW)
+                self._try(self._about(self._promising(), radius, allowed), _LATER_DRAW)
 
     def trials(self) -> Ints:
         """The best mixes that differ enough to be worth a trial each, and that pass however they are written down."""
@@ -63,13 +65,13 @@ class Search:
 
     def _look_past_the_limits(self) -> None:
         """Find the mix that asks the least change of the limits. It may prove to ask none."""
-        region, draw = self.region, _LATER_DRAW
-        for box in (region.anywhere, region.bounded, region.step & region.anywhere):
+        near, bounded, draw = self._brief.near, self._brief.bounded, _LATER_DRAW
+        for box in (near.anywhere, bounded, near.within_step):
             self._try(box.draw(self._chance, draw))
         for radius in _RADII:
             nearest = upheaval(self.tried).argsort(kind="stable")[:_NEAR_BEST]
             # Half are held to the bounds, or one that is a single value would never be met.
-            for box in (region.anywhere, region.bounded):
+            for box in (near.anywhere, bounded):
                 self._try(self._about(nearest, 2 * radius, box)[:, : draw // 3])
 
     def _promising(self) -> Ints:
@@ -124,8 +126,8 @@ class Search:
             self._seen = self._keys(self.tried.mixes)
 
     def _new(self, at: Floats) -> Mixes:
-        brief = self._brief
-        mixes = brief.near.mixes(at[0], at[2:], 1.0, brief.extra_decimals)
+        is_pinned = any(bound.room for bound in self._brief.bounds.values())
+        mixes = self._brief.near.mixes(at, 1.0, extra_decimals=int(is_pinned))
         keys, first = np.unique(self._keys(mixes), return_index=True)
         return mixes.take(np.sort(first[~np.isin(keys, self._seen)]))
 

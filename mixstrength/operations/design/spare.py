@@ -7,9 +7,9 @@ import numpy as np
 from mixstrength.concrete.fields import BINDER, VOLUME
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.operations.conditioned import ConditionedModel
+from mixstrength.operations.constraints import SUSPECT
 from mixstrength.operations.design.brief import Brief
-from mixstrength.operations.design.candidates import SUSPECT, Gauge
-from mixstrength.operations.design.region import Region
+from mixstrength.operations.design.candidates import Gauge
 from mixstrength.operations.judgement import LIKELY
 from mixstrength.operations.requirement.needs import Needs
 
@@ -24,13 +24,14 @@ class LeastBinder(NamedTuple):
 def least_binder(model: ConditionedModel, mix: Mixes, needs: Needs, confidence: float = LIKELY) -> LeastBinder:
     """At the blend, water and yield of one `mix`. From the present binder, every kilogram on the way must qualify."""
     brief = Brief(model, mix, needs, {"confidence": confidence})
-    now, reach = float(mix.column(BINDER)[0]), float(brief.near.reach[0, 0])
-    binders = np.arange(np.floor(now - reach) - 1, now + reach)
+    now, box = mix.column(BINDER)[0], brief.near.within_step
+    binders = np.arange(np.floor(box.least[0, 0]) - 1, box.most[0, 0])
+    at = np.vstack([binders, brief.near.start[1:].repeat(len(binders), axis=1)])
     # Unrounded, or a blend that lies on a limit would step over it at every other kilogram.
-    others = brief.near.mixes(binders, mix.addition_percents, mix.column(VOLUME)[0], extra_decimals=6)
+    others = brief.near.mixes(at, mix.column(VOLUME)[0], extra_decimals=6)
     mixes = Mixes.joined([brief.reference, others.take(np.abs(others.column(BINDER) - now) >= 1)])
     order = mixes.column(BINDER).argsort(kind="stable")
-    line, present = Gauge(brief, Region(brief))(mixes.take(order)), int(order.argmin())
+    line, present = Gauge(brief)(mixes.take(order)), int(order.argmin())
 
     # A low suspect result stops a cut, but it is no reason for more binder.
     qualifies = line.keeping_all_but(SUSPECT)

@@ -7,8 +7,8 @@ import numpy as np
 from mixstrength.concrete.arrays import Bools, Floats, Ints
 from mixstrength.concrete.fields import AGE, STANDARD_TEMPERATURE_C, TEMPERATURE
 from mixstrength.concrete.mixes import Mixes
+from mixstrength.operations.constraints import STRENGTHS
 from mixstrength.operations.design.brief import Brief
-from mixstrength.operations.design.candidates import STRENGTHS
 from mixstrength.operations.design.search import Search
 from mixstrength.operations.judgement import Credit
 from mixstrength.operations.neighbourhood import places, steps
@@ -36,23 +36,13 @@ def advice(brief: Brief, search: Search, trials: Ints) -> tuple[list[Finding], l
 
 
 def tests_in_words(plan: list[PlannedMix]) -> str:
-    def at(mixes: list[PlannedMix]) -> str:
-        curings = {each for mix in mixes for each in zip(mix.test_ages_days, mix.test_temperatures_c, strict=True)}
-        return listing(
-            [
-                amount(age, "days") + (f" (cured at {celsius:g} °C)" if celsius != STANDARD_TEMPERATURE_C else "")
-                for age, celsius in sorted(curings)
-            ]
-        )
-
-    reference, others = ([mix for mix in plan if mix.is_reference == wanted] for wanted in (True, False))
-    if reference and others and at(reference) == at(others):
-        return f"the {len(plan)} mixes of the plan, the reference first, at {at(plan)}, then design again"
-    parts = [f"the reference at {at(reference)}"] if reference else []
-    if others:
-        mixes = "mix" if len(others) == 1 else f"{len(others)} mixes"
-        parts.append(f"the {'other ' if reference else ''}{mixes} of the plan at {at(others)}")
-    return f"{', and '.join(parts)}, then design again"
+    curings = {each for mix in plan for each in zip(mix.test_ages_days, mix.test_temperatures_c, strict=True)}
+    ages = [
+        amount(age, "days") + (f" (cured at {celsius:g} °C)" if celsius != STANDARD_TEMPERATURE_C else "")
+        for age, celsius in sorted(curings)
+    ]
+    mixes = "the reference" if len(plan) == 1 and plan[0].is_reference else "the mixes of the plan"
+    return f"{mixes} at {listing(ages)}, then design again"
 
 
 def _binding_doubt(search: Search) -> Finding | None:
