@@ -23,12 +23,12 @@ def listed(texts: Iterable[str]) -> list[str]:
 
 
 def _other_ages(_context: click.Context, _option: click.Parameter, texts: Iterable[str]) -> list[dict[str, float]]:
-    found = []
+    ages = []
     for text in texts:
         if not (match := re.fullmatch(r"({0})(?:@({0}))?=({0})".format(r"\d*\.?\d+"), text.replace(" ", ""))):
             raise click.BadParameter(f"{text!r} is not DAYS=MPA or DAYS@°C=MPA, such as 2=15 or 2@10=15")
-        found.append({name: float(number) for name, number in zip(_OTHER_AGE, match.groups(), strict=True) if number})
-    return found
+        ages.append({name: float(number) for name, number in zip(_OTHER_AGE, match.groups(), strict=True) if number})
+    return ages
 
 
 target_options = together(
@@ -76,15 +76,15 @@ target_options = together(
 
 def with_specification(options: Mapping[str, Any]) -> dict[str, Any]:
     """The options that were set, with `target_options` gathered into a specification."""
-    found = given(options)
-    specification = {name: found.pop(name) for name in _SPECIFICATION if name in found}
+    stated = given(options)
+    specification = {name: stated.pop(name) for name in _SPECIFICATION if name in stated}
     is_aci = any(name in specification for name in _ACI_ONLY)
-    if sum((is_aci, "strength_class" in specification, "target_mean_mpa" in found)) != 1:
+    if sum((is_aci, "strength_class" in specification, "target_mean_mpa" in stated)) != 1:
         raise click.UsageError(
             "give one of --target-mean-mpa, --strength-class (EN 206), or --specified-strength-mpa or -psi (ACI)"
         )
-    if "target_mean_mpa" not in found:
-        return found | {"specification": {"code": "aci" if is_aci else "en206", **specification}}
+    if "target_mean_mpa" not in stated:
+        return stated | {"specification": {"code": "aci" if is_aci else "en206", **specification}}
     if specification:
         raise click.UsageError("exposure classes and a test record go with a specification, not a target mean")
-    return found
+    return stated
