@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mixstrength.concrete.arrays import Bools, Floats, Ints
+from mixstrength.concrete.arrays import Bools, Floats, Ints, operand
 from mixstrength.concrete.cements import CEMENTS, HELD_ADDITIONS, TYPICAL_PERCENTS
 from mixstrength.concrete.fields import (
     AGE,
@@ -84,7 +84,7 @@ class Mixes:
         np.divide(values[ROW[WATER.mass_field]], binder, out=values[ROW[WATER_BINDER]])
         np.divide(100 * values.take(_DOSED, axis=0), binder, out=values[_DOSES])
         np.add.reduce(values[PERCENT_ROWS], out=values[ROW[REPLACEMENT]])
-        fine, coarse = values[_AGGREGATES]
+        fine, coarse = values[ROW[FINE_AGGREGATE.mass_field]], values[ROW[COARSE_AGGREGATE.mass_field]]
         np.divide(fine, fine + coarse, out=values[ROW[SAND_SHARE]])
         np.add(_M3_PER_KG @ values[: len(MATERIALS)], values[ROW[AIR]] / 100, out=values[ROW[VOLUME]])
         values[ROW[HELD]], values[_TOTALS] = 0, values.take(_ADDED, axis=0)
@@ -106,6 +106,10 @@ class Mixes:
         """One column, given or derived: any name in `ROW`."""
         column: Floats = self.values[ROW[name]]
         return column
+
+    def operand(self, name: str) -> Floats:
+        """One column, for a formula: see `arrays.operand`."""
+        return operand(self.values[ROW[name]])
 
     def matrix(self, names: Sequence[str]) -> Floats:
         """The named columns, a mix to a row."""

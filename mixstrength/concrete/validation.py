@@ -235,7 +235,7 @@ check_mixes = Checker()
 
 def _can_set(mixes: Mixes) -> Bools:
     """Whether there is clinker enough for the additions, those in the cement included."""
-    additions, slag = mixes.column(TOTAL_REPLACEMENT), mixes.column(TOTALS[GGBFS.percent_field])
+    additions, slag = mixes.operand(TOTAL_REPLACEMENT), mixes.operand(TOTALS[GGBFS.percent_field])
     return 100 - additions >= _CLINKER_PER_SLAG * slag + _CLINKER_PER_OTHER * (additions - slag) - _ROUNDING
 
 

@@ -110,8 +110,9 @@ def answers(model: ConditionedModel, mixes: Mixes, estimates: Estimates) -> list
     """One answer for each of `mixes`, whose `estimates` these are."""
     rules, specimen, tag = model.predictor.rules, model.specimen, tag_of(model)
     warnings = rules.warnings(mixes, estimates.broken)
-    for row in np.flatnonzero((suspects := model.suspect_of(mixes)) >= 0).tolist():
-        warnings[row].append(model.suspect_warning(int(suspects[row])))
+    if model.plant:
+        for row in np.flatnonzero((suspects := model.suspect_of(mixes)) >= 0).tolist():
+            warnings[row].append(model.suspect_warning(int(suspects[row])))
     if model.warnings:
         for own in warnings:
             own += model.warnings

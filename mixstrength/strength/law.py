@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, NonNegativeFloat, PositiveFloat
 
-from mixstrength.concrete.arrays import Bools, Floats, Ints
+from mixstrength.concrete.arrays import Bools, Floats, Ints, operand
 from mixstrength.concrete.cements import CEMENTS, PACES, TYPICAL_PERCENTS
 from mixstrength.concrete.fields import (
     AGE,
@@ -69,27 +69,28 @@ class Law(BaseModel, frozen=True):
 
     def read(self, mixes: Mixes) -> tuple[Floats, Floats]:
         """Each mix's ln strength, and its equivalent age."""
-        days = mixes.column(AGE)
-        if cured := _any(mixes.column(TEMPERATURE) != STANDARD_TEMPERATURE_C):
-            days = self.maturity.equivalent_age_days(days, mixes.column(TEMPERATURE), self.slag_percent(mixes))
-        return self._ln_strength(mixes, days, cured), days
+        days = mixes.operand(AGE)
+        if cured := _any(mixes.operand(TEMPERATURE) != STANDARD_TEMPERATURE_C):
+            days = self.maturity.equivalent_age_days(days, mixes.operand(TEMPERATURE), self.slag_percent(mixes))
+        return np.atleast_1d(self._ln_strength(mixes, days, cured)), np.atleast_1d(days)
 
     def at(self, mixes: Mixes, equivalent_ages_days: Floats) -> Floats:
         """ln strength, were each mix that mature. Shape (ages, mixes)."""
-        cured = _any(mixes.column(TEMPERATURE) != STANDARD_TEMPERATURE_C)
+        cured = _any(mixes.operand(TEMPERATURE) != STANDARD_TEMPERATURE_C)
         return self._ln_strength(mixes, equivalent_ages_days[:, None], cured)
 
     def slag_percent(self, mixes: Mixes) -> Floats:
         """Of the binder, with that in the cement."""
         held = self._held_shares[_SLAG].take(mixes.column(CEMENT_TYPE).astype(np.intp))
-        slag: Floats = mixes.addition_percents[_SLAG] + held * (100 - mixes.column(REPLACEMENT))
+        slag: Floats = mixes.addition_percents[_SLAG] + held * (100 - mixes.operand(REPLACEMENT))
         return slag
 
     def _ln_strength(self, mixes: Mixes, days: Floats, cured: bool) -> Floats:
         efficiency, half_days, demand = self._reactions
-        reacted = days[..., None, :] / (days[..., None, :] + half_days)
+        by_addition = days[:, None] if days.ndim == 2 else days
+        reacted = by_addition / (by_addition + half_days)
         youth = (STANDARD_AGE_DAYS / days) ** self.age_exponent
-        cement, added = _WHOLE_PERCENT - mixes.column(REPLACEMENT), mixes.addition_percents
+        cement, added = _WHOLE_PERCENT - mixes.operand(REPLACEMENT), mixes.addition_percents
         ln_strength: Floats = self._of_any_age(mixes, cured)
 
         clinker: Floats | float = 1.0
@@ -103,8 +104,8 @@ class Law(BaseModel, frozen=True):
         else:
             fed = added * cement / (cement + demand * added)
 
-        ratio = mixes.column(WATER_BINDER) / REFERENCE_WATER_BINDER
-        dilution = 100 * ratio / (cement + efficiency @ (reacted * fed))
+        ratio = mixes.operand(WATER_BINDER) / REFERENCE_WATER_BINDER
+        dilution = 100 * ratio / (cement + operand(efficiency @ (reacted * fed)))
         ln_strength = ln_strength - self.power * np.log(dilution) - self.abrams * dilution
         ln_strength -= (self.gain + self.lag * dilution + self.wet_lag * ratio) * youth
         ln_strength -= ratio * (self.setting_days / days) ** self.setting_exponent
@@ -128,20 +129,19 @@ class Law(BaseModel, frozen=True):
     def _pace_steps(self, mixes: Mixes) -> Ints:
         """As in EN 1992-1-1, a class more is a step more rapid, and so is an R: 32.5 R gains as 42.5 N does."""
         steps: Ints = PACES.take(mixes.column(CEMENT_TYPE).astype(np.intp))
-        if self.class_exponent:
-            stated = mixes.column(CEMENT_CLASS)
+        if self.class_exponent and _any((stated := mixes.operand(CEMENT_CLASS)) > 0):
             steps = steps + (stated > REFERENCE_CLASS) - (stated < REFERENCE_CLASS)
         return steps
 
     def _of_any_age(self, mixes: Mixes, cured: bool) -> Floats:
-        stated = mixes.column(CEMENT_CLASS)
+        stated = mixes.operand(CEMENT_CLASS)
         ln_strength: Floats = self.class_exponent * np.log(np.where(stated > 0, stated, self.unknown_class))
-        ln_strength -= self.water * np.log(mixes.column(WATER.mass_field))
-        ln_strength += self._constant - self.air * mixes.column(AIR)
+        ln_strength -= self.water * np.log(mixes.operand(WATER.mass_field))
+        ln_strength += self._constant - self.air * mixes.operand(AIR)
         if cured:
-            warmth = (mixes.column(TEMPERATURE) - STANDARD_TEMPERATURE_C) / 25
-            slope = self.warmth_squared * warmth + self.warmth_of_additions / 100 * mixes.column(REPLACEMENT)
-            ln_strength += np.log(self.maturity.heat_retention(mixes.column(TEMPERATURE)))
+            warmth = (mixes.operand(TEMPERATURE) - STANDARD_TEMPERATURE_C) / 25
+            slope = self.warmth_squared * warmth + self.warmth_of_additions / 100 * mixes.operand(REPLACEMENT)
+            ln_strength += np.log(self.maturity.heat_retention(mixes.operand(TEMPERATURE)))
             ln_strength += warmth * (self.warmth + slope)
         return ln_strength
 

@@ -97,13 +97,13 @@ class Network(_Learner, frozen=True):
 
     @cached_property
     def _layers(self) -> tuple[Floats, Floats, Floats]:
-        return np.array(self.hidden_weights), np.array(self.hidden_bias), np.array(self.output_weights)
+        return np.array(self.hidden_weights).T, np.array(self.hidden_bias)[:, None], np.array(self.output_weights)
 
     def _predict(self, inputs: Floats) -> Floats:
         weights, bias, output = self._layers
-        hidden = inputs @ weights
+        hidden = weights @ inputs.T  # shape (units, mixes)
         hidden += bias
-        result: Floats = np.tanh(hidden, out=hidden) @ output + self.output_bias
+        result: Floats = output @ np.tanh(hidden, out=hidden) + self.output_bias
         return result
 
 

@@ -86,7 +86,8 @@ class Rules:
         """Which mixes break each rule, a row for each; and the variance that lying outside the data adds."""
         values = mixes.values.take(self._columns, axis=0)
         # With Portland cement a total is the share that is added, which has a range of its own.
-        values[self._totals] = np.where(mixes.column(HELD) > 0, values[self._totals], np.nan)
+        held = mixes.column(HELD)
+        values[self._totals] = np.where(held > 0, values[self._totals], np.nan) if np.count_nonzero(held) else np.nan
         broken: Bools = (values < self._lowest) | (values > self._highest)
         data = slice(len(self.data))
         if not np.count_nonzero(broken[data]):

@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 from pydantic import BaseModel
 
-from mixstrength.concrete.arrays import Floats
+from mixstrength.concrete.arrays import Floats, operand
 from mixstrength.concrete.fields import CEMENT_CLASS, TEMPERATURE, TOTAL_REPLACEMENT, WATER_BINDER
 from mixstrength.concrete.materials import ADDITIONS
 from mixstrength.concrete.maturity import strength_gain
@@ -72,19 +72,20 @@ class Scatter(BaseModel, frozen=True):
         self, mixes: Mixes, equivalent_age_days: Floats, ln_unreached: Floats | float
     ) -> tuple[Floats, Floats, Floats]:
         """That of each mix's mean, that of one result about the mean, and what the upper side has besides."""
-        early, late = earliness(equivalent_age_days), lateness(equivalent_age_days)
-        unset = setting(equivalent_age_days) * mixes.column(WATER_BINDER) / REFERENCE_WATER_BINDER
+        days = operand(equivalent_age_days)
+        early, late = earliness(days), lateness(days)
+        unset = setting(days) * mixes.operand(WATER_BINDER) / REFERENCE_WATER_BINDER
         coldest_c, hottest_c = self.covered_temperature_c
-        cold_c = np.maximum(coldest_c - mixes.column(TEMPERATURE), 0)
-        heat_c = np.maximum(mixes.column(TEMPERATURE) - hottest_c, 0)
+        cold_c = np.maximum(coldest_c - mixes.operand(TEMPERATURE), 0)
+        heat_c = np.maximum(mixes.operand(TEMPERATURE) - hottest_c, 0)
 
         present = mixes.addition_percents / (mixes.addition_percents + _HALF_PRESENT_PERCENT)
-        ln_factor = self._ln_addition_factors @ present + self.ln_late_factor * late
-        ln_factor += self.ln_level_factors.get(KNOWN_CLASS, 0.0) * (mixes.column(CEMENT_CLASS) > 0)
+        ln_factor = operand(self._ln_addition_factors @ present) + self.ln_late_factor * late
+        ln_factor += self.ln_level_factors.get(KNOWN_CLASS, 0.0) * (mixes.operand(CEMENT_CLASS) > 0)
 
         of_mean = (
             self.level_sd**2 * np.exp(ln_factor)
-            + (self.replacement_sd / 100 * mixes.column(TOTAL_REPLACEMENT)) ** 2
+            + (self.replacement_sd / 100 * mixes.operand(TOTAL_REPLACEMENT)) ** 2
             + (self.unreached_sd * ln_unreached + self.early_sd * early) ** 2
             + (self.late_sd * late) ** 2
             + (self.setting_sd * unset) ** 2
@@ -92,7 +93,7 @@ class Scatter(BaseModel, frozen=True):
         )
         of_test = self.test_sd**2 + (self.early_test_sd * early) ** 2
         above = (self.rapid_early_sd * early) ** 2 + (self.rapid_setting_sd * unset) ** 2
-        return of_mean, of_test, above
+        return np.atleast_1d(of_mean), np.atleast_1d(of_test), above
 
     @cached_property
     def _ln_addition_factors(self) -> Floats:
