@@ -110,7 +110,7 @@ def test_the_workbook_has_a_sheet_for_each_part_and_keeps_text_as_text(tmp_path)
     assert " ".join(book.sheetnames) == "Forecasts Mixes Rules Breaches Results Level CUSUM Shifts Suspects Notes"
     cells = [(cell.value, cell.data_type) for cell in book["Results"][2][:4]]
     assert cells == [("=1+1", "s"), ("007", "s"), (datetime(2026, 3, 2), "d"), (31, "n")]
-    assert book["Breaches"]["F2"].value == "007"
+    assert book["Breaches"]["D2"].value == "007"
 
 
 def test_the_report_never_replaces_the_register(tmp_path):

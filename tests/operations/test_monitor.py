@@ -132,10 +132,11 @@ def test_a_low_batch_is_alarmed_and_a_step_is_dated(model, weights):
     assert any(70 <= day <= 80 for day in signals)
 
 
-def test_an_early_result_far_under_its_code_is_an_alarm_without_a_specification(ggbfs):
-    tests = series([*[33, 35, 34] * 5, 24, 34], age_days=7) + series([47, 49, 48] * 5)
+@pytest.mark.parametrize(("earlier", "low_mpa"), [(3, 25), (15, 28)])
+def test_an_early_result_far_under_its_code_is_an_alarm_without_a_specification(ggbfs, earlier, low_mpa):
+    tests = series([*[33, 35, 34] * (earlier // 3), low_mpa, 34], age_days=7) + series([47, 49, 48] * (earlier // 3))
     low, sound = ggbfs.monitor(tests, specimen="cube").forecasts
-    assert (low.batch, low.reasons, low.probability_of_failing, sound.alarm) == (16, ["low_early_result"], None, False)
+    assert (low.reasons, low.probability_of_failing, sound.alarm) == (["low_early_result"], None, False)
     assert low.early_expected_mpa == pytest.approx(34, abs=1.5)
 
 
@@ -196,3 +197,12 @@ def test_exposure_raises_the_required_mean_but_not_the_rules(ggbfs):
     (mix,) = report.mixes
     assert (mix.specified, mix.conforms, mix.requirement.strength_class) == ("C25/30", True, "C30/37")
     assert findings(report)["strength_raised"] == ["A"]
+
+
+@pytest.mark.parametrize(("early_c", "standard_c"), [(5, 20), (60, 20), (27, 27)])
+def test_a_forecast_is_for_the_curing_that_is_judged(ggbfs, early_c, standard_c):
+    early = series([24, 25, 26] * 2 + [25], age_days=3, curing_temperature_c=early_c)
+    (forecast,) = ggbfs.monitor(
+        early + series([47, 48, 49] * 2, curing_temperature_c=standard_c), specimen="cube"
+    ).forecasts
+    assert forecast.strength_mpa == pytest.approx(48, abs=1)

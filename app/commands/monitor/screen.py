@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from mixstrength.schemas.monitor import MixConformity
 
 _MOST_ALARMS, _MOST_MIXES, _MOST_OTHERS = 6, 20, 3
-CONFORMS = {True: "yes", False: "NO", None: "cannot tell"}
+_CONFORMS = {True: "yes", False: "NO", None: "cannot tell"}
 
 
 def show(result: "Monitoring") -> None:
@@ -69,7 +69,7 @@ def _mixes(mixes: Sequence["MixConformity"], unit: str) -> None:
         ["Mix", "Specified", "Conforms", "Results", *strengths, "Spare\nbinder\nkg/m³"],
         (
             [
-                *(mix.mix_code, mix.specified or "", CONFORMS[mix.conforms], f"{mix.count:,}"),
+                *(mix.mix_code, mix.specified or "", _CONFORMS[mix.conforms], f"{mix.count:,}"),
                 *(_in(mpa, unit) for mpa in (mix.mean_mpa, mix.standard_deviation_mpa, mix.required_mean_mpa)),
                 "" if mix.spare_binder_kg_m3 is None else f"{mix.spare_binder_kg_m3:.0f}",
             ]

@@ -12,19 +12,21 @@ from mixstrength.schemas.results import Interval
 from mixstrength.strength.scatter import INTERVAL_LEVEL, Z_AT_LEVEL
 
 FAIR_CHANCE = 0.2
-_FAR_UNDER_Z = NormalDist().inv_cdf(1 / 125)  # the share of sound batches that are so low
+_FAR_UNDER_Z = NormalDist().inv_cdf(0.01)
+_FAR_UNDER_RATIO = 0.75  # a short record leaves so much doubt that no result would be far in deviations
 
 
 def forecasts_of(
-    model: ConditionedModel, early: Tests, mix_code: str, age_days: float, limit_mpa: float | None
+    model: ConditionedModel, early: Tests, mix_code: str, age_days: float, curing_c: float, limit_mpa: float | None
 ) -> list[Forecast]:
     """`early` holds the latest test of each such batch of one code."""
     assert model.plant
     if not len(early):
         return []
-    ln_medians, variances = model.forecast(early.row, age_days)
+    ln_medians, variances = model.forecast(early.row, age_days, curing_c)
     expected_mpa = early.history.strength_mpa[early.row] * np.exp(-model.plant.miss[early.row])
-    far_under = np.log(early.strength_mpa / expected_mpa) / model.plant.miss_sd[early.row] < _FAR_UNDER_Z
+    least_ratio = np.maximum(np.exp(_FAR_UNDER_Z * model.plant.miss_sd[early.row]), _FAR_UNDER_RATIO)
+    far_under = early.strength_mpa < least_ratio * expected_mpa
     forecasts = []
     for at, (ln_median, variance) in enumerate(zip(ln_medians.tolist(), variances.tolist(), strict=True)):
         chance = None if limit_mpa is None else NormalDist(ln_median, sqrt(variance)).cdf(log(max(limit_mpa, 1e-9)))

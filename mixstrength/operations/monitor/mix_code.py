@@ -47,11 +47,13 @@ class MixCode:
         least_mpa = self._ordered.targets[0].least_result_mpa if self._ordered else 0
         self._record, recent = tests.at_age(self._age_days, least_mpa), tests.since(first_day)
         self._results, self._early = self._record.since(first_day), recent.awaiting(self._age_days)
+        # A laboratory in the tropics cures at 27 °C.
+        self._curing_c = float(np.median(self._record.curing_c)) if len(self._record) else STANDARD_TEMPERATURE_C
         self.has_batches_past_age = len(np.unique(recent.batch)) > len(self._results) + len(self._early)
 
     def forecasts(self) -> list[Forecast]:
         limit_mpa = round(self._criteria[0].least, 2) if self._criteria else None
-        return forecasts_of(self._model, self._early, self.name, self._age_days, limit_mpa)
+        return forecasts_of(self._model, self._early, self.name, self._age_days, self._curing_c, limit_mpa)
 
     def conformity(self) -> MixConformity:
         needs, results_mpa = self._needs, self._results.strength_mpa
@@ -81,12 +83,6 @@ class MixCode:
         strengths = {each.requirement.specified_strength for each in (self._ordered, self._needs) if each}
         return len(strengths) > 1
 
-    @property
-    def _curing(self) -> dict[str, float]:
-        """That of the results which are judged: a laboratory in the tropics cures at 27 °C."""
-        curing_c = np.median(self._record.curing_c) if len(self._record) else STANDARD_TEMPERATURE_C
-        return {AGE: self._age_days, TEMPERATURE: float(curing_c)}
-
     @cached_property
     def _needs(self) -> Needs | None:
         assert self._model.plant
@@ -107,7 +103,8 @@ class MixCode:
     def _spare_binder(self) -> tuple[float | None, str]:
         if not self.mix or not self._needs:
             return None, f"It has no {'specification' if self.mix else 'weights'}."
-        least = least_binder(self._model, self.mix.replace(**self._curing), self._needs)
+        cured = self.mix.replace(**{AGE: self._age_days, TEMPERATURE: self._curing_c})
+        least = least_binder(self._model, cured, self._needs)
         if least.binder_kg_m3 is None:
             return None, f"No change of binder alone will do, because of {least.held_by}."
         return round(self.mix.column(BINDER)[0] - least.binder_kg_m3, 1), f"It is set by {least.held_by}."
