@@ -160,13 +160,15 @@ def test_following_the_plan_for_a_second_age_settles_the_doubt(ggbfs):
     options = {"specification": XC3, "other_ages": [{"age_days": 2, "target_mean_mpa": 15}]}
     before = ggbfs.design(REFERENCE, **options, **plant(tests, "cube"))
     (planned,) = before.plan
-    assert (planned.is_reference, planned.test_ages_days, before.reference.verdict) == (True, [2], "uncertain")
+    assert (planned.is_reference, planned.test_ages_days) == (True, [2])
     assert "Test the reference at 2 days" in before.message
 
     after = ggbfs.design(
         REFERENCE, **options, **plant([*tests, planned.mix | {"age_days": 2, "strength_mpa": 18}], "cube")
     )
-    assert (after.reference.meets, after.mixes[0].carbon_saving_percent > 0) == (True, True)
+    assert after.reference.meets
+    assert after.reference.rules[1].probability > max(0.99, before.reference.rules[1].probability)
+    assert after.mixes[0].carbon_kg_co2e_m3 < before.mixes[0].carbon_kg_co2e_m3
 
 
 def test_a_cold_age_is_planned_at_its_own_temperature(ggbfs):

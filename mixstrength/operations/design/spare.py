@@ -7,7 +7,7 @@ import numpy as np
 from mixstrength.concrete.fields import BINDER, VOLUME
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.operations.conditioned import ConditionedModel
-from mixstrength.operations.constraints import SUSPECT
+from mixstrength.operations.constraints import STRENGTHS, SUSPECT
 from mixstrength.operations.design.brief import Brief
 from mixstrength.operations.design.candidates import Gauge
 from mixstrength.operations.judgement import LIKELY
@@ -15,10 +15,11 @@ from mixstrength.operations.requirement.needs import Needs
 
 
 class LeastBinder(NamedTuple):
-    """`binder_kg_m3` is None where no binder within the step will do. `held_by` names what a leaner mix breaks."""
+    """`held_by` names what a leaner mix breaks. `binder_kg_m3` is None where no binder mends that."""
 
     binder_kg_m3: float | None
     held_by: str
+    suffices: bool = True  # if not, it is the most that the limits allow, and still too weak
 
 
 def least_binder(model: ConditionedModel, mix: Mixes, needs: Needs, confidence: float = LIKELY) -> LeastBinder:
@@ -37,7 +38,9 @@ def least_binder(model: ConditionedModel, mix: Mixes, needs: Needs, confidence: 
     qualifies = line.keeping_all_but(SUSPECT)
     qualifies[:present] = line.keeping_all_but()[:present]
     if not qualifies[present:].any():
-        return LeastBinder(None, line.label_of_broken(present + int(line.broken[:, present:].sum(axis=0).argmin())))
+        allowed = line.mixes.column(BINDER)[present + 1 :][line.keeping_all_but(SUSPECT, *STRENGTHS)[present + 1 :]]
+        held_by = line.label_of_broken(present + int(line.broken[:, present:].sum(axis=0).argmin()))
+        return LeastBinder(round(float(allowed[-1]), 3) if len(allowed) else None, held_by, suffices=False)
     failing = np.flatnonzero(~qualifies[: present + int(qualifies[present:].argmax())])
     least = failing[-1] + 1 if len(failing) else 0
     held_by = line.label_of_broken(least - 1) if least else "what the model can answer"

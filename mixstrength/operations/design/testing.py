@@ -18,8 +18,9 @@ from mixstrength.schemas.plans import PlannedMix
 from mixstrength.schemas.wording import amount, listing
 from mixstrength.strength.plant.planning import Doubt
 
-# The share of the first trial's carbon or cost that makes doubt costly: if it exceeds the reference's, and if not.
-_COSTLY_IF_RICHER, _COSTLY = 0.02, 0.08
+# The share of the first trial's carbon or cost that makes doubt costly; and the least that is worth a word at all.
+_COSTLY, _NOTABLE = 0.08, 0.02
+_SAME_AGE = 0.25
 _MEANS, _DRAWS = 150, 400
 _MARGIN_AFTER_TESTS = 0.05  # in ln strength
 _SAME_MIX = 0.15  # of a usual step
@@ -62,8 +63,8 @@ def _costly_doubt(brief: Brief, search: Search, first_trial: int) -> Finding | N
     hopeful = np.flatnonzero(tried.keeping_all_but(*STRENGTHS) & tried.hopeful)
     rows = np.array([first_trial, min(hopeful, key=brief.score(tried.mixes).__getitem__, default=first_trial)])
     reference, trial, at_median = brief.burden(Mixes.joined([brief.reference, tried.mixes.take(rows)]))
-    is_richer = trial > (1 + _COSTLY_IF_RICHER) * reference
-    if trial - at_median <= (_COSTLY_IF_RICHER if is_richer else _COSTLY) * trial:
+    is_richer = trial > (1 + _NOTABLE) * reference
+    if trial - at_median <= (_NOTABLE if is_richer or _untested_ages(brief).any() else _COSTLY) * trial:
         return None
     percent, burden = round(100 * (1 - at_median / trial)), "cost" if brief.objective == "cost" else "carbon"
     message = f"Doubt is costly: a mix with {percent} % less {burden} than the first trial "
@@ -73,6 +74,14 @@ def _costly_doubt(brief: Brief, search: Search, first_trial: int) -> Finding | N
         message += f" So {'all' if share >= 1 else f'{100 * share:.0f} %'} of what that trial adds to the "
         message += f"reference's {burden} is for doubt."
     return Finding(code="doubt_is_costly", message=message, value=percent, unit="%")
+
+
+def _untested_ages(brief: Brief) -> Bools:
+    """For each target, whether the plant has results, but none near its age. One test then teaches much."""
+    ages_days = np.array([[target.age_days] for target in brief.needs.targets])
+    tested_days = np.unique(brief.model.history.mixes.column(AGE)) if brief.model.history else ages_days.T
+    untested: Bools = np.abs(np.log(tested_days / ages_days)).min(axis=1) > _SAME_AGE
+    return untested
 
 
 def _plan(brief: Brief, search: Search) -> list[PlannedMix]:
@@ -89,7 +98,8 @@ def _plan(brief: Brief, search: Search) -> list[PlannedMix]:
         return []
 
     # The plant makes its reference anyway, so that is the cheapest test.
-    first = in_doubt[:, 0] if has_reference and of_reference.possible[0] and in_doubt[:, 0].any() else None
+    leading = in_doubt[:, 0] | (_untested_ages(brief) & care.any(axis=1))
+    first = leading if has_reference and of_reference.possible[0] and leading.any() else None
     doubt = Doubt(covariance, noise, care.ravel())
     before, plan = doubt.deviation, list[PlannedMix]()
     for row, ages in _tests(doubt, places(mixes), first):
