@@ -206,3 +206,9 @@ def test_a_forecast_is_for_the_curing_that_is_judged(ggbfs, early_c, standard_c)
         early + series([47, 48, 49] * 2, curing_temperature_c=standard_c), specimen="cube"
     ).forecasts
     assert forecast.strength_mpa == pytest.approx(48, abs=1)
+
+
+def test_a_mix_that_one_step_cannot_mend_needs_at_least_that_step(ggbfs):
+    report = ggbfs.monitor(series([30, 32, 34] * 14, **MIX), specimen="cube", specification=C30_37)
+    assert report.mixes[0].spare_binder_kg_m3 == pytest.approx(-0.2 * 350, abs=1)
+    assert findings(report)["binder_not_enough"] == ["A"]

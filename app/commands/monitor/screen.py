@@ -1,10 +1,9 @@
 """The production report on one screen, trouble first."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from mixstrength.schemas.wording import amount, listing, probability_text
+from mixstrength.schemas.wording import amount, probability_text
 
 from ..printing import print_table, say, say_model
 
@@ -78,11 +77,9 @@ def _mixes(mixes: Sequence["MixConformity"], unit: str) -> None:
         text_columns=(0, 1, 2),
     )
     _say_rest(len(mixes) - _MOST_MIXES)
-    unchanged = defaultdict(list)  # by the reason
-    for mix in mixes[:_MOST_MIXES]:
-        if mix.binder_kg_m3 and mix.requirement and not mix.spare_binder_kg_m3:
-            unchanged[mix.spare_binder_note].append(mix.mix_code)
-    _some([f"Spare binder of {listing(codes)}: {note}" for note, codes in unchanged.items()])
+    _some(
+        [f"No spare binder in {mix.mix_code}. {mix.spare_binder_note}" for mix in mixes if mix.spare_binder_kg_m3 == 0]
+    )
 
 
 def _some(lines: Sequence[str]) -> None:

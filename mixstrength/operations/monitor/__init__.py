@@ -82,9 +82,7 @@ def _trouble_first(mixes: list[MixConformity]) -> list[MixConformity]:
 
     def trouble(mix: MixConformity) -> tuple[bool, str, float]:
         latest = (rule.breaches[0].cast_on or "" for rule in mix.rules if rule.breaches)
-        beyond_mending = mix.spare_binder_kg_m3 is None and mix.binder_kg_m3 and mix.requirement and mix.count
-        short_kg_m3 = np.inf if beyond_mending else max(-(mix.spare_binder_kg_m3 or 0), 0)
-        return mix.conforms is False, max(latest, default=""), short_kg_m3
+        return mix.conforms is False, max(latest, default=""), max(-(mix.spare_binder_kg_m3 or 0), 0)
 
     return sorted(sorted(mixes, key=lambda mix: mix.mix_code), key=trouble, reverse=True)
 
@@ -111,6 +109,10 @@ def _findings(model: ConditionedModel, codes: Sequence[MixCode], request: Reques
         "no_design": (
             "There is no design for {}, so no spare binder is given.",
             [code.name for code in codes if not code.mix],
+        ),
+        "binder_not_enough": (
+            "No change of binder that one trial may make assures the specification of {}: design the mix again.",
+            [code.name for code in codes if code.least_binder and not code.least_binder.suffices],
         ),
         "no_exposure_class": (
             "No exposure class is given for {}, so the spare binder allows for strength alone, and not for durability.",
