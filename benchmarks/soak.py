@@ -141,7 +141,7 @@ def _heavy(model: mixstrength.Model, url: str) -> Iterator[Ask]:
     plan = {"mixes": generated_mixes("rha", MAX_PLAN_MIXES), "specimen": "cube"}
     plan["plant_tests"] = generated_history("rha", 9500, 4000)
     yield _checked(url, "/plan/rha", plan, model.answer("plan", plan))
-    block = table_bytes([RHA | {f"c{number}": 1 for number in range(997 - len(RHA))}], "CSV")
+    block = table_bytes([RHA | {f"Remark {number}": 1 for number in range(997 - len(RHA))}], "CSV")
     yield Ask(BATCH, 40 * block, digest=_digest(model.predict_file(40 * block).content))
 
 

@@ -103,7 +103,7 @@ def read_designs(model: "Model", path: Path) -> "DesignTable":
     from mixstrength.tables.words.given_columns import parse_columns
 
     meta = click.get_current_context().meta
-    how = {"sheet": meta.get("table.mix_designs_sheet"), "encoding": meta.get("table.encoding")}
+    how: dict[str, Any] = {"sheet": meta.get("table.mix_designs_sheet"), "encoding": meta.get("table.encoding")}
     with reading(path, answered_by="--mix-designs-column") as content:
         columns = parse_columns(meta.get("table.mix_designs_column") or ())
         designs = read_mix_designs(content, model.info.family, columns=columns, **how)

@@ -20,8 +20,8 @@ from mixstrength.schemas.plants import PlantTable
 from mixstrength.schemas.requests import PREDICT
 from mixstrength.schemas.results import Batch, Prediction
 
-from ..runtime.lanes import Merger
 from ..runtime.memory import Unwritten
+from ..runtime.merging import Merger
 from ..runtime.metrics import ModelMetrics
 from ..runtime.routing import JSON
 from . import openapi, tables

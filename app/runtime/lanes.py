@@ -1,4 +1,4 @@
-"""Where the computing is done: single mixes together on the event loop, everything else on a few threads."""
+"""The threads on which every request but a single prediction is answered."""
 
 import asyncio
 from collections.abc import Callable
@@ -8,61 +8,19 @@ from threading import Event
 from time import thread_time
 from typing import cast
 
-from prometheus_client import Counter
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Message
 
-from mixstrength.cancellation import Cancelled, Outgrown, cancelled_by, without_waiting
+from mixstrength.cancellation import Cancelled, Outgrown, cancelled_by
 from mixstrength.errors import InvalidInputError
-from mixstrength.model import Model
-from mixstrength.operations.predict import Answer
 
 from .problems import busy, problem_response
 from .tuning import give_back_memory, without_full_collections
 
-_Waiting = list[tuple[object, "asyncio.Future[Answer | Exception]"]]
-
 _SMALL_THREADS, _MOST_SMALL_JOBS = 3, 128
 _LONG_JOB_S = 0.1  # beside which it costs little to give its memory back, and to ask for it again
-
-
-class Merger:
-    """Answers the `/predict` requests that arrive together with one vectorised call.
-
-    There is no timer, so a lone request waits for nothing. One that needs a file read first gets `WouldWaitError`.
-    """
-
-    def __init__(self, model: Model, calls: Counter) -> None:
-        self._model, self._calls = model, calls
-        self._waiting: _Waiting = []
-        self._is_crowded = False
-
-    def submit(self, body: object) -> "asyncio.Future[Answer | Exception]":
-        loop = asyncio.get_running_loop()
-        if not self._waiting:
-            loop.call_soon(self._answer_waiting, self._is_crowded)
-        future = loop.create_future()
-        self._waiting.append((body, future))
-        return future
-
-    def _answer_waiting(self, next_pass: bool) -> None:
-        if next_pass:  # callers who have just been answered are asking again, and can share this call too
-            asyncio.get_running_loop().call_soon(self._answer_waiting, False)
-            return
-        waiting, self._waiting = self._waiting, []
-        self._is_crowded = len(waiting) > 1
-        self._calls.inc()
-        for (_, future), result in zip(waiting, self._results([body for body, _ in waiting]), strict=True):
-            if not future.cancelled():
-                future.set_result(result)
-
-    def _results(self, bodies: list[object]) -> list[Answer | Exception]:
-        try:
-            return [*without_waiting(self._model.answer_each, bodies)]
-        except Exception as error:  # it must touch only the request that sets it off
-            return [error] if len(bodies) == 1 else [self._results([body])[0] for body in bodies]
 
 
 class Lanes:

@@ -15,6 +15,7 @@ from typing import Any
 import uvicorn
 
 from .access import is_loopback
+from .connection import Connection
 from .logs import LOGGING
 
 _LAST_CALL_S = 1  # for a request that is already on its way down an open connection
@@ -84,6 +85,7 @@ def run(host: str, port: int, workers: int, stall_timeout_s: float) -> None:
         host=host,
         port=port,
         workers=workers,
+        http=Connection,
         ws="none",
         log_config=LOGGING,
         log_level="info",
