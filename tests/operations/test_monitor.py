@@ -151,6 +151,8 @@ def test_a_mix_less_its_spare_binder_is_just_likely(ggbfs, mean_mpa, sign):
     mix = only_mix(ggbfs, tests, **plant)
     assert (mix.required_mean_mpa, mix.binder_kg_m3, np.sign(mix.spare_binder_kg_m3)) == (43, 350, sign)
 
+    assert ("is for doubt" in mix.spare_binder_note) == (sign < 0)
+
     less = {"cement_kg_m3": 0.7, "ggbfs_kg_m3": 0.3, "fine_aggregate_kg_m3": -0.38, "coarse_aggregate_kg_m3": -0.5}
     trimmed = MIX | {name: MIX[name] - share * mix.spare_binder_kg_m3 for name, share in less.items()}
     assert 0.9 <= ggbfs.check(trimmed, plant_tests=tests, target_mean_mpa=43, **plant).probability < 0.96
@@ -211,4 +213,4 @@ def test_a_forecast_is_for_the_curing_that_is_judged(ggbfs, early_c, standard_c)
 def test_a_mix_that_one_step_cannot_mend_needs_at_least_that_step(ggbfs):
     report = ggbfs.monitor(series([30, 32, 34] * 14, **MIX), specimen="cube", specification=C30_37)
     assert report.mixes[0].spare_binder_kg_m3 == pytest.approx(-0.2 * 350, abs=1)
-    assert findings(report)["binder_not_enough"] == ["A"]
+    assert report.mixes[0].spare_binder_note.startswith("Even this does not assure")

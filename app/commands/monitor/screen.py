@@ -77,9 +77,8 @@ def _mixes(mixes: Sequence["MixConformity"], unit: str) -> None:
         text_columns=(0, 1, 2),
     )
     _say_rest(len(mixes) - _MOST_MIXES)
-    _some(
-        [f"No spare binder in {mix.mix_code}. {mix.spare_binder_note}" for mix in mixes if mix.spare_binder_kg_m3 == 0]
-    )
+    without = [mix for mix in mixes if mix.binder_kg_m3 and mix.requirement and (mix.spare_binder_kg_m3 or 0) <= 0]
+    _some([f"Binder of {mix.mix_code}: {mix.spare_binder_note}" for mix in without])
 
 
 def _some(lines: Sequence[str]) -> None:

@@ -110,10 +110,6 @@ def _findings(model: ConditionedModel, codes: Sequence[MixCode], request: Reques
             "There is no design for {}, so no spare binder is given.",
             [code.name for code in codes if not code.mix],
         ),
-        "binder_not_enough": (
-            "No change of binder that one trial may make assures the specification of {}: design the mix again.",
-            [code.name for code in codes if code.least_binder and not code.least_binder.suffices],
-        ),
         "no_exposure_class": (
             "No exposure class is given for {}, so the spare binder allows for strength alone, and not for durability.",
             [c.name for c in codes if c.mix and c.specification and not c.specification.get("exposure_classes")],

@@ -11,7 +11,7 @@ from mixstrength.concrete.labels import Labels
 from mixstrength.concrete.materials import MATERIALS
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.operations.conditioned import ConditionedModel
-from mixstrength.operations.design.spare import LeastBinder, least_binder
+from mixstrength.operations.design.spare import least_binder
 from mixstrength.operations.monitor.forecasts import forecasts_of
 from mixstrength.operations.monitor.register import Tests
 from mixstrength.operations.monitor.rules import criteria_of, judged
@@ -84,13 +84,6 @@ class MixCode:
         return len(strengths) > 1
 
     @cached_property
-    def least_binder(self) -> LeastBinder | None:
-        if not self.mix or not self._needs:
-            return None
-        cured = self.mix.replace(**{AGE: self._age_days, TEMPERATURE: self._curing_c})
-        return least_binder(self._model, cured, self._needs)
-
-    @cached_property
     def _needs(self) -> Needs | None:
         assert self._model.plant
         if not self.specification:
@@ -108,12 +101,18 @@ class MixCode:
         return [each.from_test(len(self._record) - len(self._results)) for each in criteria]
 
     def _spare_binder(self) -> tuple[float | None, str]:
-        if not self.mix or not (least := self.least_binder):
+        if not self.mix or not self._needs:
             return None, f"It has no {'specification' if self.mix else 'weights'}."
+        mix = self.mix.replace(**{AGE: self._age_days, TEMPERATURE: self._curing_c})
+        now_kg_m3, least = mix.column(BINDER)[0], least_binder(self._model, mix, self._needs)
         if least.binder_kg_m3 is None:
             return None, f"No change of binder alone will do, because of {least.held_by}."
         note = f"It is set by {least.held_by}." if least.suffices else f"Even this does not assure {least.held_by}."
-        return round(self.mix.column(BINDER)[0] - least.binder_kg_m3, 1), note
+        if least.binder_kg_m3 > now_kg_m3:  # doubt grows with the distance from a tested mix, and may be most of this
+            even_kg_m3 = least_binder(self._model, mix, self._needs, confidence=0.5).binder_kg_m3 or np.inf
+            if (doubt_kg_m3 := least.binder_kg_m3 - max(even_kg_m3, now_kg_m3)) >= 1:
+                note += f" Of the binder to add, {doubt_kg_m3:.0f} kg/m³ is for doubt, which a trial would narrow."
+        return round(now_kg_m3 - least.binder_kg_m3, 1), note
 
     def _series(self) -> ResultSeries:
         results, span = self._results, self._criteria[1].span if self._criteria else 3
