@@ -1,10 +1,13 @@
 """A plant that makes batches of a few designs over time. All results are generated."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import mixstrength
 from mixstrength.schemas.history import History
 from tests.strength.generated_plants import (
     GeneratedPlant,
@@ -148,3 +151,14 @@ def test_the_covariance_between_mixes_agrees_with_each_ones_own_doubt(ggbfs):
     assert covariance.diagonal() == pytest.approx(estimates.mean_variance)
     assert result_variance == pytest.approx(estimates.test_variance)
     assert np.linalg.eigvalsh(covariance).min() > -1e-9
+
+
+@pytest.mark.parametrize(
+    "folder", ["format-1/anchored", "format-1/published", "format-2/anchored", "format-2/published"]
+)
+def test_a_stored_model_of_an_earlier_format_forecasts_a_batch(folder):
+    model = mixstrength.load("ggbfs", models=Path(__file__).parent / folder)
+    tests = changed(production(5)[1::2], -1, 0.6)
+    own, new = model.predict_batch([mix_of_test(tests[-1]), mix_of_test(tests[-1]) | {"batch": "new"}], **plant(tests))
+    assert own.strength_mpa == pytest.approx(tests[-1]["strength_mpa"], rel=0.05)
+    assert new.strength_mpa == pytest.approx(tests[-1]["strength_mpa"] / 0.6, rel=0.15)

@@ -9,7 +9,7 @@ import numpy as np
 from mixstrength.cancellation import checkpoint
 from mixstrength.concrete.arrays import Bools, Floats, Ints
 from mixstrength.concrete.fields import AGE, BINDER, TEMPERATURE
-from mixstrength.concrete.labels import Label, Labels, Names, keys_of
+from mixstrength.concrete.labels import Label, Labels, Names, key_of, keys_of
 from mixstrength.concrete.mixes import Mixes, distinct
 from mixstrength.strength.curve import Curve
 from mixstrength.strength.plant.kernel import WARMTH, Points, Priors, distances
@@ -33,6 +33,7 @@ class Tests:
     day: Floats  # NaN for no date
     design: Ints
     batch: Ints
+    design_of_code: dict[str, int]  # by `key_of`
 
     @classmethod
     def of(
@@ -51,16 +52,21 @@ class Tests:
         if 4 * to_come.sum() <= (day == day).sum():
             day[to_come] = np.nan
         mixes, weighed = with_stand_ins(tested)
-        reading = curve.read(mixes)
-        points, y = Points.of(mixes, reading), np.log(strength_mpa) - reading.ln_strength
+        on_curve = curve.read(mixes)
+        points, y = Points.of(mixes, on_curve), np.log(strength_mpa) - on_curve.ln_strength
+        weights, age = mixes.mix_ids(), mixes.column(AGE)
         # Weights that keep recurring are designs' own, with no error of batching, and can be told apart more finely.
-        weights = mixes.mix_ids()
-        fineness = 2 if 4 * weights.max() < len(weights) else 1
+        fineness = 2 if 4 * groups(weights, age).max() < len(weights) else 1
         design = designs_of(fineness * (points.coordinates * priors.per_tolerance)[:, :WARMTH], code, weighed)
-        offset = means(design, y)[design] * ~weighed
-        return cls(
-            mixes, points, weighed, offset, y - offset, day, design, _batches(mixes, weights, design, day, ids, lines)
+        alike = groups(weights, design, np.nan_to_num(day), numbered(ids, len(tested)))
+        batch = groups(
+            np.nan_to_num(day), design, _batches(numbered(tested.labels.batch, len(tested)), lines, alike, age)
         )
+        offset, codes = means(design, y)[design] * ~weighed, tested.labels.mix_code
+        of_code = (
+            {} if codes is None else {key_of(codes[row]): design[row] for row in first_of_each(code) if code[row] >= 0}
+        )
+        return cls(mixes, points, weighed, offset, y - offset, day, design, batch, of_code)
 
 
 def days_of(labels: Labels, count: int) -> Floats:
@@ -68,7 +74,7 @@ def days_of(labels: Labels, count: int) -> Floats:
     return np.full(count, np.nan) if days is None else days
 
 
-def groups(*columns: Floats | Ints) -> Ints:
+def groups(*columns: Floats | Ints | Bools) -> Ints:
     return distinct(np.array(columns, float))
 
 
@@ -126,34 +132,19 @@ def with_stand_ins(tested: Mixes) -> tuple[Mixes, Bools]:
     lender[code[known & (code >= 0)]] = np.flatnonzero(known & (code >= 0))
     source = np.where(known, np.arange(len(code)), lender[code])
     mixes = Mixes.joined([Mixes(tested.values), _EVERYDAY_MIX]).take(source)
-    return mixes.replace(**{name: tested.column(name) for name in (AGE, TEMPERATURE)}).labelled(
-        tested.labels
-    ), source >= 0
+    mixes = mixes.replace(**{name: tested.column(name) for name in (AGE, TEMPERATURE)})
+    return mixes.labelled(tested.labels), source >= 0
 
 
-def _batches(
-    tested: Mixes,
-    weights: Ints,
-    design: Ints,
-    day: Floats,
-    ids: Sequence[Label | None] | None,
-    lines: Sequence[int] | None,
-) -> Ints:
-    """One ticket on one day is a batch, and so is a table's row.
-
-    So are other tests that agree in weights, id and day, at different ages: repeats are paired in their order.
-    """
-    count, day = len(tested), np.nan_to_num(day)
-    ticket, line = numbered(tested.labels.batch, count), np.arange(count) if lines is None else groups(np.array(lines))
+def _batches(ticket: Ints, lines: Sequence[int] | None, alike: Ints, age_days: Floats) -> Ints:
+    """A ticket is a batch, and so is a table's row. So are other `alike` tests at different ages, paired in order."""
+    line = np.arange(len(ticket)) if lines is None else groups(np.array(lines))
     row = np.where((ticket < 0) & (np.bincount(line)[line] > 1), line, -1)
-    paired = np.full(count, -1)
-    if (loose := (ticket < 0) & (row < 0)).any():
-        alike = groups(design, day, weights, numbered(ids, count))[loose]
-        repeat = groups(alike, tested.column(AGE)[loose])
-        order, turn = repeat.argsort(kind="stable"), np.empty_like(repeat)
-        turn[order] = np.arange(len(order)) - repeat[order].searchsorted(repeat[order])
-        paired[loose] = groups(alike, turn)
-    return groups(day, design, ticket, row, paired)
+    loose = (ticket < 0) & (row < 0)
+    repeat = groups(loose, alike, age_days)
+    order, turn = repeat.argsort(kind="stable"), np.empty_like(repeat)
+    turn[order] = np.arange(len(order)) - repeat[order].searchsorted(repeat[order])
+    return groups(ticket, row, alike * loose, turn * loose)
 
 
 def _clusters(places: Floats) -> Ints:

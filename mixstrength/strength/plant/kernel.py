@@ -107,18 +107,18 @@ class Points:
 
     def features(self, centre: Floats | None = None) -> Floats:
         """A column for each of `FEATURES`. `centre` is the mean of the plant's own, taken with no centre."""
-        found = np.empty((*self.ln_learned.shape, len(FEATURES)))
-        found[..., : len(COORDINATES)] = self.coordinates
-        heat, cold, learner, level, bend, excess, fine = np.moveaxis(found[..., _FEATURE["heat"] :], -1, 0)
+        features = np.empty((*self.ln_learned.shape, len(FEATURES)))
+        features[..., : len(COORDINATES)] = self.coordinates
+        heat, cold, learner, level, bend, excess, fine = (features[..., at] for at in range(WARMTH, len(FEATURES)))
         np.maximum(-heat, 0, out=cold)
         heat += cold
         learner[...], level[...], bend[...] = self.ln_learned, 1, 0
         np.square(self.coordinates @ _IS_ADDITION, out=excess)
         fine[...] = 1 - _FIRST_SHARE / (self.coordinates @ _IS_FINE + _FIRST_SHARE)
         if centre is not None:
-            found -= centre * _PIVOTED
-            np.square(found[..., 0], out=bend)
-        return found
+            features -= centre * _PIVOTED
+            np.square(features[..., 0], out=bend)
+        return features
 
     def basis(self, features: Floats) -> Floats:
         """What each of `EFFECTS` multiplies."""
@@ -132,10 +132,10 @@ class Points:
 
 
 def coordinates(mixes: Mixes) -> Floats:
-    found: Floats = (mixes.values.take(_ROWS, axis=0).T - _ORIGINS) / _UNITS
-    logged = np.log(found[:, :3], out=found[:, :3])
+    scaled: Floats = (mixes.values.take(_ROWS, axis=0).T - _ORIGINS) / _UNITS
+    logged = np.log(scaled[:, :3], out=scaled[:, :3])
     logged[logged != logged] = 0  # an unknown class is taken as the middle one
-    return found
+    return scaled
 
 
 def mean_features(centre: Floats) -> Floats:
@@ -145,8 +145,8 @@ def mean_features(centre: Floats) -> Floats:
 
 def effects_at_knots(effects: Floats) -> Floats:
     """The matrix that takes a mix's features to what these `effects` add at each knot."""
-    found: Floats = np.eye(len(FEATURES))[_EFFECT_FEATURE].T @ (_EFFECT_SHAPES * effects).T
-    return found
+    matrix: Floats = np.eye(len(FEATURES))[_EFFECT_FEATURE].T @ (_EFFECT_SHAPES * effects).T
+    return matrix
 
 
 def distances(one: Floats, other: Floats) -> Floats:
@@ -154,8 +154,8 @@ def distances(one: Floats, other: Floats) -> Floats:
     squares = one @ (-2 * other.mT)
     squares += np.vecdot(one, one)[..., :, None]
     squares += np.vecdot(other, other)[..., None, :]
-    found: Floats = np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
-    return found
+    apart: Floats = np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
+    return apart
 
 
 def matern(distance: Floats) -> Floats:
@@ -188,8 +188,7 @@ class Priors(BaseModel, frozen=True):
     own_sds: tuple[float, float, float] = (0.035, 0.02, 0.01)
     test_sd: float = 0.025
     early_test_sd: float = 0.015
-    # Papers cast each mix once, so cannot show this. Producers' records scatter by 6–9 % in all.
-    # It and the rest are assumed, and are only where learning starts from.
+    # Papers cast each mix once, so cannot show the rest. They are assumed, and a plant's own results outweigh them.
     batch_sd: float = 0.06
     early_batch_sd: float = 0.025
     late_batch_sd: float = 0.02

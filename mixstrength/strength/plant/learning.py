@@ -152,7 +152,7 @@ class Fit:
         counted = np.minimum(widening, _MOST_WIDENING)
         if kind in (*BATCH_PARTS[1:], "test"):  # a result far from its own batch's others is no sign of scatter
             counted = counted * counted / widening
-        above = np.log(self.variances.usual[kind] / self._typical[kind])
+        above = float(np.log(self.variances.usual[kind] / self._typical[kind]))
         explained = _MARGIN * np.sum(counted * evidence.square) + _PRIOR_WEIGHT * (1 + max(-above, 0))
         factor: Floats = explained / (evidence.pinned.sum() + _PRIOR_WEIGHT * (1 + max(above, 0)))
         return factor
@@ -207,4 +207,5 @@ def _medians(group: Ints, values: Floats, *, with_zero: bool) -> Floats:
     ordered, count = values[np.lexsort((values, group))], np.bincount(group)
     start = count.cumsum() - count
     low, high = ordered[start + (count - 1) // 2], ordered[start + count // 2]
-    return np.where(np.abs(low) < np.abs(high), low, high)
+    medians: Floats = np.where(np.abs(low) < np.abs(high), low, high)
+    return medians

@@ -28,7 +28,11 @@ class Variances:
     widening: dict[str, Floats]
 
     def __getitem__(self, kind: str) -> Floats:
-        return self.usual[kind] * self.widening[kind] if kind in self.widening else self.usual[kind]
+        return self._widened[kind]
+
+    @cached_property
+    def _widened(self) -> dict[str, Floats]:
+        return self.usual | {kind: self.usual[kind] * factor for kind, factor in self.widening.items()}
 
 
 class Relation(NamedTuple):
@@ -71,8 +75,8 @@ class Posterior:
         for row, loading in zip(entries.T, observed.z_loadings.T / test_variances, strict=True):  # Zᵀ P [Z y]
             places = row[:, None] * (size + 1) + columns
             information += np.bincount(places.ravel(), (loading[:, None] * left).ravel(), len(information))
-        information = information.reshape(size, size + 1)
-        solved = np.linalg.solve(np.eye(size) + information[:, :-1] @ prior, information).astype(float, copy=False)
+        h_and_score = information.reshape(size, size + 1)
+        solved = np.linalg.solve(np.eye(size) + h_and_score[:, :-1] @ prior, h_and_score).astype(float, copy=False)
         self.reduction, self.weights = np.ascontiguousarray(solved[:, :-1]), solved[:, -1].copy()  # R and α
 
         self.z = prior @ self.weights
@@ -109,7 +113,8 @@ class Posterior:
 
     @cached_property
     def z_covariance(self) -> Floats:
-        return self.prior - self.prior @ self.reduction @ self.prior
+        covariance: Floats = self.prior - self.prior @ self.reduction @ self.prior
+        return covariance
 
     def _variances(self, entries: Ints, loadings: Floats) -> Floats:
         """Of the sums of `loadings` times these `entries` of z, both (r, j)."""

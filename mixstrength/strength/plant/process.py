@@ -1,16 +1,17 @@
 """A plant that is ready to predict: what it adds to the curve, and how sure that is."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
 from mixstrength.concrete.fields import AGE, TEMPERATURE
-from mixstrength.concrete.labels import MIX_CODE, Labels, key_of, keys_of
+from mixstrength.concrete.labels import Labels, keys_of
 from mixstrength.concrete.mixes import Mixes
 from mixstrength.strength.curve import Curve, CurveValues
 from mixstrength.strength.plant import surface
-from mixstrength.strength.plant.grouping import Tests, days_of, first_of_each, means
+from mixstrength.strength.plant.grouping import Tests, days_of
 from mixstrength.strength.plant.kernel import (
     BATCH_SHAPES,
     GAIN_SHAPE,
@@ -23,11 +24,12 @@ from mixstrength.strength.plant.kernel import (
 from mixstrength.strength.plant.learning import Fit
 from mixstrength.strength.plant.posterior import Relation
 from mixstrength.strength.plant.shifts import Shift, daily_means
-from mixstrength.strength.plant.sites import Placed
+from mixstrength.strength.plant.sites import Placed, likeness_at
 
 _SUSPECT_SDS = 3.5
 _BEARING_SHARE = 0.1  # of an answer, that a suspect result would have had if it were believed
 _KNOTS = np.arange(len(KNOTS_DAYS))
+_LEVEL_AND_GAIN = np.column_stack([np.ones(len(_KNOTS)), GAIN_SHAPE])
 _ANCHOR_PREFERENCE = np.where(_KNOTS == STANDARD_KNOT, 3.0, 1.0)
 
 
@@ -36,8 +38,11 @@ class Plant:
 
     def __init__(self, tests: Tests, priors: Priors) -> None:
         self._fit = fit = Fit(tests, priors)
+        self._sites = fit.surface.sites
+        self._anchors = (self._sites.tested * _ANCHOR_PREFERENCE).argmax(axis=1)  # each site's best tested knot
         self._effects = fit.surface.effects(fit.variances, fit.posterior.weights[: fit.cells])
-        self.design, self.batch, self.day, self.departure = tests.design, tests.batch, tests.day, fit.departure
+        self._at_latest = self._in_time(np.array([np.nan]))
+        self.design, self.batch, self.day = tests.design, tests.batch, tests.day
         sizes = fit.steps[0].tolist()
         self.shifts = [Shift(*step) for step in zip(fit.timeline.step_days.tolist(), sizes, strict=True)]
 
@@ -55,15 +60,13 @@ class Plant:
 
     @property
     def cusum(self) -> tuple[Floats, Floats]:
-        """The days of casting, and the running sum of each day's mean `departure` about the mean of all days."""
-        days, daily = daily_means(self.day, self.departure, self.miss_sd)
+        """The days of casting, and the running sum of each day's mean departure, about the mean of all days."""
+        days, daily = daily_means(self.day, self._fit.departure, self.miss_sd)
         return days, np.cumsum(daily - daily.sum() / max(len(daily), 1))
 
     def level(self, days: Floats) -> Floats:
         """In ln strength at 28 days, over that of the latest day: drift and steps together."""
-        days = np.append(days, self._fit.timeline.latest)
-        level = self._in_time(days, np.zeros(len(days), bool), np.zeros(len(days))).added[:, STANDARD_KNOT]
-        relative: Floats = level[:-1] - level[-1]
+        relative: Floats = (self._in_time(days, with_week=False).added - self._at_latest.added)[:, STANDARD_KNOT]
         return relative
 
     def adjust(
@@ -74,26 +77,19 @@ class Plant:
         For a mix that is of a tested batch, by its labels or by `batch`, the mean is that batch's own.
         """
         fit, points, day = self._fit, Points.of(mixes, on_curve), days_of(mixes.labels, len(mixes))
-        sites, knots = fit.surface.sites, points.knot_weights
-        placed = sites.place(points, mixes.labels.mix_code)
-        batch = self._batches_named(mixes.labels, placed.site) if batch is None else batch
+        design, knots = self._designs_named(mixes.labels, len(mixes)), points.knot_weights
+        batch = self._batches_named(points, mixes.labels) if batch is None else batch
         scatter = fit.scatter(knots) + fit.variances["week"] * (day != day)
-        if len(named := (batch >= 0).nonzero()[0]):
+        if len(named := (batch >= 0).nonzero()[0]):  # these stand where their batches' errors were measured from
             first = fit.first[batch[named]]
-            own = sites.at(points.take(named), sites.of_test[first])
-            placed.points.coordinates[named], placed.site[named], placed.likeness[named] = (
-                own.points.coordinates,
-                *own[1:],
-            )
-            day[named] = fit.timeline.days[fit.timeline.period_of_test[first]]
+            site = self._sites.of_test[first]
+            points.coordinates[named, :WARMTH] = self._sites.coordinates[site, :WARMTH]
+            design[named], day[named] = self._sites.design[site], fit.timeline.days[fit.timeline.period_of_test[first]]
             scatter[named] = fit.test_variance(knots[named])
-        added, with_z, variance = self._relate(placed, day)
-        if len(named):
-            added[named] += fit.posterior.u[batch[named]] @ BATCH_SHAPES.T
-            with_z[named], variance[named] = fit.posterior.with_batches(
-                batch[named], knots[named] @ BATCH_SHAPES, with_z[named], variance[named]
-            )
-        variance -= np.vecdot(with_z @ fit.posterior.reduction, with_z)
+        placed = self._sites.place(points, design)
+        added, variance = (
+            self._on_days(placed, day, batch) if np.count_nonzero(day == day) or len(named) else self._now(placed)
+        )
 
         anchor = self._anchors[placed.site]
         if curve.law and np.count_nonzero(on_curve.equivalent_age_days != KNOTS_DAYS[anchor]):
@@ -113,7 +109,7 @@ class Plant:
     def covariance(self, points: Points, labels: Labels) -> tuple[Floats, Floats]:
         """Between the means of these mixes at the latest level, (m, m); and the variance of a new result of each."""
         fit, variances = self._fit, self._fit.variances
-        placed, gain = fit.surface.sites.place(points, labels.mix_code), points.knot_weights @ GAIN_SHAPE
+        placed, gain = self._place(points, labels), points.knot_weights @ GAIN_SHAPE
         with_z = self._relate(placed, np.full(len(points), np.nan)).covariance
         prior = fit.surface.between(placed, variances) + variances["drift"]
         prior += variances["early_drift"] * np.outer(gain, gain)
@@ -121,17 +117,9 @@ class Plant:
 
     def tests_of(self, curve: Curve, mix: Mixes) -> Ints:
         """The tests of one mix's design: that of its code, or else the nearest within batching tolerance."""
-        tests, code = self._fit.tests, key_of(mix.labels.of_row(0).get(MIX_CODE))
-        first, codes = first_of_each(self.design), tests.mixes.labels.mix_code
-        per_tolerance = self._fit.priors.per_tolerance[:WARMTH]
-        centres = means(self.design, tests.points.coordinates[:, :WARMTH])
-        apart = np.linalg.norm(
-            (centres - Points.of(mix, curve.read(mix)).coordinates[:, :WARMTH]) * per_tolerance, axis=1
-        )
-        apart[~tests.weighed[first]] = np.inf
-        if code and codes is not None:
-            apart[np.array(list(keys_of(codes[first]))) == code] = -1
-        return np.flatnonzero((self.design == apart.argmin()) & (apart.min() <= 1))
+        placed = self._place(Points.of(mix, curve.read(mix)), mix.labels)
+        within = placed.likeness >= likeness_at(np.ones(1))
+        return np.flatnonzero((self.design == self._sites.design[placed.site]) & within)
 
     def may_warn(self, labels: Labels) -> bool:
         """Whether any suspect could bear on mixes with these labels."""
@@ -140,56 +128,81 @@ class Plant:
     def suspect_of(self, curve: Curve, mixes: Mixes) -> Ints:
         """For each mix, the suspect test that bears on it, or −1. On a tested batch, only its own does."""
         points, labels = Points.of(mixes, curve.read(mixes)), mixes.labels
-        placed = self._fit.surface.sites.place(points, labels.mix_code)
-        batch, (suspects, shares) = self._batches_named(labels, placed.site), self._suspects_shares
+        batch, (suspects, shares) = self._batches_named(points, labels), self._suspects_shares
         bearing = np.full(len(points), -1)
         if len(suspects):
-            share = np.abs(self._relate(placed, days_of(labels, len(points))).covariance @ shares)
+            share = np.abs(self._relate(self._place(points, labels), days_of(labels, len(points))).covariance @ shares)
             bearing = np.where(share.max(axis=1) > _BEARING_SHARE, suspects[share.argmax(axis=1)], -1)
         return np.where(batch < 0, bearing, self._suspect_of_batch[batch])
 
+    def _on_days(self, placed: Placed, day: Floats, batch: Ints) -> tuple[Floats, Floats]:
+        """The posterior mean at each knot, and the variance at each mix's own age."""
+        posterior, named = self._fit.posterior, batch >= 0
+        added, with_z, variance = self._relate(placed, day)
+        loadings = placed.points.knot_weights[named] @ BATCH_SHAPES
+        added[named] += posterior.u[batch[named]] @ BATCH_SHAPES.T
+        with_z[named], variance[named] = posterior.with_batches(batch[named], loadings, with_z[named], variance[named])
+        return added, variance - np.vecdot(with_z @ posterior.reduction, with_z)
+
+    def _now(self, placed: Placed) -> tuple[Floats, Floats]:
+        """The same for new batches with no date. That is most requests, and they need only two entries for time."""
+        added, with_cells, variance = self._by_mix(placed)
+        gain = placed.points.knot_weights @ _LEVEL_AND_GAIN
+        with_z = np.concatenate([with_cells, gain], axis=1)
+        variance += self._at_latest.variance + self._fit.variances["early_drift"] * gain[:, 1] ** 2
+        return added + self._at_latest.added, variance - np.vecdot(with_z @ self._reduction_now, with_z)
+
+    @cached_property
+    def _reduction_now(self) -> Floats:
+        cells, in_time = self._fit.cells, self._at_latest.covariance.reshape(2, -1)
+        to_z = np.zeros((cells + 2, cells + in_time.size))
+        to_z[:cells, :cells], to_z[cells:, cells:] = np.eye(cells), (np.eye(2)[:, :, None] * in_time).reshape(2, -1)
+        reduction: Floats = to_z @ self._fit.posterior.reduction @ to_z.T
+        return reduction
+
     def _relate(self, placed: Placed, day: Floats) -> Relation:
-        fit = self._fit
-        by_mix = fit.surface.relate(placed, fit.variances, fit.posterior.weights[: fit.cells], self._effects)
-        dated = day == day
-        in_time = self._in_time(
-            np.where(dated, day, fit.timeline.latest), dated, placed.points.knot_weights @ GAIN_SHAPE
-        )
-        covariance = np.hstack([by_mix.covariance, in_time.covariance])
-        return Relation(by_mix.added + in_time.added, covariance, by_mix.variance + in_time.variance)
+        """A mix with no `day` is at the latest level, and leaves the week's part to its scatter."""
+        by_mix, in_time = self._by_mix(placed), self._in_time(day)
+        gain = placed.points.knot_weights @ GAIN_SHAPE
+        with_z = np.hstack([by_mix.covariance, in_time.covariance])
+        with_z[:, -len(self._fit.timeline.days) :] *= gain[:, None]
+        variance = by_mix.variance + in_time.variance + self._fit.variances["early_drift"] * gain**2
+        return Relation(by_mix.added + in_time.added, with_z, variance)
 
-    def _in_time(self, day: Floats, of_week: Bools, gain: Floats) -> Relation:
+    def _by_mix(self, placed: Placed) -> Relation:
         fit = self._fit
-        return fit.timeline.relate(day, of_week, gain, fit.variances, fit.posterior.weights[fit.cells :])
+        return fit.surface.relate(placed, fit.variances, fit.posterior.weights[: fit.cells], self._effects)
 
-    def _batches_named(self, labels: Labels, site: Ints) -> Ints:
+    def _in_time(self, day: Floats, *, with_week: bool = True) -> Relation:
+        fit = self._fit
+        return fit.timeline.relate(day, fit.variances, fit.posterior.weights[fit.cells :], with_week=with_week)
+
+    def _place(self, points: Points, labels: Labels) -> Placed:
+        return self._sites.place(points, self._designs_named(labels, len(points)))
+
+    def _designs_named(self, labels: Labels, count: int) -> Ints:
+        if labels.mix_code is None:
+            return np.full(count, -1)
+        return np.array([self._fit.tests.design_of_code.get(key, -1) for key in keys_of(labels.mix_code)], np.intp)
+
+    def _batches_named(self, points: Points, labels: Labels) -> Ints:
         """The tested batch that each mix names, or −1. Of several with one name, the latest at its site comes first."""
         if labels.batch is None:
-            return np.full(len(site), -1)
-        days, named = [None] * len(site) if labels.cast_on is None else labels.cast_on.tolist(), self._named_batches
-        keys = zip(keys_of(labels.batch), days, site.tolist(), strict=True)
+            return np.full(len(points), -1)
+        keys, named = _batch_keys(labels, self._place(points, labels).site), self._named_batches
         return np.array([named.get(key, named.get(key[:2], -1)) for key in keys], np.intp)
 
     @cached_property
     def _named_batches(self) -> dict[tuple[object, ...], int]:
         """By ticket, day and site; and as those may be left unsaid, without the day or the site."""
-        fit = self._fit
-        labels, site = fit.tests.mixes.labels.take(fit.first), fit.surface.sites.of_test[fit.first].tolist()
-        days = [None] * len(site) if labels.cast_on is None else labels.cast_on.tolist()
-        tickets = enumerate(keys_of(() if labels.batch is None else labels.batch))  # in the order of their days
+        first = self._fit.first  # in the order of their days
+        keys = _batch_keys(self._fit.tests.mixes.labels.take(first), self._sites.of_test[first])
         return {
             key: batch
-            for batch, ticket in tickets
-            for day in (days[batch], None)
-            for key in ((ticket, day, site[batch]), (ticket, day))
+            for batch, (ticket, day, site) in enumerate(keys)
+            for key in ((ticket, day, site), (ticket, day), (ticket, None, site), (ticket, None))
             if ticket
         }
-
-    @cached_property
-    def _anchors(self) -> Ints:
-        """Each site's best tested knot."""
-        anchors: Ints = (self._fit.surface.sites.tested * _ANCHOR_PREFERENCE).argmax(axis=1)
-        return anchors
 
     @cached_property
     def _suspect_of_batch(self) -> Ints:
@@ -211,6 +224,11 @@ def untested_covariance(points: Points, priors: Priors) -> tuple[Floats, Floats]
     centre, own = points.features().mean(axis=0), np.full(len(points), priors.design_sd**2)
     covariance = surface.between(points, priors, centre, priors.effect_variances, 1.0, own)
     return covariance, priors.batch_sd**2 + priors.test_variance(points)
+
+
+def _batch_keys(labels: Labels, site: Ints) -> Iterator[tuple[str, object, int]]:
+    days = [None] * len(site) if labels.cast_on is None else labels.cast_on.tolist()
+    return zip(keys_of(() if labels.batch is None else labels.batch), days, site.tolist(), strict=False)
 
 
 def _never_falling(added: Floats, law: Floats, anchor: Ints, on_curve: CurveValues) -> Floats:

@@ -4,18 +4,17 @@ Within a site, the curve alone accounts for a batch's actual weights, so they ca
 Distances are in batching tolerances.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from mixstrength.concrete.arrays import Bools, Floats, Ints
-from mixstrength.concrete.labels import Names, key_of, keys_of
+from mixstrength.concrete.arrays import Floats, Ints
 from mixstrength.strength.plant.grouping import Tests, designs_of, first_of_each, groups, means, nearest, sums
 from mixstrength.strength.plant.kernel import KNOTS_DAYS, WARMTH, Points, Priors, distances
 
 MOST_CELLS = 800  # the work grows as their cube
 _SAME_RECIPE = 3.0  # a mix that lies farther from its code's mean is another recipe
+_FAR = 1e3  # between mixes with weights and codes without
 _KNOTS = np.arange(len(KNOTS_DAYS))
 
 
@@ -48,13 +47,13 @@ class Sites:
         self._places, self.coordinates = centres[kept], centres[kept] / priors.per_tolerance
         self._radius = 2 * np.sqrt(means(site, np.square(places - centres[site]).sum(axis=1)))[kept]
         self.weighed, self.tested = tests.weighed[first[kept]], at_knots[kept]  # (s,), and results by knot: (s, knots)
-        self._design, codes = design[first[kept]], tests.mixes.labels.mix_code
-        self._codes = np.array(["" if codes is None else key_of(codes[row]) for row in first[kept]])
+        self.design = tests.design[first[kept]]
+        self._stranger_distance = np.where(self.weighed, _SAME_RECIPE, _FAR)
 
         host, homeless = np.empty(len(order), np.intp), order[len(kept) :]
         host[kept] = np.arange(len(kept))
         if len(homeless):  # a host must be alike in its results too, and in having weights
-            traits = np.column_stack([centres, 2 * off_plane, 1e3 * tests.weighed[first]])
+            traits = np.column_stack([centres, 2 * off_plane, _FAR * tests.weighed[first]])
             host[homeless] = nearest(traits[homeless], traits[kept])[0]
         self.of_test, self.lodging = host[site], np.isin(site, homeless)
 
@@ -69,29 +68,18 @@ class Sites:
         knot = np.where(has[:, None], np.abs(_KNOTS[:, None] - _KNOTS), len(_KNOTS)).argmin(axis=2)
         return np.take_along_axis(has.cumsum().reshape(has.shape) - 1, knot, axis=1)
 
-    def at(self, points: Points, site: Ints) -> Placed:
-        """Mixes that are known to be of these sites' designs, though they may be cured otherwise."""
-        warmth, of_sites = points.coordinates[:, WARMTH] * self._per_tolerance[WARMTH], self._places[:, WARMTH]
-        apart = np.abs(warmth[:, None] - of_sites)
-        site = np.where(self._design[site, None] == self._design, apart, np.inf).argmin(axis=1)
-        coordinates, otherwise = self.coordinates[site], warmth.round() != of_sites[site].round()
-        coordinates[otherwise, WARMTH] = points.coordinates[otherwise, WARMTH]
-        return Placed(
-            replace(points, coordinates=coordinates), site, likeness_at((warmth - of_sites[site]) * otherwise)
-        )
-
-    def place(self, points: Points, codes: Names | None) -> Placed:
-        """Each mix goes to the nearest site, and to its own code's for choice."""
+    def place(self, points: Points, design: Ints) -> Placed:
+        """Each mix goes to the nearest site, and for choice to one of its `design`, which is −1 if unknown."""
         apart = distances(points.coordinates * self._per_tolerance, self._places)
-        other: Bools = ~self.weighed
-        if codes is not None:
-            other = other | (np.array(list(keys_of(codes)))[:, None] != self._codes)
-        site = (apart + _SAME_RECIPE * other).argmin(axis=1)
-        apart, radius = apart[np.arange(len(site)), site], self._radius[site]
-        likeness = likeness_at(np.maximum(apart - radius, 0)) * self.weighed[site]
+        apart += (design[:, None] != self.design) * self._stranger_distance
+        site = apart.argmin(axis=1)
+        offset = self.coordinates[site] - points.coordinates
+        apart, radius = np.sqrt(np.square(offset * self._per_tolerance).sum(axis=1)), self._radius[site]
+        likeness = likeness_at(np.maximum(apart - radius, 0))
         drawn = likeness * radius / np.maximum(apart, radius + 1e-9)
-        coordinates = points.coordinates + drawn[:, None] * (self.coordinates[site] - points.coordinates)
-        return Placed(Points(coordinates, points.knot_weights, points.ln_learned), site, likeness)
+        return Placed(
+            Points(points.coordinates + drawn[:, None] * offset, points.knot_weights, points.ln_learned), site, likeness
+        )
 
 
 def likeness_at(tolerances: Floats) -> Floats:

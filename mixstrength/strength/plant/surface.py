@@ -38,6 +38,7 @@ class Surface:
         self._same, ages = site[:, None] == site, np.ix_(sites.knot_of_cell, sites.knot_of_cell)
         self.smooth = self._smooth_correlation(sites.cells) * priors.smooth_by_age[ages]
         self.smooth += self._same * priors.own_by_age[ages]
+        self._some_unweighed = not sites.weighed.all()
         self._unweighed = self._same * ~sites.weighed[site] * _UNWEIGHED[ages]
         self.lodging_variance = np.zeros(len(points))  # of each test's mix about the site that stands for it
         if (lodging := sites.lodging).any():
@@ -66,7 +67,8 @@ class Surface:
         by_age = scale * (priors.smooth_by_age + priors.own_by_age)
         variance = np.vecdot(weighted, basis) + np.vecdot(knots @ by_age, knots)
         variance += likeness**2 * own + self._fresh_variance(placed, smooth, variances)
-        if (unweighed := likeness * ~self.sites.weighed[site]).any():
+        if self._some_unweighed:
+            unweighed = likeness * ~self.sites.weighed[site]
             parts.append((tied * unweighed[:, None], _UNWEIGHED))
             variance += unweighed * np.vecdot(knots @ _UNWEIGHED, knots)
 
@@ -81,9 +83,10 @@ class Surface:
     def between(self, placed: Placed, variances: Variances) -> Floats:
         """The prior covariance of mixes with weights: (m, m)."""
         points, site, likeness = placed
-        tied = np.outer(likeness * variances["design"][site], likeness) * (site[:, None] == site)
+        tied: Floats = np.outer(likeness * variances["design"][site], likeness) * (site[:, None] == site)
         fresh = self._fresh_variance(placed, self._smooth_correlation(points), variances)
-        return tied + between(points, self.priors, self.centre, variances["effect"], variances["surface"], fresh)
+        tied += between(points, self.priors, self.centre, variances["effect"], variances["surface"], fresh)
+        return tied
 
     def _fresh_variance(self, placed: Placed, smooth: Floats, variances: Variances) -> Floats:
         """Of what a mix's own error does not share with its site's. `smooth` is its correlation with each cell.

@@ -29,23 +29,22 @@ class Timeline:
         self.days = means(self.period_of_test, day)
         drift, week, before = self._correlations(self.days)
         level, gain = np.diag([1.0, 0]), np.diag([0, 1.0])
-        self.parts = {"drift": np.kron(level, drift), "early_drift": np.kron(gain, drift), "week": np.kron(level, week)}
+        parts = {"drift": (level, drift), "early_drift": (gain, drift), "week": (level, week)}
+        self.parts = {kind: np.kron(*factors).astype(float) for kind, factors in parts.items()}
         self.before_steps = np.vstack([before, 0 * before])  # (entries, steps)
 
     def prior(self, variances: Variances) -> Floats:
         prior: Floats = (self.before_steps * variances["step"]) @ self.before_steps.T
         return sum((variances[name] * part for name, part in self.parts.items()), prior)
 
-    def relate(self, day: Floats, of_week: Bools, gain: Floats, variances: Variances, weights: Floats) -> Relation:
-        """`gain` is each mix's e. Unless a mix is `of_week`, the week's part is left to its scatter."""
-        drift, week, before = self._correlations(day)
-        stepped = before * variances["step"]
-        level = variances["drift"] * drift + (variances["week"] * of_week)[:, None] * week
-        level += stepped @ self.before_steps[: len(self.days)].T
-        early = variances["early_drift"] * drift
-        added = (level @ weights[: len(self.days)])[:, None] + (early @ weights[len(self.days) :])[:, None] * GAIN_SHAPE
-        variance = variances["drift"] + variances["early_drift"] * gain**2 + variances["week"] * of_week
-        return Relation(added, np.hstack([level, early * gain[:, None]]), variance + stepped.sum(axis=1))
+    def relate(self, day: Floats, variances: Variances, weights: Floats, *, with_week: bool) -> Relation:
+        """For mixes cast on these days, as if e were 1, and with the early drift left out of their variance."""
+        drift, week, before = self._correlations(np.where(day == day, day, self.latest))
+        of_week, stepped = variances["week"] * (day == day) * with_week, before * variances["step"]
+        level = variances["drift"] * drift + of_week[:, None] * week + stepped @ self.before_steps[: len(self.days)].T
+        early, (of_level, of_gain) = variances["early_drift"] * drift, weights.reshape(2, -1)
+        added = (level @ of_level)[:, None] + (early @ of_gain)[:, None] * GAIN_SHAPE
+        return Relation(added, np.hstack([level, early]), variances["drift"] + of_week + stepped.sum(axis=1))
 
     def _correlations(self, day: Floats) -> tuple[Floats, Floats, Bools]:
         """Of the drift and of the week with each period, and whether each day is before each step."""
