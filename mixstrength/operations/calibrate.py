@@ -138,8 +138,8 @@ def _from_other_designs(model: ConditionedModel, history: History, design: Ints,
     fold_of = np.random.default_rng(0).permutation(designs)[design] % folds
     for fold in range(scored_folds if designs > 1 else 0):
         held, kept = fold_of == fold, np.flatnonzero(fold_of != fold)
-        ids = history.ids and [history.ids[row] for row in kept]
-        lines = history.lines and [history.lines[row] for row in kept]
+        ids = history.ids and [history.ids[row] for row in kept.tolist()]
+        lines = history.lines and [history.lines[row] for row in kept.tolist()]
         others = model.untested.at_plant(
             history.mixes.take(kept), history.strength_mpa[kept], model.specimen, ids, lines
         )
