@@ -432,6 +432,7 @@ def test_a_record_lowers_the_mean_only_from_the_count_that_its_code_takes(
     needed = ggbfs.check(weights(), specification=specification, **plant(tests)).requirement
     assert (needed.deviation_source, needed.required_mean) == (source, pytest.approx(required_mpa))
     assert needed.test_count == (count if source == "mix_record" else None)
+    assert (f"has {count} of the {count + 1} results" in needed.derivation) == (source == "none")
 
 
 @pytest.mark.parametrize(("specification", "usual_mpa"), [(by_aci(mpa=30), 38.3), (by_en("XC3"), 38)])

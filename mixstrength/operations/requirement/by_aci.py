@@ -26,9 +26,9 @@ def by_aci(specification: AciSpecification, age_days: float, specimen: Specimen,
     mpa_per_unit = aci.MPA_PER_UNIT[unit]
     to_mpa = mpa_per_unit * SPECIMEN_FACTOR[specimen]  # from `unit` on cylinders to MPa on the specimen
     margin = _margin(specification, record, specified, unit, to_mpa)
-    deviation_mpa, basis = margin.deviation_mpa, "no test record"
+    deviation_mpa, basis = margin.deviation_mpa, margin.basis
     if deviation_mpa is not None:
-        basis = f"s = {deviation_mpa / to_mpa:.4g} {unit}{margin.origin}"
+        basis = f"s = {deviation_mpa / to_mpa:.4g} {unit}, {basis}"
     derivation = f"f'cr = {amount(margin.mean_mpa / to_mpa, unit)} on cylinders, from f'c = {specified:g} {unit} and "
 
     aggregate_mm = specification.get("nominal_max_aggregate_mm")
@@ -68,7 +68,7 @@ def _margin(specification: AciSpecification, record: Record, specified: float, u
     stated, count = _in_one_unit(specification, "standard_deviation"), specification.get("test_count")
     if stated and count:
         deviation_mpa = stated[0] * aci.MPA_PER_UNIT[stated[1]]
-        return Margin("stated", with_record(deviation_mpa, count), deviation_mpa, count)
+        return Margin("stated", f"as stated for {count} tests", with_record(deviation_mpa, count), deviation_mpa, count)
     if stated or count:
         message = "a record needs both standard_deviation_mpa (or _psi) and test_count"
         raise InvalidInputError.at("specification", message, "required")

@@ -30,11 +30,11 @@ def by_en206(specification: EnSpecification, age_days: float, specimen: Specimen
     fck_mpa = fck_of(strength_class)
     margin = _margin(specification, record, fck_mpa, specimen)
     measured_mpa, deviation_mpa, pass_mark_mpa = margin.deviation_mpa, None, None
-    derivation = f"fck + {margin.mean_mpa - fck_mpa:g} MPa, from fck = {fck_mpa:g} MPa and no test record"
+    derivation = f"fck + {margin.mean_mpa - fck_mpa:g} MPa, from fck = {fck_mpa:g} MPa and {margin.basis}"
     if measured_mpa is not None:
         deviation_mpa = max(measured_mpa, en206.LEAST_DEVIATION_MPA)
-        origin = margin.origin if deviation_mpa == measured_mpa else ", the least to rely on"
-        derivation = f"fck + 2 σ, from fck = {fck_mpa:g} MPa and σ = {deviation_mpa:g} MPa{origin}"
+        origin = margin.basis if deviation_mpa == measured_mpa else f"in place of {measured_mpa:g} {margin.basis}"
+        derivation = f"fck + 2 σ, from fck = {fck_mpa:g} MPa and σ = {deviation_mpa:g} MPa, {origin}"
         if margin.source != "plant_scatter":
             pass_mark_mpa = round(en206.pass_mark_mpa(fck_mpa, measured_mpa), 2)
 
@@ -69,7 +69,7 @@ def _margin(specification: EnSpecification, record: Record, fck_mpa: float, spec
         return en206.target_mean_with_record_mpa(fck_mpa, deviation_mpa)
 
     if stated_mpa := specification.get("standard_deviation_mpa"):
-        return Margin("stated", with_record(stated_mpa), stated_mpa)
+        return Margin("stated", "as stated", with_record(stated_mpa), stated_mpa)
     return record.margin(en206.LEAST_RECORD_TESTS, with_record, en206.target_mean_without_record_mpa(fck_mpa, specimen))
 
 

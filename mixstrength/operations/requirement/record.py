@@ -22,21 +22,13 @@ _SAME_AGE, _SAME_CURING_C = 0.08, 7.0  # two days in 28, and the span of standar
 
 @dataclass(frozen=True)
 class Margin:
-    """A required mean and the deviation behind it, both on the request's specimen."""
+    """A required mean and the deviation behind it, both on the request's specimen. `basis` says where that is from."""
 
     source: DeviationSource
+    basis: str
     mean_mpa: float
     deviation_mpa: float | None = None
     count: int | None = None
-
-    @property
-    def origin(self) -> str:
-        """The words that follow the deviation in a derivation."""
-        return {
-            "stated": f", as stated{f' for {self.count} tests' if self.count else ''}",
-            "mix_record": f", from {self.count} results of this mix",
-            "plant_scatter": ", from the plant's scatter, since this mix has too few results for a record",
-        }[self.source]
 
 
 @dataclass(frozen=True)
@@ -71,15 +63,18 @@ class Record:
         since_step = self.results_mpa[self.outdated :]
         own_mpa, count = _deviation_and_count(since_step if len(since_step) >= least_count else self.results_mpa)
         if count >= least_count:
-            return Margin("mix_record", with_record(own_mpa, count), own_mpa, count)
+            return Margin(
+                "mix_record", f"from {count} results of this mix", with_record(own_mpa, count), own_mpa, count
+            )
         # The deviation grows with the mean that it requires, so the two are found together.
         mean_mpa, deviation_mpa = without_mpa, 0.0
         for _ in range(30):
             deviation_mpa = round(max(min(self.scatter, _MOST_SCATTER) * mean_mpa, own_mpa), 2)
             mean_mpa = with_record(deviation_mpa, _POOLED_COUNT)
-        return (
-            Margin("plant_scatter", mean_mpa, deviation_mpa) if mean_mpa > without_mpa else Margin("none", without_mpa)
-        )
+        too_few = f"this mix has {count} of the {least_count} results that a record needs"
+        if mean_mpa > without_mpa:
+            return Margin("plant_scatter", f"from the plant's scatter, as {too_few}", mean_mpa, deviation_mpa)
+        return Margin("none", f"no deviation, as {too_few}" if count else "no test record", without_mpa)
 
 
 def _deviation_and_count(results_mpa: Floats) -> tuple[float, int]:
