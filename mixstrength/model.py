@@ -1,7 +1,7 @@
 """Load a model and use it in process. The service and the commands come this way too."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack, cast, get_args
@@ -72,7 +72,9 @@ class Model(Operations):
 
     def plants(self) -> list[NamedPlant]:
         """The tables in the `plants` folder, and what became of each."""
-        return self._plants.listing(self.conditioned) if isinstance(self._plants, PlantFolder) else []
+        if not isinstance(self._plants, PlantFolder):
+            return []
+        return self._plants.listing(partial(self._conditioned, needs_weights=False))
 
     def predict(self, mix: AnyMix, **options: Unpack[PredictOptions]) -> Prediction:
         """One mix's strength, interval and warnings."""

@@ -46,7 +46,7 @@ class PlantFolder:
         if not folder.is_dir():
             raise InvalidInputError.at("plants", f"{folder} is not a folder", "not_found")
         self._folder, self._family, self._reading = str(folder.absolute()), family, Lock()
-        self._found: tuple[_Stamp | None, dict[str, list[Path]]] = None, {}
+        self._listed: tuple[_Stamp | None, dict[str, list[Path]]] = None, {}
         self._tables: dict[str, _Table] = {}
 
     def __call__(self, name: str) -> History:
@@ -74,7 +74,7 @@ class PlantFolder:
         return plants
 
     def _files(self) -> dict[str, list[Path]]:
-        stamp, files = self._found
+        stamp, files = self._listed
         if stamp is None or stamp != _stamp(self._folder):
             about_to_wait()
             stamp, files = _settled(_stamp(self._folder)), defaultdict(list)
@@ -84,7 +84,7 @@ class PlantFolder:
                         files[_printable(path.stem)].append(path)
             except OSError as error:
                 raise InvalidInputError.at("plant", f"the folder cannot be read: {error.strerror}", _BAD) from None
-            self._found = stamp, files
+            self._listed = stamp, files
             for gone in self._tables.copy().keys() - files.keys():
                 self._tables.pop(gone, None)
         return files

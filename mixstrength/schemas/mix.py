@@ -14,9 +14,9 @@ class Mix(TypedDict, total=False):
     """
 
     id: str | int
-    batch: str | int
-    mix_code: str | int
-    cast_on: str | date
+    batch: str | int | None
+    mix_code: str | int | None
+    cast_on: str | date | None
 
     cement_kg_m3: float
     ggbfs_kg_m3: float

@@ -33,12 +33,14 @@ _MOST_UNKNOWN_IN_A_ROW = 3
 
 def listed(rows: object, field: str, most: int) -> list[Any]:
     """`rows` as a list, which must not be too long."""
+    if hasattr(rows, "columns"):
+        raise InvalidInputError.at(field, "must be a list, not a table: read that first", "wrong_type")
     if isinstance(rows, str | bytes | Mapping) or not isinstance(rows, Iterable):
         raise InvalidInputError.at(field, "must be a list", "wrong_type")
-    found = rows if isinstance(rows, list) else list(islice(rows, most + 1))
-    if len(found) > most:
+    items = rows if isinstance(rows, list) else list(islice(rows, most + 1))
+    if len(items) > most:
         raise InvalidInputError.at(field, f"must have at most {most:,} items", "too_many", max=most)
-    return found
+    return items
 
 
 class Records:
@@ -93,13 +95,13 @@ class Records:
         if name not in self._names:
             return None
         cells = [row.get(name) for row in self._rows]
-        takes_labels = name not in (CEMENT_TYPE, CAST_ON)
+        takes_labels, may_be_null = name not in (CEMENT_TYPE, CAST_ON), name in LABEL_FIELDS
         parsed: dict[object, object] = {}
         refused: dict[str, tuple[FieldError, list[int]]] = {}
         message = f"was not read, since over {_MOST_SLIPS} different values before it were refused"
         slips, unread = 0, FieldError(field=name, code="too_many_faults", message=message)
         for at, cell in enumerate(cells):
-            if (takes_labels and is_label(cell)) or (cell is None and name not in self._rows[at]):
+            if (takes_labels and is_label(cell)) or (cell is None and (may_be_null or name not in self._rows[at])):
                 continue
             # Each text is parsed once, and anything else is refused once for its type.
             key = cell if type(cell) is str and not takes_labels else type(cell)

@@ -166,9 +166,9 @@ MIX = Shape(
     | {
         CEMENT_TYPE: Annotated[str, _CEMENT, AfterValidator(cement_named)],
         "id": _label("Your own label, returned unchanged."),
-        "batch": _label("The ticket. A mix that names a tested batch is forecast for that batch."),
-        "mix_code": _label("The design that it belongs to."),
-        "cast_on": Day,
+        "batch": _label("The ticket. A mix that names a tested batch is forecast for that batch.") | None,
+        "mix_code": _label("The design that it belongs to.") | None,
+        "cast_on": Day | None,
     },
 )
 PLANT_TEST = Shape("PlantTest", {**MIX.fields, "strength_mpa": Annotated[Number, _STRENGTH]})

@@ -46,6 +46,23 @@ def test_results_by_code_act_as_those_with_weights(model):
     assert by_code.strength_mpa == pytest.approx(47.5, rel=0.03)
 
 
+def test_a_null_label_is_no_label(model):
+    assert model.predict(WEIGHTS | dict.fromkeys(("batch", "mix_code", "cast_on"))) == model.predict(WEIGHTS)
+    with pytest.raises(InvalidInputError, match="batch: must be a whole number, or text"):
+        model.predict(WEIGHTS | {"batch": 1.5})
+
+
+def test_a_named_plant_may_keep_its_results_by_code(model, tmp_path):
+    rows = "".join(f"{ticket},C30,28,{mpa}\n" for ticket, mpa in enumerate((47.0, 49.5, 46.0)))
+    (tmp_path / "north.csv").write_text(f"Ticket,Mix code,Age (days),Cube strength (MPa)\n{rows}")
+    named = mixstrength.load("ggbfs", plants=tmp_path)
+    assert [plant.state for plant in named.plants()] == ["ready"]
+    predicted = named.predict({"mix_code": "C30"}, plant="north", mix_designs=DESIGNS)
+    assert predicted.strength_mpa == pytest.approx(47.5, rel=0.03)
+    with pytest.raises(InvalidInputError, match="line 2, mix_code: C30 has no design"):
+        named.predict(WEIGHTS, plant="north")
+
+
 def test_a_code_with_no_design_is_named_and_costs_only_its_row(model):
     known, unknown = model.predict_batch([{"mix_code": "C30"}, {"mix_code": "C35 100%"}], mix_designs=DESIGNS)
     assert known == model.predict(WEIGHTS)
