@@ -48,7 +48,7 @@ def test_the_report_is_one_screen_with_trouble_first():
     lines = run(*MONITOR, REGISTER, "--mix-designs", DESIGNS).stdout.splitlines()
     starts = [line.split()[0].rstrip(":,") for line in lines if line]
     assert starts.index("ALARMS") < starts.index("7188") < starts.index("STEP") < starts.index("C25-GEN")
-    assert len(lines) <= 32
+    assert len(lines) <= 40
 
 
 def test_the_command_the_library_the_client_and_http_agree(ggbfs, server_url):
@@ -117,3 +117,9 @@ def test_the_report_never_replaces_the_register(tmp_path):
     register = table(tmp_path, "kept", "register.xlsx")
     assert "is also an input" in run(*MONITOR, register, "-o", register, status=2).stderr
     assert register.read_text() == "kept"
+
+
+def test_a_result_that_cannot_be_read_stands_among_the_trouble(two_codes):
+    two_codes.write_text(two_codes.read_text() + "\nB9,B,<10")
+    shown = run(*MONITOR, two_codes, "--strength-class", "C25/30").stdout
+    assert shown.index("LEFT OUT") < shown.index("'<10'") < shown.index("Conforms")

@@ -40,7 +40,7 @@ class Forecast(Result):
     cast_on: str | None
     early_age_days: float = Field(description="Of its latest result.")
     early_strength_mpa: float
-    early_expected_mpa: float = Field(description="What other batches of its code give at that age.")
+    early_expected_mpa: float = Field(description="What its code gives at that age, before any recent fall.")
     age_days: float = Field(description="The specified age, which the forecast is for.")
     strength_mpa: float
     interval: Interval
@@ -98,6 +98,7 @@ class MixConformity(Result):
     required_mean_mpa: float | None
     binder_kg_m3: float | None = Field(description="Of its design, or else of its latest batches.")
     spare_binder_kg_m3: float | None = Field(description="What can come out; negative where more is needed.")
+    spare_binder_suffices: bool = Field(description="False where even this much more binder is not enough.")
     spare_binder_note: str = Field(description="What sets that figure, or why there is none.")
     results: ResultSeries
 

@@ -213,4 +213,12 @@ def test_a_forecast_is_for_the_curing_that_is_judged(ggbfs, early_c, standard_c)
 def test_a_mix_that_one_step_cannot_mend_needs_at_least_that_step(ggbfs):
     report = ggbfs.monitor(series([30, 32, 34] * 14, **MIX), specimen="cube", specification=C30_37)
     assert report.mixes[0].spare_binder_kg_m3 == pytest.approx(-0.2 * 350, abs=1)
-    assert report.mixes[0].spare_binder_note.startswith("Even this does not assure")
+    assert not report.mixes[0].spare_binder_suffices
+
+
+@pytest.mark.parametrize("count", [1, 3, 8, 20])
+def test_a_run_of_low_batches_does_not_become_what_is_usual(ggbfs, count):
+    register = GeneratedRegister(np.random.default_rng(0), 1, batch_sd=0.03)
+    tests = register.tests(150, 150, lambda ticket, _: 0.75 if ticket > 150 - count else 1)
+    alarms = {each.batch for each in ggbfs.monitor(tests, specimen="cylinder").forecasts if each.alarm}
+    assert alarms == set(range(151 - count, 151))

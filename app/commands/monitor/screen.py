@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from mixstrength.schemas.calibration import Suspect
     from mixstrength.schemas.monitor import MixConformity
 
-_MOST_ALARMS, _MOST_MIXES, _MOST_OTHERS = 6, 20, 3
+_MOST_ALARMS, _MOST_MIXES, _MOST_OTHERS = 5, 15, 3
+_LEFT_OUT = "plant_results_left_out"  # a result such as "<10" may be a failure
 _CONFORMS = {True: "yes", False: "NO", None: "cannot tell"}
 
 
@@ -28,8 +29,9 @@ def show(result: "Monitoring") -> None:
         [f"STEP: the level changed by {each.change_percent:+.1f} % on {each.began_on}." for each in result.shifts[::-1]]
     )
     _some([_suspect(each, unit) for each in result.suspects])
+    say(*(f"LEFT OUT: {each.message}" for each in result.findings if each.code == _LEFT_OUT))
     _mixes(result.mixes, unit)
-    say(*(finding.message for finding in result.findings), result.note)
+    say(*(each.message for each in result.findings if each.code != _LEFT_OUT), result.note)
     say_model(result.model)
 
 
@@ -63,14 +65,16 @@ def _suspect(test: "Suspect", unit: str) -> str:
 
 
 def _mixes(mixes: Sequence["MixConformity"], unit: str) -> None:
-    strengths = (f"{name}\n{unit}" for name in ("Mean", "Deviation", "Required\nmean"))
+    strengths = (f"{name}\n{unit}" for name in ("Mean", "Deviation", "Required mean"))
     print_table(
-        ["Mix", "Specified", "Conforms", "Results", *strengths, "Spare\nbinder\nkg/m³"],
+        ["Mix", "Specified", "Conforms", "Results", *strengths, "Spare binder\nkg/m³"],
         (
             [
                 *(mix.mix_code, mix.specified or "", _CONFORMS[mix.conforms], f"{mix.count:,}"),
                 *(_in(mpa, unit) for mpa in (mix.mean_mpa, mix.standard_deviation_mpa, mix.required_mean_mpa)),
-                "" if mix.spare_binder_kg_m3 is None else f"{mix.spare_binder_kg_m3:.0f}",
+                ""
+                if mix.spare_binder_kg_m3 is None
+                else f"{'' if mix.spare_binder_suffices else '< '}{mix.spare_binder_kg_m3:.0f}",
             ]
             for mix in mixes[:_MOST_MIXES]
         ),

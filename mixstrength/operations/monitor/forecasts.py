@@ -5,10 +5,12 @@ from statistics import NormalDist
 
 import numpy as np
 
+from mixstrength.concrete.arrays import Floats
 from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.operations.monitor.register import Tests
 from mixstrength.schemas.monitor import Alarm, Forecast
 from mixstrength.schemas.results import Interval
+from mixstrength.strength.plant.process import Plant
 from mixstrength.strength.scatter import INTERVAL_LEVEL, Z_AT_LEVEL
 
 FAIR_CHANCE = 0.2
@@ -24,7 +26,8 @@ def forecasts_of(
     if not len(early):
         return []
     ln_medians, variances = model.forecast(early.row, age_days, curing_c)
-    expected_mpa = early.history.strength_mpa[early.row] * np.exp(-model.plant.miss[early.row])
+    ln_usual = _ln_recent_fall(model.plant, model.plant.day[early.row], age_days) - model.plant.miss[early.row]
+    expected_mpa = early.history.strength_mpa[early.row] * np.exp(ln_usual)
     least_ratio = np.maximum(np.exp(_FAR_UNDER_Z * model.plant.miss_sd[early.row]), _FAR_UNDER_RATIO)
     far_under = early.strength_mpa < least_ratio * expected_mpa
     forecasts = []
@@ -49,6 +52,14 @@ def forecasts_of(
         )
         forecasts.append(forecast)
     return forecasts
+
+
+def _ln_recent_fall(plant: Plant, days: Floats, age_days: float) -> Floats:
+    """How far the level fell in the `age_days` before each day. A run of low batches must not become what is usual."""
+    fall, dated = np.zeros(len(days)), ~np.isnan(days)
+    if dated.any():
+        fall[dated] = np.maximum(plant.level(days[dated] - age_days) - plant.level(days[dated]), 0)
+    return fall
 
 
 def riskiest_first(forecasts: list[Forecast]) -> list[Forecast]:

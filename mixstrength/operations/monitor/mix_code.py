@@ -60,7 +60,7 @@ class MixCode:
         ordered = self._ordered and self._ordered.requirement
         rules = [judged(each, self._record, ordered) for each in self._criteria] if ordered else []
         outcomes = {rule.passed for rule in rules} or {None}
-        spare_kg_m3, note = self._spare_binder()
+        spare_kg_m3, suffices, note = self._spare_binder()
         return MixConformity(
             mix_code=self.name,
             specified=ordered and (ordered.strength_class or f"f'c {ordered.specified_strength:g} {ordered.unit}"),
@@ -74,6 +74,7 @@ class MixCode:
             required_mean_mpa=needs and round(needs.targets[0].mean_mpa, 2),
             binder_kg_m3=round(self.mix.column(BINDER)[0], 1) if self.mix else None,
             spare_binder_kg_m3=spare_kg_m3,
+            spare_binder_suffices=suffices,
             spare_binder_note=note,
             results=self._series(),
         )
@@ -100,19 +101,19 @@ class MixCode:
         )
         return [each.from_test(len(self._record) - len(self._results)) for each in criteria]
 
-    def _spare_binder(self) -> tuple[float | None, str]:
+    def _spare_binder(self) -> tuple[float | None, bool, str]:
         if not self.mix or not self._needs:
-            return None, f"It has no {'specification' if self.mix else 'weights'}."
+            return None, True, f"It has no {'specification' if self.mix else 'weights'}."
         mix = self.mix.replace(**{AGE: self._age_days, TEMPERATURE: self._curing_c})
         now_kg_m3, least = mix.column(BINDER)[0], least_binder(self._model, mix, self._needs)
         if least.binder_kg_m3 is None:
-            return None, f"No change of binder alone will do, because of {least.held_by}."
+            return None, False, f"No change of binder alone will do, because of {least.held_by}."
         note = f"It is set by {least.held_by}." if least.suffices else f"Even this does not assure {least.held_by}."
         if least.binder_kg_m3 > now_kg_m3:  # doubt grows with the distance from a tested mix, and may be most of this
             even_kg_m3 = least_binder(self._model, mix, self._needs, confidence=0.5).binder_kg_m3 or np.inf
             if (doubt_kg_m3 := least.binder_kg_m3 - max(even_kg_m3, now_kg_m3)) >= 1:
-                note += f" Of the binder to add, {doubt_kg_m3:.0f} kg/m³ is for doubt, which a trial would narrow."
-        return round(now_kg_m3 - least.binder_kg_m3, 1), note
+                note += f" {doubt_kg_m3:.0f} kg/m³ of it is for doubt: make a trial."
+        return round(now_kg_m3 - least.binder_kg_m3, 1), least.suffices, note
 
     def _series(self) -> ResultSeries:
         results, span = self._results, self._criteria[1].span if self._criteria else 3
