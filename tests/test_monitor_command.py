@@ -94,8 +94,10 @@ def test_a_class_in_the_register_keeps_the_exposure_of_the_design(tmp_path):
     assert requirements(report)["C25-GEN"]["exposure_classes"] == ["XC2"]
 
 
-def test_a_plant_that_specifies_in_psi_reads_its_report_in_psi(two_codes):
-    shown = run(*MONITOR, two_codes, "--specified-strength-psi", 5000).stdout
+def test_a_plant_that_specifies_in_psi_reads_its_report_in_psi(two_codes, tmp_path):
+    shown = run(*MONITOR, two_codes, "--specified-strength-psi", 5000, "-o", tmp_path / "report.xlsx").stdout
+    header, first, *_ = openpyxl.load_workbook(tmp_path / "report.xlsx")["Rules"].values
+    assert first[header.index("Limit (psi)")] == 4500
     assert "NOT CONFORMING, A: Each mean of 3 results must reach 5000 psi" in shown
     assert "MPa" not in shown
 

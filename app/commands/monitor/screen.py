@@ -17,9 +17,20 @@ _LEFT_OUT = "plant_results_left_out"  # a result such as "<10" may be a failure
 _CONFORMS = {True: "yes", False: "NO", None: "cannot tell"}
 
 
+def unit_of(result: "Monitoring") -> str:
+    """A plant that specifies only in psi reads its report in psi."""
+    return "psi" if {mix.requirement.unit for mix in result.mixes if mix.requirement} == {"psi"} else "MPa"
+
+
+def in_unit(strength_mpa: float, unit: str) -> float:
+    """Strengths in psi are reported to the nearest 10."""
+    from mixstrength.concrete.codes.aci import MPA_PER_PSI
+
+    return round(strength_mpa / MPA_PER_PSI, -1) if unit == "psi" else strength_mpa
+
+
 def show(result: "Monitoring") -> None:
-    units = {mix.requirement.unit for mix in result.mixes if mix.requirement}
-    unit = "psi" if units == {"psi"} else "MPa"
+    unit = unit_of(result)
     period = f", cast from {result.first_cast_on} to {result.last_cast_on}" if result.first_cast_on else ""
     say(f"Batches: {result.batch_count:,}{period}. Mix codes: {len(result.mixes):,}. Specimen: {result.specimen}.")
     _alarms(result, unit)
@@ -96,8 +107,4 @@ def _say_rest(count: int) -> None:
 
 
 def _in(strength_mpa: float | None, unit: str) -> str:
-    from mixstrength.concrete.codes.aci import MPA_PER_PSI
-
-    if strength_mpa is None:
-        return ""
-    return amount(strength_mpa / MPA_PER_PSI, None, 0) if unit == "psi" else amount(strength_mpa, None, 1)
+    return "" if strength_mpa is None else f"{in_unit(strength_mpa, unit):.{1 if unit == 'MPa' else 0}f}"

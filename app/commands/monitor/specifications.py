@@ -49,6 +49,7 @@ def with_specifications(options: Mapping[str, Any], in_tables: Iterable[Mapping[
         standard, read = ("en206", str) if name == "strength_class" else ("aci", click.FLOAT)
         stated += [(code, {"code": standard, name: read(value)}) for code, value in request.pop(name, ())]
     by_key: dict[str, Any] = {}
+    written = {key_of(code): str(code) for code, _ in (*stated, *request.get("exposure", ()))}
     for code, specification in stated:
         by_key[key_of(code)] = _laid_over(by_key.get(key_of(code), {}), specification)
     for code, classes in request.pop("exposure", ()):
@@ -56,7 +57,9 @@ def with_specifications(options: Mapping[str, Any], in_tables: Iterable[Mapping[
             raise click.UsageError(f"--exposure needs a strength class, or an f'c, for {code or 'the mixes'}")
         for key, each in ({key_of(code): base} if code else by_key).items():
             by_key[key] = each | {"exposure_classes": [*each.get("exposure_classes", []), *classes.split(",")]}
-    return request | given({"specification": by_key.pop("", None), "specifications": by_key})
+    of_others = by_key.pop("", None)
+    by_code = {written[key]: specification for key, specification in by_key.items()}
+    return request | given({"specification": of_others, "specifications": by_code})
 
 
 def _laid_over(earlier: Mapping[str, Any], later: object) -> dict[str, Any]:

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
+from .screen import in_unit, unit_of
+
 if TYPE_CHECKING:
     from mixstrength import Monitoring
 
@@ -38,17 +40,18 @@ def report(result: "Monitoring") -> bytes:
         "Suspects": answer["suspects"],
         "Notes": ({"note": note} for note in notes),
     }
-    return workbook_of({name: _table(list(rows)) for name, rows in sheets.items()})
+    return workbook_of({name: _table(list(rows), unit_of(result)) for name, rows in sheets.items()})
 
 
 def _rows(columns: Row) -> Iterator[Row]:
     return (dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True))
 
 
-def _table(rows: list[Row]) -> list[list[Any]]:
+def _table(rows: list[Row], unit: str) -> list[list[Any]]:
     """The answer's own members are the columns."""
     names = [name for name in {name: None for row in rows for name in row} if name not in _NOT_SHOWN]
-    return [list(map(_header, names)) or ["None"], *([_cell(name, row.get(name)) for name in names] for row in rows)]
+    header = [_header(name).replace("MPa", unit) for name in names] or ["None"]
+    return [header, *([_cell(name, row.get(name), unit) for name in names] for row in rows)]
 
 
 def _header(name: str) -> str:
@@ -56,7 +59,9 @@ def _header(name: str) -> str:
     return name.removesuffix(ending).replace("_", " ").capitalize() + _UNITS.get(ending, "")
 
 
-def _cell(name: str, value: Any) -> Any:
+def _cell(name: str, value: Any, unit: str) -> Any:
     if isinstance(value, list):
         return ", ".join(map(str, value))
+    if value and name.endswith("_mpa"):
+        return in_unit(value, unit)
     return date.fromisoformat(value) if value and name.endswith("_on") else value
