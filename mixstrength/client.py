@@ -159,7 +159,8 @@ class Client(Operations):
 
         It is sent whole, up to the service's limit, since what a column means is settled by all of its cells.
         """
-        from mixstrength.tables.answered.frames import to_bytes, with_answer
+        from mixstrength.tables.answered.frames import with_answer
+        from mixstrength.tables.files.frames import to_bytes
 
         answer = self.predict_file(family, to_bytes(frame), columns=columns, **options)
         return with_answer(frame, answer.content, answer.notes)
@@ -251,7 +252,7 @@ def _as_bytes(value: object) -> bytes:
     """Text as it is, a frame as a table, and anything else as JSON."""
     if isinstance(value, str | bytes):
         return value.encode() if isinstance(value, str) else value
-    from mixstrength.tables.answered.frames import is_frame, to_bytes
+    from mixstrength.tables.files.frames import is_frame, to_bytes
 
     return to_bytes(value) if is_frame(value) else _json(value)
 

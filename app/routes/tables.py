@@ -52,10 +52,10 @@ def plant_tests(model: Model, request: Request, body: bytes) -> Response:
     for name, choices in _CHOICES.items():
         if options.get(name, choices[0]) not in choices:
             raise InvalidInputError.at(name, f"must be {' or '.join(choices)}", "unknown_choice")
-    how = _columns(query, "column"), options.get("sheet"), options.get("encoding")
-    ask_all, of_designs = options.get("ask_all") == "true", options.get("holds") == "mix_designs"
+    ask_all, of_designs = options.pop("ask_all", None) == "true", options.pop("holds", None) == "mix_designs"
+    how: dict[str, Any] = {"columns": _columns(query, "column"), **options}
     with _limited() as limits:
-        answer = plant_table(body, model.info.family, *how, limits, ask_all=ask_all, of_designs=of_designs)
+        answer = plant_table(body, model.info.family, ask_all=ask_all, of_designs=of_designs, limits=limits, **how)
     return Response(to_json(answer), media_type=JSON)
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -14,14 +14,15 @@ from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.operations.predict import Predictions
 from mixstrength.strength.ranges import Rule
 from mixstrength.tables.answered.file import ASSUMED, RESULT_COLUMNS, PredictedFile, written
-from mixstrength.tables.answered.frames import Frame, frame_source, is_frame, with_results
+from mixstrength.tables.answered.frames import Frame, with_results
 from mixstrength.tables.files.formats import media_type_and_suffix
-from mixstrength.tables.files.grid import NO_LIMITS, Coded, Format, Limits, TableTooLargeError, Values
+from mixstrength.tables.files.frames import is_frame
+from mixstrength.tables.files.grid import Coded, Format, TableTooLargeError, Values
 from mixstrength.tables.meaning.mix_table import mix_tables_of
 from mixstrength.tables.meaning.plant_tests import PlantTests
 from mixstrength.tables.reading import Columns, addition_of, read_mix_designs, read_plant_tests
-from mixstrength.tables.structure.source import Source, read_source
-from mixstrength.tables.words.given_columns import for_two_tables
+from mixstrength.tables.structure.source import How, Source, frame_source, read_source
+from mixstrength.tables.words.given_columns import Answers, for_two_tables
 
 _SHOWN_ERRORS = 5
 _OF_THE_PLANT = {
@@ -39,20 +40,13 @@ class _Predicted:
 
 
 def predict_file(
-    model: ConditionedModel,
-    content: bytes,
-    *,
-    output: Format | None = None,
-    columns: Columns = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    limits: Limits = NO_LIMITS,
+    model: ConditionedModel, content: bytes, *, output: Format | None = None, **how: Unpack[How]
 ) -> PredictedFile:
     if not isinstance(content, bytes):
         raise InvalidInputError.at("content", f"must be a file's bytes, not a {type(content).__name__}", "wrong_type")
     if output not in (None, "csv", "tsv", "xlsx", "arrow"):
         raise InvalidInputError.at("format", "must be csv, tsv, xlsx or arrow", "unknown_choice")
-    source = read_source(content, columns, sheet, limits, encoding=encoding)
+    source = read_source(content, how)
     predicted, output = _predict(model, source), output or source.dialect.format
     return PredictedFile(
         written(source, predicted.added, output, predicted.mark),
@@ -80,7 +74,7 @@ def predict_frame(
             for_mixes, for_own = for_two_tables(columns)
             options[name], own_notes = read_companion(name, options[name], family, **for_own)
             columns, notes = for_mixes["columns"], [*notes, *own_notes]
-    predicted = _predict(model_for(options), source := frame_source(frame, columns))
+    predicted = _predict(model_for(options), source := frame_source(frame, Answers(columns)))
     return with_results(frame, predicted.added[0], [*source.account.notes(), *notes])
 
 

@@ -8,13 +8,7 @@ from mixstrength.tables.account import LeftOut
 from mixstrength.tables.answered.file import RESULT_COLUMNS, PredictedFile
 from mixstrength.tables.files.grid import Format, Limits, TableTooLargeError
 from mixstrength.tables.meaning.plant_tests import PlantTests
-from mixstrength.tables.reading import (
-    read_mix,
-    read_mix_designs,
-    read_mixes,
-    read_plant_tests,
-    read_results,
-)
+from mixstrength.tables.reading import read_mix, read_mix_designs, read_mixes, read_plant_tests, read_results
 from mixstrength.tables.words.given_columns import parse_columns
 
 __all__ = [

@@ -1,8 +1,8 @@
-"""What a table holds: mixes, mix designs, a plant's tests, or results to train on."""
+"""What a table holds: mixes, mix designs, a plant's tests, or results to train on. It is bytes, or a DataFrame."""
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
@@ -10,16 +10,15 @@ from mixstrength.concrete.labels import Label
 from mixstrength.concrete.materials import GGBFS, RHA, Material
 from mixstrength.errors import InvalidInputError
 from mixstrength.schemas.limits import MAX_PLANT_TESTS
-from mixstrength.tables.answered.frames import frame_source
-from mixstrength.tables.files.grid import NO_LIMITS, Limits, refusal
+from mixstrength.tables.files.grid import refusal
 from mixstrength.tables.meaning import identities
 from mixstrength.tables.meaning.designs import read_designs
+from mixstrength.tables.meaning.findings import described
 from mixstrength.tables.meaning.layout import Layout
 from mixstrength.tables.meaning.mix_table import Record, layouts_of, mix_tables_of
 from mixstrength.tables.meaning.plant_tests import PlantTests, plant_tests_of
-from mixstrength.tables.meaning.refusals import described_columns, labelled_answers
 from mixstrength.tables.meaning.specifications import Specifications, highest_by_code
-from mixstrength.tables.structure.source import Source, read_source
+from mixstrength.tables.structure.source import How, Source, read_source
 from mixstrength.tables.words.kinds import Kind
 
 Columns = Mapping[str, str] | None
@@ -40,47 +39,26 @@ def addition_of(family: str) -> Material:
     raise InvalidInputError.at("family", f"must be {GGBFS.name} or {RHA.name}", "unknown_choice")
 
 
-def source_of(
-    table: Any, columns: Columns, sheet: str | None, encoding: str | None, limits: Limits, *, measured: bool = False
-) -> Source:
-    """`table` is a file's bytes, or a DataFrame."""
-    if isinstance(table, bytes | bytearray | memoryview):
-        return read_source(bytes(table), columns, sheet, limits, encoding=encoding, measured=measured)
-    return frame_source(table, columns)
-
-
-def read_mixes(
-    table: Any, family: str = "ggbfs", *, columns: Columns = None, sheet: str | None = None, encoding: str | None = None
-) -> tuple[list[Record], list[str], list[str]]:
+def read_mixes(table: Any, family: str = "ggbfs", **how: Unpack[How]) -> tuple[list[Record], list[str], list[str]]:
     """A table's mixes, which must all be possible, as `/predict` takes them; each one's place; and the notes."""
-    source = source_of(table, columns, sheet, encoding, NO_LIMITS)
+    source = read_source(table, how)
     tables = mix_tables_of(source, addition_of(family))
     mixes = [mix for each in tables for mix in each.all_or_raise(identities.ids(each.layout))[1]]
     places = [place for each in source.tables for place in each.places(np.arange(len(each)))]
     return mixes, places, source.account.notes()
 
 
-def read_mix(
-    table: Any, family: str = "ggbfs", *, columns: Columns = None, sheet: str | None = None, encoding: str | None = None
-) -> tuple[Record, list[str]]:
+def read_mix(table: Any, family: str = "ggbfs", **how: Unpack[How]) -> tuple[Record, list[str]]:
     """The one mix in a table, and the notes on how its columns were read."""
-    mixes, _, notes = read_mixes(table, family, columns=columns, sheet=sheet, encoding=encoding)
+    mixes, _, notes = read_mixes(table, family, **how)
     if len(mixes) != 1:
         raise refusal(f"must hold one mix, not {len(mixes)}")
     return mixes[0], notes
 
 
-def read_mix_designs(
-    table: Any,
-    family: str = "ggbfs",
-    *,
-    columns: Columns = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    limits: Limits = NO_LIMITS,
-) -> DesignTable:
+def read_mix_designs(table: Any, family: str = "ggbfs", **how: Unpack[How]) -> DesignTable:
     """A table with a row for each mix code: its weights, and any strength class. Any bad row refuses it."""
-    source = source_of(table, columns, sheet, encoding, limits)
+    source = read_source(table, how)
     return _design_table(source, layouts_of(source, addition_of(family)))
 
 
@@ -91,50 +69,28 @@ def _design_table(source: Source, layouts: Sequence[Layout]) -> DesignTable:
     return DesignTable(records, source.account.notes(), specifications)
 
 
-def read_results(
-    table: Any, family: str = "ggbfs", *, columns: Columns = None, sheet: str | None = None, encoding: str | None = None
-) -> PlantTests:
+def read_results(table: Any, family: str = "ggbfs", **how: Unpack[How]) -> PlantTests:
     """A table of results to train on, with the study that each comes from."""
-    source = source_of(table, columns, sheet, encoding, NO_LIMITS, measured=True)
+    source = read_source(table, how, measured=True)
     return plant_tests_of(source, addition_of(family), math.inf, with_studies=True)
 
 
-def read_plant_tests(
-    table: Any,
-    family: str = "ggbfs",
-    *,
-    columns: Columns = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    limits: Limits = NO_LIMITS,
-    ask_all: bool = False,
-) -> PlantTests:
+def read_plant_tests(table: Any, family: str = "ggbfs", *, ask_all: bool = False, **how: Unpack[How]) -> PlantTests:
     """A plant's tests, from a file's bytes or a DataFrame. `history` is ready to be given as `plant_tests`.
 
     A doubt about the dates or a grade is a warning among the notes. With `ask_all` it is a question like any other.
     """
-    source = source_of(table, columns, sheet, encoding, limits, measured=True)
-    source.ask_all = ask_all
+    source = read_source(table, how, measured=True, ask_all=ask_all)
     return plant_tests_of(source, addition_of(family), MAX_PLANT_TESTS, with_studies=False)
 
 
-def plant_table(
-    content: bytes,
-    family: str,
-    columns: Columns,
-    sheet: str | None,
-    encoding: str | None,
-    limits: Limits,
-    *,
-    ask_all: bool,
-    of_designs: bool,
-) -> dict[str, Any]:
+def plant_table(content: bytes, family: str, *, ask_all: bool, of_designs: bool, **how: Unpack[How]) -> dict[str, Any]:
     """What a table of tests, or `of_designs`, holds: the members of `schemas.plants.PlantTable`."""
-    source = source_of(content, columns, sheet, encoding, limits, measured=not of_designs)
-    source.ask_all, account = ask_all, source.account
+    source = read_source(content, how, measured=not of_designs, ask_all=ask_all)
+    account = source.account
     answer: dict[str, Any] = {"plant_tests": [], "specimen": None, "labels": [], "lines": [], "sheets": []}
     # Codes and weights, with nothing that could be a strength, are designs.
-    kinds = {column.meaning.kind for table in source.tables for column in table.columns if column.header}
+    kinds = {column.kind for table in source.tables for column in table.columns if column.header}
     if of_designs or (Kind.MIX_CODE in kinds and not kinds & {Kind.STRENGTH, Kind.UNKNOWN, Kind.CAST, Kind.BATCH}):
         layouts: Sequence[Layout] = layouts_of(source, addition_of(family))
         specifications: Mapping[Label | None, Mapping[str, Any]]
@@ -143,16 +99,12 @@ def plant_table(
         read = plant_tests_of(source, addition_of(family), MAX_PLANT_TESTS, with_studies=False)
         answer = dict(zip(answer, (read.tests, read.specimen, read.labels, read.lines, read.sheets), strict=True))
         layouts, designs, specifications = read.layouts, read.mix_designs, read.history.specifications
-    described = {
-        each["key"]: each for one in layouts for each in described_columns(one.columns, one.questions, one.read_as)
-    }
     left_out = sorted(account.left_out, key=lambda each: not each.may_be_result)[:_MOST_LEFT_OUT]
     return answer | {
         "mix_designs": designs,
         "specifications": {code: each for code, each in specifications.items() if code is not None},
         "specification": specifications.get(None),
-        "columns": list(described.values()),
-        "fields": labelled_answers(described.values()),
+        **described(layouts),
         "notes": account.notes(),
         "left_out": [each._asdict() | {"test": account.unread_tests.get(each)} for each in left_out],
         "left_out_count": len(account.left_out),

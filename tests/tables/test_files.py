@@ -345,7 +345,8 @@ def test_without_pyarrow_frames_travel_as_csv_and_arrow_names_its_step():
 import sys
 sys.modules["pyarrow"] = None
 import pandas as pd, pytest, mixstrength
-from mixstrength.tables.answered.frames import to_bytes, with_answer
+from mixstrength.tables.answered.frames import with_answer
+from mixstrength.tables.files.frames import to_bytes
 model = mixstrength.load("ggbfs")
 frame = pd.DataFrame([model.info.example | {"id": "A"}, {}, model.info.example | {"water_kg_m3": -1}])
 answered, expected = with_answer(frame, model.predict_file(to_bytes(frame)).content, []), model.predict_table(frame)

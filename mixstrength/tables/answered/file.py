@@ -8,20 +8,10 @@ import numpy as np
 
 from mixstrength.concrete.fields import AGE, TEMPERATURE
 from mixstrength.tables.files.formats import damage_refused
-from mixstrength.tables.files.grid import (
-    Cells,
-    Format,
-    Grid,
-    Strip,
-    Values,
-    as_cells,
-    blank,
-    objects,
-    refusal,
-    stacked,
-)
+from mixstrength.tables.files.grid import Cells, Format, Grid, Strip, Values, as_cells, blank, objects, refusal, stacked
 from mixstrength.tables.structure.blocks import Block
-from mixstrength.tables.structure.source import Source, Table
+from mixstrength.tables.structure.source import Source
+from mixstrength.tables.structure.table import Table
 from mixstrength.tables.words.cells import read_numbers
 from mixstrength.tables.words.kinds import MEASURES
 
@@ -180,7 +170,7 @@ def _plain(source: Source, results: Sequence[Added], mark: str | None) -> tuple[
         for at, header in kept_columns([column.header for column in table.columns]).items():
             column = table.columns[at]
             if header or (column.cells != "").any():
-                cells = _typed(column.cells, mark) if column.meaning.kind in MEASURES else column.cells
+                cells = _typed(column.cells, mark) if column.kind in MEASURES else column.cells
                 columns.setdefault((header or column.key, column.key), blank(total, 1)[:, 0])[rows] = cells
         if len(results) == 1:
             return [*(header for header, _ in columns), *added], [*columns.values(), *added.values()]

@@ -10,14 +10,7 @@ from html import escape
 import numpy as np
 
 from mixstrength.tables.files.grid import MOST_COLUMNS, Grid, Strip, chunks, column_letters, column_number, text_of
-from mixstrength.tables.files.xlsx_parts import (
-    WORKBOOK,
-    linked_parts,
-    pieces,
-    repacked,
-    sheet_parts,
-    unprefixed,
-)
+from mixstrength.tables.files.xlsx_parts import WORKBOOK, linked_parts, pieces, repacked, sheet_parts, unprefixed
 
 _MOST_CHARACTERS, _NEW_WIDTH = 32_767, 24
 _CONTENTS, _LINKS = "[Content_Types].xml", "xl/_rels/workbook.xml.rels"

@@ -5,11 +5,10 @@ import numpy as np
 from mixstrength.concrete.arrays import Floats
 from mixstrength.concrete.labels import CAST_ON, Dates
 from mixstrength.tables.meaning.layout import Layout
-from mixstrength.tables.meaning.row_faults import escaped
-from mixstrength.tables.structure.source import Column
-from mixstrength.tables.words.cells import filled, read_dates
+from mixstrength.tables.structure.table import Column
+from mixstrength.tables.words.cells import read_dates
 from mixstrength.tables.words.given_columns import DATE_ORDERS
-from mixstrength.tables.words.kinds import Kind
+from mixstrength.tables.words.kinds import Kind, name_of
 
 TEST_AGES_DAYS = (1, 2, 3, 4, 5, 7, 14, 21, 28, 56, 60, 90, 91, 120, 180, 360, 365)
 _IN_DOUBT = "may give the day first or the month first", *(f"{CAST_ON}:{order}" for order in DATE_ORDERS)
@@ -21,7 +20,7 @@ def _casting_column(layout: Layout) -> Column:
     return max(
         layout.kinds[Kind.CAST],
         key=lambda each: (
-            bool(each.meaning.stated),
+            each.stated,
             "cast" in each.header.lower(),
             each.words.has("cast batch sample"),
         ),
@@ -40,7 +39,7 @@ def _readings(*columns: Column) -> list[list[Dates]]:
 
 def _in_year(dates: Dates, column: Column) -> Dates:
     """The same days and months, in the year that the user gave."""
-    if not (column.meaning.stated and (year := column.meaning.part)):
+    if not (column.stated and (year := column.meaning.part)):
         return dates
     months = dates.astype("datetime64[M]")
     moved: Dates = np.datetime64(year, "M") + (months - dates.astype("datetime64[Y]")) + (dates - months)
@@ -58,10 +57,9 @@ def ages_from_dates(layout: Layout, tested: Column) -> tuple[Floats, Column]:
         layout.ask(cast, *_IN_DOUBT)
     elif differ or len(ways) == 1:
         layout.cast_on = ways[best][0]
-    for column, dates, field in zip((cast, tested), ways[best], (CAST_ON, "tested_on"), strict=True):
-        layout.note_read(column, field, f"the {column.meaning.kind}, to work out the age")
-        unread = np.isnat(dates) & filled(column.cells)
-        layout.faults.add(unread, f"{escaped(column)}: %s is not a date", column.cells)
+    for column, dates in zip((cast, tested), ways[best], strict=True):
+        layout.note_read(column, f"the {name_of(column.kind)}, to work out the age")
+        layout.refuse(column, np.isnat(dates) & column.filled, "is not a date")
     return ages[best], cast
 
 
@@ -77,10 +75,10 @@ def casting_dates(layout: Layout, *, measured: bool) -> Dates:
     if others:
         layout.ask(column, *_IN_DOUBT, can_wait=True)
     elif not np.isnat(dates := first[0]).all():
-        layout.note_read(column, CAST_ON, "the date of casting")
-        unread = np.flatnonzero(np.isnat(dates) & filled(column.cells))
+        layout.note_read(column)
+        unread = np.flatnonzero(np.isnat(dates) & column.filled)
         layout.leave_out(unread, column, "is not a date, so its row has none")
-        if measured and not column.meaning.stated:
+        if measured and not column.stated:
             _doubt_the_years(layout, column, dates)
     return dates
 

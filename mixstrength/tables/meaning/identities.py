@@ -8,14 +8,14 @@ from mixstrength.concrete.mixes import distinct
 from mixstrength.schemas.limits import MAX_ID_CHARACTERS
 from mixstrength.tables.files.grid import Cells, blank, objects, texts_of
 from mixstrength.tables.meaning.layout import Layout
-from mixstrength.tables.structure.source import Column
+from mixstrength.tables.structure.table import Column
 from mixstrength.tables.words import cells
 from mixstrength.tables.words.kinds import Kind
 
 
 def _aptness(column: Column) -> tuple[bool, ...]:
     words = column.words
-    return bool(column.meaning.stated), column.header.lower() == "id", words.has("mix"), words.has("ticket")
+    return column.stated, column.header.lower() == "id", words.has("mix"), words.has("ticket")
 
 
 def _texts(layout: Layout, columns: list[Column], field: str) -> Cells:
@@ -23,8 +23,8 @@ def _texts(layout: Layout, columns: list[Column], field: str) -> Cells:
     if not columns:
         return blank(len(layout.table), 1)[:, 0]
     column = max(columns, key=_aptness)
-    if column not in layout.read_as:
-        layout.note_read(column, field, f"the {field.replace('_', ' ')}")
+    if not column.read_as:
+        layout.note_read(column, f"the {field.replace('_', ' ')}", field)
     texts = [text.strip()[:MAX_ID_CHARACTERS] for text in texts_of(column.cells)]
     if field in (BATCH, MIX_CODE):  # a program that saves whole numbers as floats writes ticket 27 as 27.0
         texts = [text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text for text in texts]
@@ -44,11 +44,9 @@ def mix_codes(layout: Layout, *, or_names: bool = False) -> Cells:
 def _other_names(layout: Layout) -> list[Column]:
     """The columns of names that are not understood, or are only a `Code`."""
     codes = [
-        each
-        for each in layout.kinds[Kind.DESCRIPTION]
-        if each.header and each.words.only("code") and not each.meaning.stated
+        each for each in layout.kinds[Kind.DESCRIPTION] if each.header and each.words.only("code") and not each.stated
     ]
-    return codes + [each for each in layout.kinds[Kind.UNKNOWN] if each.header and not len(layout.used(each))]
+    return codes + [each for each in layout.kinds[Kind.UNKNOWN] if each.header and not len(each.used)]
 
 
 def design_codes(layout: Layout) -> Cells:

@@ -1,15 +1,13 @@
-"""Decide which column holds what, and keep what is in doubt about the table and what is wrong in its rows."""
+"""Decide which column of a table of mixes holds what, and keep each field's values as they are read."""
 
-import math
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from mixstrength.cancellation import checkpoint
-from mixstrength.concrete.arrays import Bools, Floats, Ints
+from mixstrength.concrete.arrays import Bools, Floats
 from mixstrength.concrete.labels import Dates
 from mixstrength.concrete.materials import (
     ADDITIONS,
@@ -18,58 +16,47 @@ from mixstrength.concrete.materials import (
     FINE_AGGREGATE,
     FLY_ASH,
     GGBFS,
+    MATERIALS,
     RHA,
-    SUPERPLASTICIZER,
     Material,
 )
-from mixstrength.tables.account import LeftOut, listed
-from mixstrength.tables.files.grid import Cells, texts_of
-from mixstrength.tables.meaning.refusals import Question, asking, sentence
-from mixstrength.tables.meaning.row_faults import RowFaults, escaped
+from mixstrength.tables.account import listed
+from mixstrength.tables.files.grid import Cells
+from mixstrength.tables.meaning.findings import Findings
 from mixstrength.tables.meaning.unit_columns import join_unit_columns
-from mixstrength.tables.structure.source import Column, Source, Table
+from mixstrength.tables.structure.source import Source
+from mixstrength.tables.structure.table import Column, Table
 from mixstrength.tables.words import units
-from mixstrength.tables.words.cells import NOT_A_NUMBER, Numbers, decimal_mark, filled, median, read_numbers, saying
-from mixstrength.tables.words.given_columns import IGNORE
-from mixstrength.tables.words.kinds import MEASURES, PROPORTIONS, Kind, Meaning, What, is_register
+from mixstrength.tables.words.cells import median, saying
+from mixstrength.tables.words.kinds import IGNORE, PROPORTIONS, Kind, Meaning, What, is_register, name_of
 
-_BULK = (10.0, 7000.0)
 _MASSES, _LEAST_WEIGHTS = (100, 2100), 4
-_PLAUSIBLE: dict[What, tuple[float, float]] = {  # in any of a quantity's units; the rest stay below a thousand
-    **dict.fromkeys((CEMENT, Kind.BINDER, FINE_AGGREGATE, COARSE_AGGREGATE, Kind.FA, Kind.UNKNOWN), _BULK),
-    **dict.fromkeys(ADDITIONS, (0.0, 1500.0)),
-    Kind.AGE: (0.0, 4000.0),
-    Kind.STRENGTH: (0.0, 30_000.0),
-}
-_PLAUSIBLE_IN = {
-    "psi": (100.0, 30_000.0),
-    "mL/m³": (100.0, 30_000.0),
-    "mL/100 kg": (10.0, 5000.0),
-    **dict.fromkeys(("MPa", "ksi", "kgf/cm²"), (0.0, 999.0)),
-}
-_DASH_IS_NONE = (*ADDITIONS, SUPERPLASTICIZER, Kind.REPLACEMENT, Kind.UNCOVERED, Kind.AIR_ENTRAINER, Kind.UNKNOWN)
 
 
-class Layout:
+@dataclass(frozen=True)
+class Quantity:
+    """One field's values, which are NaN where a cell is `empty` or unreadable, and the columns that gave them."""
+
+    values: Floats
+    empty: Bools
+    columns: Sequence[Column]
+    parts: Sequence["Quantity"] = ()
+
+    def __str__(self) -> str:
+        return " + ".join(map(str, self.columns))
+
+
+class Layout(Findings):
     """`addition` is the family's, which a bare `Replacement` stands for."""
 
     def __init__(self, source: Source, table: Table, addition: Material) -> None:
-        self.source, self.table, self.addition, self.account = source, table, addition, source.account
-        self.faults = RowFaults(len(table))
-        self.columns = list(table.columns)  # and those that titles and notes make
+        super().__init__(source, table)
+        self.addition = addition
+        self.fields: dict[str, Quantity] = {}
         self.cast_on: Dates | None = None  # where working out the ages has settled it
-        self.questions: dict[Column, Question] = {}
-        self.missing: list[str] = []
-        self.read_as: dict[Column, tuple[str, str]] = {}  # the field, and the same in words
-        self._numbers: dict[Column, Numbers] = {}
-        self.kinds: dict[What, list[Column]] = defaultdict(list)
-        numeric = (column.cells for column in table.columns if column.meaning.kind in MEASURES)
-        self.mark = decimal_mark(numeric, source.dialect.separator)
-        for column in table.columns:
-            self.kinds[column.meaning.kind].append(column)
         for column, owners in join_unit_columns(table):
-            self.kinds[column.meaning.kind].remove(column)
-            self.note_read(column, IGNORE, f"the unit of {listed(list(map(str, owners)), 3)}")
+            self.kinds[column.kind].remove(column)
+            self.note_read(column, f"the unit of {listed(list(map(str, owners)), 3)}", IGNORE)
         self.has_symbols = bool(self.kinds[Kind.FA])
         for column, kind in list(self._settled()):
             self.move(column, kind)
@@ -81,141 +68,91 @@ class Layout:
         kinds = {kind for kind, columns in self.kinds.items() if columns}
         if not is_register(kinds) or not (Kind.MIX_CODE in kinds or kinds & PROPORTIONS <= {Kind.WATER_CEMENT}):
             return False
-        unknown = (*self.kinds[Kind.UNKNOWN], *self.kinds[Kind.UNCOVERED])
-        masses = sum(_MASSES[0] < median(self.used(column)) < _MASSES[1] for column in unknown)
+        unknown = self.of(Kind.UNKNOWN, Kind.UNCOVERED)
+        masses = sum(_MASSES[0] < median(column.used) < _MASSES[1] for column in unknown)
         return masses + len(kinds & PROPORTIONS) < _LEAST_WEIGHTS
 
     def add(self, header: str, key: str, cells: Cells) -> Column:
         """A column that the table does not have. It is read only if the user has said as what."""
-        self.columns.append(column := Column(header, key, self.source.answers.meaning(key), cells.copy))
-        if column.meaning.stated:
-            self.kinds[column.meaning.kind].append(column)
+        self.columns.append(column := Column(header, key, self.source.answers.meaning(key), cells.copy, self.mark))
+        if column.stated:
+            self.kinds[column.kind].append(column)
         return column
 
-    def move(self, column: Column, kind: What) -> None:
-        self.kinds[column.meaning.kind].remove(column)
-        self.kinds[kind].append(column)
-        self._numbers.pop(column, None)
-        column.meaning = replace(column.meaning, kind=kind)
-
-    def ask(self, column: Column, text: str, *choices: str, can_wait: bool = False) -> None:
-        """The table can be read without the answer to one that `can_wait`, so that is a note, unless all are asked."""
-        question = Question(text, choices, can_wait and not self.source.ask_all)
-        if self.questions.setdefault(column, question).can_wait:
-            self.questions[column] = question
-        if question.can_wait:
-            self.account.remarks.append(f"Warning: {sentence(column, question)}.")
-
-    def note_read(self, column: Column, field: str, what: str) -> None:
-        self.read_as[column] = field, what
-        self.account.read[str(column)].append(what)
-
-    def leave_out(
-        self, rows: Ints, column: Column | None, reason: str, *, may_be_result: bool = False
-    ) -> list[LeftOut]:
-        values = texts_of(column.cells[rows]) if column else [""] * len(rows)
-        header = (column.header or column.key) if column else None
-        places = zip(self.table.lines[rows].tolist(), self.table.sheets(rows), values, strict=True)
-        entries = [LeftOut(line, sheet, header, value[:200], reason, may_be_result) for line, sheet, value in places]
-        self.account.left_out += entries
-        return entries
-
-    def conclude(self) -> None:
-        """Ask everything at once. If there is nothing to ask, each column that was not read is carried along."""
-        questions = {column: each for column, each in self.questions.items() if not each.can_wait}
-        if questions or self.missing:
-            raise asking(self.source, self.table, self.columns, questions, self.missing, self.read_as)
-        unread = (column for column in self.table.columns if column not in self.read_as)
-        self.account.carried += [str(column) for column in unread if column.header or filled(column.cells).any()]
-
-    def numbers(self, column: Column) -> Numbers:
-        """A column's numbers as they stand."""
-        if column not in self._numbers:
-            checkpoint()
-            kind = column.meaning.kind
-            plausible = _PLAUSIBLE_IN.get(column.meaning.unit or "") or _PLAUSIBLE.get(kind, (0.0, 999.0))
-            dash = 0.0 if kind in _DASH_IS_NONE else math.nan
-            self._numbers[column] = read_numbers(column.cells, self.mark, plausible, dash=dash)
-        return self._numbers[column]
-
-    def used(self, column: Column) -> Floats:
-        """The numbers above zero in the cells that name no unit of their own."""
-        numbers = self.numbers(column)
-        used = numbers.values > 0
-        for rows in numbers.units.values():
-            used &= ~rows
-        return numbers.values[used]
-
-    def unit_of(self, column: Column) -> str | None:
-        return column.meaning.unit or self.numbers(column).unit
-
-    def converted(self, column: Column, unit: str, worth: Mapping[str, float]) -> Numbers:
-        """In the first unit of `worth`. A cell may name its own, unless the header has named another."""
-        numbers = self.numbers(column)
-        if not numbers.units and worth[unit] == 1:
-            return numbers
-        values, unreadable, bare = numbers.values.copy(), dict(numbers.unreadable), np.ones(len(self.table), bool)
-        foreign = ~bare
-        for own, rows in numbers.units.items():
-            bare &= ~rows
-            if own == unit or (own in worth and not column.meaning.unit):
-                values[rows] = _in_first(values[rows], own, worth)
-            else:
-                foreign |= rows
-        values[bare] = _in_first(values[bare], unit, worth)
-        unreadable[f"{NOT_A_NUMBER} in {unit}"] = np.flatnonzero(foreign)
-        if not column.meaning.unit and numbers.unit and (worth[unit] != 1 or unit == units.PERCENT):
-            unreadable[f"has no unit, where other cells say {unit}"] = np.flatnonzero(bare & (np.abs(values) > 0))
-        for at in unreadable.values():
-            values[at] = np.nan
-        return Numbers(values, {}, unreadable)
-
-    def refuse_unreadable(self, column: Column, numbers: Numbers) -> Bools:
-        refused = np.zeros(len(self.table), bool)
+    def read(self, field: str, column: Column, unit: str, worth: Mapping[str, float]) -> None:
+        what = name_of(column.kind)
+        if unit not in worth:
+            self.ask(column, f"is in {unit}, but {what} is read in {' or '.join(worth)}", field)
+            unit = next(iter(worth))
+        numbers = column.converted(unit, worth)
+        empty = np.isnan(numbers.values)
         for reason, rows in numbers.unreadable.items():
-            self.faults.add(rows, f"{escaped(column)}: %s {escaped(reason)}", column.cells)
-            refused[rows] = True
-        return refused
+            self.refuse(column, rows, reason)
+            empty[rows] = False
+        self.note_read(column, f"{what}, {'as' if unit == units.FRACTION else 'in'} {unit}", field)
+        self.keep(field, Quantity(numbers.values, empty, [column]))
+
+    def keep(self, field: str, new: Quantity) -> None:
+        """Parts of one material, such as 10 mm and 20 mm stone, are added up."""
+        if (old := self.fields.setdefault(field, new)) is new:
+            return
+        columns = [*old.columns, *new.columns]
+        told = len({each.meaning.stated for each in columns} - {""}) == len(columns)
+        parts = {each.meaning.part for each in columns} - {""}
+        if not isinstance(columns[0].kind, Material) or not (told or len(parts) == len(columns)):
+            column, other = (old.columns[0], new) if new.columns[0].stated else (new.columns[0], old)
+            how = ", and are added up if both are given as it" if isinstance(column.kind, Material) else ""
+            self.ask(column, f"and {other} both give the {name_of(column.kind)}{how}", IGNORE, field)
+            return
+        pieces = [*(old.parts or [old]), new]
+        empty = old.empty & new.empty
+        total = np.where(old.empty, 0, old.values) + np.where(new.empty, 0, new.values)
+        self.fields[field] = Quantity(np.where(empty, np.nan, total), empty, columns, pieces)
+
+    def volume_m3(self) -> Floats:
+        """What the masses fill, without air. An empty cell adds nothing."""
+        volume = np.zeros(len(self.table))
+        for material in MATERIALS:
+            if mass := self.fields.get(material.mass_field):
+                volume += np.nan_to_num(mass.values, posinf=0, neginf=0) / (1000 * material.specific_gravity)
+        return volume
+
+    @cached_property
+    def mass_units(self) -> set[str]:
+        """Those that the columns name, or else a title."""
+        named = set(units.MASS).intersection(each.unit for each in self.table.columns if each.kind in PROPORTIONS)
+        return named or {units.LB_YD3}.intersection(each.unit for each in self.table.title_words)
 
     def _settled(self) -> Iterator[tuple[Column, What]]:
         """The headers whose meaning depends on the other columns."""
         kinds = self.kinds
-        for column in (each for each in kinds[CEMENT] if not (each.meaning.stated or len(self.used(each)))):
+        for column in (each for each in kinds[CEMENT] if not (each.stated or len(each.used))):
             if saying(column.cells, lambda words: words.has("cement cement_name")).any():
                 yield column, Kind.CEMENT_TYPE
-        for column in (each for each in kinds[Kind.SPECIMEN] if each.words.only("sample") and not each.meaning.stated):
+        for column in (each for each in kinds[Kind.SPECIMEN] if each.words.only("sample") and not each.stated):
             if not saying(column.cells, lambda words: words.has("cube cylinder other_specimen")).any():
                 yield column, Kind.BATCH
         for left, column in pairwise(self.table.columns):  # a header may be centred over two columns
             is_under = left.meaning == Meaning(Kind.DESCRIPTION) and not column.header
-            if is_under and column.meaning.kind is Kind.UNKNOWN and not filled(left.cells).any():
+            if is_under and column.kind is Kind.UNKNOWN and not left.filled.any():
                 yield column, Kind.DESCRIPTION
         has_sand = any(column.meaning.unit not in units.SHARE for column in kinds[FINE_AGGREGATE])
         for column in kinds[Kind.FA]:
-            is_share = column.meaning.is_share or self.unit_of(column) in units.SHARE
+            is_share = column.meaning.is_share or column.unit in units.SHARE
             yield column, FLY_ASH if is_share or (has_sand and not kinds[FLY_ASH]) else FINE_AGGREGATE
         for column in kinds[Kind.ASH]:
             as_in_yehs_table = kinds[GGBFS] and not kinds[FLY_ASH] and self.addition is GGBFS
             yield column, FLY_ASH if as_in_yehs_table else Kind.UNKNOWN
-            if not as_in_yehs_table and len(self.used(column)):
-                fields = [
-                    each.percent_field if column.meaning.unit in units.SHARE else each.mass_field
-                    for each in (RHA, FLY_ASH)
-                ]
-                self.ask(
-                    column,
-                    "may be rice husk ash, fly ash or another ash",
-                    *fields[:: 1 if self.addition is RHA else -1],
+            if not as_in_yehs_table and len(column.used):
+                ashes = (RHA, FLY_ASH) if self.addition is RHA else (FLY_ASH, RHA)
+                fields = (
+                    each.percent_field if column.meaning.unit in units.SHARE else each.mass_field for each in ashes
                 )
-        for column in (*kinds[FINE_AGGREGATE], *kinds[COARSE_AGGREGATE]):
+                self.ask(column, "may be rice husk ash, fly ash or another ash", *fields)
+        for column in self.of(FINE_AGGREGATE, COARSE_AGGREGATE):
             if column.meaning.unit in units.SHARE or column.meaning.is_share:
                 yield column, Kind.DESCRIPTION  # a share of the aggregate, which the masses already give
-        others = [column for each in ADDITIONS for column in kinds[each]]
-        if (
-            kinds[Kind.REPLACEMENT]
-            and not kinds[self.addition]
-            and not any(len(self.used(each)) for each in (*others, *kinds[Kind.ASH]))
-        ):
+        if not kinds[self.addition] and not any(len(each.used) for each in self.of(*ADDITIONS, Kind.ASH)):
             yield from ((column, self.addition) for column in kinds[Kind.REPLACEMENT] if not column.meaning.part)
 
     def _refuse_shifted_rows(self) -> None:
@@ -227,19 +164,11 @@ class Layout:
                 lengths = block.grid.widths[block.rows]
                 if np.ptp(lengths) or (block.cells[:, width:] != "").any():
                     rows = np.flatnonzero(lengths > width)
-                    separator = escaped(repr(self.source.dialect.separator))
+                    separator = repr(self.source.dialect.separator)
                     message = f"has %d cells under {width} headers: put quotes around a cell that holds {separator}"
                     if len(rows):
                         self.faults.add_taken(start + rows, message, [lengths[rows]])
                     for column in self.table.columns[width:]:
-                        if column.meaning.kind is Kind.UNKNOWN and len(self.table.blocks) == 1:
+                        if column.kind is Kind.UNKNOWN and len(self.table.blocks) == 1:
                             self.move(column, Kind.DESCRIPTION)
             start += len(block.rows)
-
-
-def _in_first(values: Floats, unit: str, worth: Mapping[str, float]) -> Floats:
-    if worth[unit] == 1:
-        return values
-    with np.errstate(over="ignore", invalid="ignore"):
-        converted: Floats = ((values - units.ZERO.get(unit, 0)) * worth[unit]).round(9)
-    return converted

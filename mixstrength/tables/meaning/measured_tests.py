@@ -18,7 +18,7 @@ from mixstrength.tables.meaning.mix_table import MixTable, records_of
 from mixstrength.tables.meaning.specifications import Grades, Specified
 from mixstrength.tables.meaning.specimens import shapes_tested, sort_specimens
 from mixstrength.tables.meaning.strength_columns import own_ages, set_averages_aside, strength_columns, strengths_mpa
-from mixstrength.tables.structure.source import Column
+from mixstrength.tables.structure.table import Column
 from mixstrength.tables.words import cells
 from mixstrength.tables.words.kinds import Kind
 from mixstrength.tables.words.tokens import Tokens
@@ -48,7 +48,7 @@ class TableTests:
 
 def read_tests(layout: Layout, designs: MixDesigns, most_tests: float, *, with_studies: bool) -> TableTests:
     table, columns = layout.table, strength_columns(layout)
-    check_count(sum(int(cells.filled(column.cells).sum()) for column in columns) / _MOST_SPECIMENS, most_tests)
+    check_count(sum(int(column.filled.sum()) for column in columns) / _MOST_SPECIMENS, most_tests)
     sort_specimens(layout)
     ages = own_ages(layout, columns)
     layout.is_by_code &= not with_studies  # a model is trained on weights
@@ -75,7 +75,7 @@ def read_tests(layout: Layout, designs: MixDesigns, most_tests: float, *, with_s
     checked = _labelled(mix_table, checked, ids, each_row=len(columns) > 1)
     places = np.cumsum(checked.valid) - 1
     if ages is None:  # under a column for each age, an empty cell is a test still to come
-        untested = ~np.any([cells.filled(column.cells) for column in columns], axis=0) & checked.valid
+        untested = ~np.any([column.filled for column in columns], axis=0) & checked.valid
         layout.leave_out(np.flatnonzero(untested), None, "has no strength")
         ages = np.full((len(columns), len(table)), np.nan)
         ages[:, checked.valid] = checked.mixes.column(AGE)
@@ -127,7 +127,7 @@ def _codes(layout: Layout, grades: Grades) -> Cells:
         identities.doubt_one_mix(layout)
     sheets = objects(name or "all" for name in layout.table.sheets(np.arange(len(codes))))
     codes = np.where(grades.names == "", sheets, grades.names)
-    layout.account.remarks.append(f"No column gives a mix code, so the mixes are {listed(sorted(set(codes)), 5)}.")
+    layout.remark(f"No column gives a mix code, so the mixes are {listed(sorted(set(codes)), 5)}.")
     return codes
 
 
@@ -211,7 +211,7 @@ def _one_test_a_batch(
             f"{mpa:.4g} MPa in {place}"
             for mpa, place in zip(strengths[stray], layout.table.places(rows[stray]), strict=True)
         ]
-        layout.account.remarks.append(
+        layout.remark(
             f"Warning: {listed(named, 5)}: over {_STRAY:.0%} from the other specimens of its batch, so it stands as a "
             "test of its own. Check it."
         )
@@ -220,14 +220,12 @@ def _one_test_a_batch(
     tests = np.where(stands_alone, len(counts) + np.arange(len(batch)), batch)
     _, first, number = np.unique(tests, return_index=True, return_inverse=True)
     means, order = np.bincount(number, strengths) / np.bincount(number), np.argsort(first)
-    layout.account.remarks.append(
-        f"{len(batch):,} specimens make {len(first):,} tests, each the mean of one batch at one age."
-    )
+    layout.remark(f"{len(batch):,} specimens make {len(first):,} tests, each the mean of one batch at one age.")
     return first[order], means[order].round(9)
 
 
 def _warn_of_several_plants(layout: Layout) -> None:
     for column in (each for each in layout.kinds[Kind.STUDY] if each.words.has("plant")):
-        if (count := len(cells.distinct(column.cells[cells.filled(column.cells)])[0])) > 1:
+        if (count := len(cells.distinct(column.cells[column.filled])[0])) > 1:
             remark = f"Warning: {column} names {count} plants, which are taken as one. Send each plant's tests apart."
-            layout.account.remarks.append(remark)
+            layout.remark(remark)

@@ -37,25 +37,22 @@ from mixstrength.concrete.mix_designs import NO_DESIGNS
 from mixstrength.concrete.mixes import ROW, Mixes
 from mixstrength.concrete.specimens import Specimen
 from mixstrength.concrete.validation import Checked, UncheckedMixes, check_mixes
-from mixstrength.errors import FieldError, InvalidInputError
 from mixstrength.tables.files.grid import Cells
 from mixstrength.tables.meaning import identities
-from mixstrength.tables.meaning.amounts import CEMENT_SHARE, Amounts, Fields
+from mixstrength.tables.meaning.amounts import CEMENT_SHARE, read_amounts
 from mixstrength.tables.meaning.conditions import read_air, read_cement, read_curing, refuse_other_materials
 from mixstrength.tables.meaning.dates import casting_dates
+from mixstrength.tables.meaning.findings import no_header
 from mixstrength.tables.meaning.layout import Layout
-from mixstrength.tables.meaning.refusals import no_header
 from mixstrength.tables.meaning.row_faults import escaped
 from mixstrength.tables.meaning.specimens import shapes_of_rows
 from mixstrength.tables.meaning.titles import add_stated_columns
 from mixstrength.tables.meaning.unread_columns import doubt_unread
 from mixstrength.tables.structure.source import Source
-from mixstrength.tables.words.given_columns import IGNORE
-from mixstrength.tables.words.kinds import Kind
+from mixstrength.tables.words.kinds import IGNORE, Kind
 
 Record = dict[str, Any]  # a mix or a test, as a request takes it
 
-MOST_ERRORS = 100
 _CEMENT, _WATER = CEMENT.mass_field, WATER.mass_field
 _DOSE_KG, _DOSE_PERCENT = SUPERPLASTICIZER.mass_field, SUPERPLASTICIZER.percent_field
 _AGGREGATES = {FINE_AGGREGATE.mass_field: "Sand (kg/m³)", COARSE_AGGREGATE.mass_field: "Coarse aggregate (kg/m³)"}
@@ -103,20 +100,20 @@ class MixTable:
     """`has_ages` says that each strength has an age of its own. `layout.conclude()` comes before `unchecked()`."""
 
     def __init__(self, layout: Layout, *, measured: bool = False, has_ages: bool = False) -> None:
-        self.layout, self.faults, self.fields = layout, layout.faults, Fields(layout)
+        self.layout, self.faults, self.fields = layout, layout.faults, layout.fields
         fields = self.fields
         layout.is_by_code &= measured or bool(layout.kinds[Kind.MIX_CODE])
         add_stated_columns(layout, needs_age=not has_ages)
-        amounts = Amounts(fields)
-        read_curing(fields, in_pounds=amounts.in_pounds, dated=not has_ages)
-        read_air(fields)
-        read_cement(fields)
+        read_amounts(layout)
+        read_curing(layout, dated=not has_ages)
+        read_air(layout)
+        read_cement(layout)
         refuse_other_materials(layout)
         self.additions = [each for each in ADDITIONS if fields.keys() & {each.mass_field, each.percent_field}]
         self.batches, self.codes = identities.batches(layout), identities.mix_codes(layout)
         self.cast_on = casting_dates(layout, measured=measured)
         self._require_columns()
-        doubt_unread(fields, needs_age=not has_ages, measured=measured)
+        doubt_unread(layout, needs_age=not has_ages, measured=measured)
         self.assumed = [name for name in (AGE, TEMPERATURE) if name not in fields and not (name == AGE and has_ages)]
         self.form: Form = "ratios" if fields.keys() <= set(form_fields("ratios")) else "weights"
         if layout.is_by_code and fields.keys() <= set(form_fields("weights")):
@@ -160,10 +157,7 @@ class MixTable:
         self.layout.conclude()
         checked = NO_DESIGNS.check_results(unchecked := self.unchecked(), check_mixes)
         self.take_faults(checked)
-        rows, faults = self.faults.worded()
-        if faults:
-            places = self.layout.table.places(rows[:MOST_ERRORS])
-            raise InvalidInputError(FieldError(field=at, message=why) for at, why in zip(places, faults, strict=False))
+        self.layout.raise_faults()
         additions = [addition.name for addition in self.additions or [self.layout.addition]]
         return checked.mixes, records_of(checked.mixes, unchecked.values, self.form, additions, ids)
 
@@ -201,7 +195,7 @@ class MixTable:
 
     def _header(self, name: str) -> str:
         twin = name.replace("_kg_m3", "_percent") if "_kg_m3" in name else name.replace("_percent", "_kg_m3")
-        columns = (column for column, (field, _) in self.layout.read_as.items() if field == name)
+        columns = (column for column in self.layout.columns if column.read_as and column.read_as[0] == name)
         return str(self.fields.get(name) or self.fields.get(twin) or next(columns, name))
 
     def _require_columns(self) -> None:
@@ -216,7 +210,7 @@ class MixTable:
         shares = [each.percent_field for each in self.additions if each.mass_field not in has]
         if _CEMENT not in has:
             missing.append("Water (kg/m³)" if WATER_BINDER in has else "Cement (kg/m³), Binder (kg/m³) or w/b")
-        elif shares and not (column := self.fields[_CEMENT].columns[0]).meaning.stated:
+        elif shares and not (column := self.fields[_CEMENT].columns[0]).stated:
             self.layout.ask(column, f"may or may not include the {self._header(shares[0])}", BINDER, _CEMENT)
 
     def _remark_defaults(self) -> None:
@@ -239,10 +233,10 @@ class MixTable:
             return
         air = np.nan_to_num(values.get(AIR, np.full(count, np.nan)), nan=INPUT_NAMED[AIR].default or 0)
         by_mass = ~empty.get(_CEMENT, np.ones(count, bool))
-        is_full = ~by_mass | (fields.volume_m3() + air / 100 >= _FULL_M3)
+        is_full = ~by_mass | (self.layout.volume_m3() + air / 100 >= _FULL_M3)
         for part in (part for quantity in fields.values() for part in quantity.parts):
             self.faults.add(part.values < 0, f"{part}: is negative")
-            if not (part.columns[0].meaning.stated or part.empty.all()):
+            if not (part.columns[0].stated or part.empty.all()):
                 self.faults.add(part.empty & ~is_full, f"{part}: is empty: write 0 for none")
         for material in (*self.additions, SUPERPLASTICIZER):
             names = [name for name in (material.mass_field, material.percent_field) if name in fields]
@@ -257,11 +251,11 @@ class MixTable:
                 several = material is not SUPERPLASTICIZER and len(self.additions) > 1
                 if (blank & ~(none := several & (is_custom | (by_mass & is_full)))).sum() > 1:
                     answer = f"{columns[0].key[:120]}={names[0]}:optional"
-                    self.layout.account.remarks.append(f'If an empty {quantity} means none, give it as "{answer}".')
+                    self.layout.remark(f'If an empty {quantity} means none, give it as "{answer}".')
                 blank &= none
             if blank.any():
                 values[names[0]], empty[names[0]] = np.where(blank, 0, quantity.values), quantity.empty & ~blank
-                self.layout.account.remarks.append(f"Where {quantity} is empty, none was assumed.")
+                self.layout.remark(f"Where {quantity} is empty, none was assumed.")
 
     def _refuse_empty(self, rows: Bools, *names: str) -> None:
         if names[0] not in _MAY_BE_EMPTY and (rows := rows & ~self.by_code if names[0] in _WEIGHTS else rows).any():
@@ -283,7 +277,7 @@ class MixTable:
         ]
         masses = sum(weighed, get(_CEMENT))
         binder = _first(masses, get(BINDER), get(_WATER) / get(WATER_BINDER))
-        if _CEMENT in values and self.fields[_CEMENT].columns[0].meaning.stated:
+        if _CEMENT in values and self.fields[_CEMENT].columns[0].stated:
             known = sum(map(np.nan_to_num, weighed), get(_CEMENT))
             shares = sum(np.where(lack(each.mass_field), get(each.percent_field), 0) for each in self.additions)
             binder = _first(binder, known / (1 - shares / 100))

@@ -17,9 +17,10 @@ from mixstrength.schemas.history import History
 from mixstrength.tables.account import Account, LeftOut
 from mixstrength.tables.files.grid import Cells, refusal
 from mixstrength.tables.meaning.designs import Designs, read_designs
+from mixstrength.tables.meaning.findings import MOST_ERRORS
 from mixstrength.tables.meaning.layout import Layout
 from mixstrength.tables.meaning.measured_tests import TableTests, check_count, read_tests
-from mixstrength.tables.meaning.mix_table import MOST_ERRORS, Record, layouts_of, records_of
+from mixstrength.tables.meaning.mix_table import Record, layouts_of, records_of
 from mixstrength.tables.meaning.specifications import highest_by_code
 from mixstrength.tables.structure.source import Source
 from mixstrength.tables.words import cells
@@ -129,7 +130,7 @@ def _designs_beside(results: Sequence[Layout], designs: Sequence[Layout]) -> Des
     except InvalidInputError as error:
         if any(layout.is_by_code for layout in results):
             raise
-        results[0].account.remarks.append(f"Warning: the mix designs were not used: {str(error)[:300]}.")
+        results[0].remark(f"Warning: the mix designs were not used: {str(error)[:300]}.")
         return read_designs(())
 
 

@@ -13,11 +13,11 @@ from mixstrength.tables.account import Account, quoted
 from mixstrength.tables.files.grid import Cells, blank, texts_of
 from mixstrength.tables.meaning.layout import Layout
 from mixstrength.tables.meaning.titles import add_stated_grade
-from mixstrength.tables.structure.source import Column
+from mixstrength.tables.structure.table import Column
 from mixstrength.tables.words import units
 from mixstrength.tables.words.cells import distinct
-from mixstrength.tables.words.given_columns import GRADE_BASES, SPECIFICATION
-from mixstrength.tables.words.kinds import Kind
+from mixstrength.tables.words.given_columns import GRADE_BASES
+from mixstrength.tables.words.kinds import SPECIFICATION, Kind
 from mixstrength.tables.words.tokens import tokens_of
 
 Specification = dict[str, Any]  # as `/check` takes it
@@ -100,7 +100,7 @@ class Grades:
                 self._read(column)
         self._exposures = [""] * len(self.names)
         for column in layout.kinds[Kind.EXPOSURE][:1] if self._named else ():
-            layout.note_read(column, _EXPOSURES, "the exposure classes")
+            layout.note_read(column, "the exposure classes")
             self._exposures = texts_of(column.cells)
 
     def _read(self, column: Column) -> bool:
@@ -109,7 +109,7 @@ class Grades:
         on_cubes = {each.meaning.specimen for each in layout.kinds[Kind.STRENGTH]} == {"cube"}
         read = [_specification(text, column, on_cubes) for text in texts[:_MOST_GRADES]]
         are_graded = [any(figure >= _LEAST_MPA for figure in _figures(text)) for text in texts[:_MOST_GRADES]]
-        if len(texts) > _MOST_GRADES or not (any(are_graded) or column.meaning.stated):
+        if len(texts) > _MOST_GRADES or not (any(are_graded) or column.stated):
             return False
         if None in read:
             text = f"says {quoted(texts[read.index(None)], 40)}, which may be a strength on cubes or on cylinders"
@@ -118,9 +118,9 @@ class Grades:
         for name, each in zip(names, read, strict=True):
             if isinstance(each, dict):
                 self._named[name] = each
-                layout.note_read(column, SPECIFICATION, "the specified strength")
+                layout.note_read(column)
             elif each and name:
-                layout.account.remarks.append(f"Warning: {column}: {quoted(name, 40)} {each}, so it specifies nothing.")
+                layout.remark(f"Warning: {column}: {quoted(name, 40)} {each}, so it specifies nothing.")
         self.names = np.array(names, object)[codes]
         return True
 

@@ -8,12 +8,10 @@ import numpy as np
 from mixstrength.concrete.arrays import Bools
 from mixstrength.concrete.specimens import SPECIMEN_FACTOR, Specimen
 from mixstrength.tables.meaning.layout import Layout
-from mixstrength.tables.meaning.row_faults import escaped
-from mixstrength.tables.structure.source import Column
-from mixstrength.tables.words.cells import SAMPLE_ROWS, filled, saying
-from mixstrength.tables.words.given_columns import STRENGTH
+from mixstrength.tables.structure.table import Column
+from mixstrength.tables.words.cells import SAMPLE_ROWS, saying
 from mixstrength.tables.words.header_names import shape_in
-from mixstrength.tables.words.kinds import Kind
+from mixstrength.tables.words.kinds import STRENGTH, Kind
 from mixstrength.tables.words.tokens import Tokens
 
 _SIZE = "figure mark mm length times"
@@ -41,8 +39,8 @@ def shapes_of_rows(layout: Layout) -> Iterator[tuple[Column, Specimen, Bools]]:
     for column in layout.kinds[Kind.SPECIMEN]:
         stated, unknown = column.meaning.specimen, saying(column.cells, _is_unknown)
         if unknown.any() and not stated:
-            if column.meaning.stated:
-                layout.faults.add(unknown, f"{escaped(column)}: %s is neither a cube nor a cylinder", column.cells)
+            if column.stated:
+                layout.refuse(column, unknown, "is neither a cube nor a cylinder")
             else:
                 text = f"says {column.cells[unknown][0][:40]!r}, which is not known for a cube or a cylinder"
                 layout.ask(column, text, *(f"specimen:{shape}" for shape in SPECIMEN_FACTOR), "id")
@@ -51,23 +49,21 @@ def shapes_of_rows(layout: Layout) -> Iterator[tuple[Column, Specimen, Bools]]:
             named[stated] |= ~(named["cube"] | named["cylinder"])
         for shape, rows in named.items():
             if rows.any():
-                layout.note_read(column, "specimen", "the specimen")
+                layout.note_read(column)
                 yield column, shape, rows
 
 
 def sort_specimens(layout: Layout) -> None:
     """A register may say under any header what each specimen was, and list beams and cores among its cubes."""
-    for column in [each for kind in (Kind.DESCRIPTION, Kind.UNKNOWN, Kind.LABEL) for each in layout.kinds[kind]]:
+    for column in layout.of(Kind.DESCRIPTION, Kind.UNKNOWN, Kind.LABEL):
         first = column.cells[:SAMPLE_ROWS]
-        if not column.meaning.stated and first.dtype == object and (named := saying(first, _is_compressed)).any():
-            is_id = (
-                column.meaning.kind is Kind.LABEL and saying(first, lambda words: words.at(len(words) - 1).number).any()
-            )
-            if not is_id and 2 * (named | saying(first, _is_other_test)).sum() > filled(first).sum():  # not Cube 7
+        if not column.stated and first.dtype == object and (named := saying(first, _is_compressed)).any():
+            is_id = column.kind is Kind.LABEL and saying(first, lambda words: words.at(len(words) - 1).number).any()
+            if not is_id and 2 * (named | saying(first, _is_other_test)).sum() > (first != "").sum():  # not Cube 7
                 layout.move(column, Kind.SPECIMEN)
     for column in layout.kinds[Kind.SPECIMEN]:
-        message = f"{escaped(column)}: %s is not a compression test of a cast cube or cylinder"
-        layout.faults.add(saying(column.cells, _is_other_test), message, column.cells)
+        reason = "is not a compression test of a cast cube or cylinder"
+        layout.refuse(column, saying(column.cells, _is_other_test), reason)
 
 
 def shapes_tested(layout: Layout) -> set[Specimen]:
@@ -81,8 +77,8 @@ def shapes_tested(layout: Layout) -> set[Specimen]:
     titled = [shape for shape in SPECIMEN_FACTOR if layout.table.title_words.has(shape)]
     if len(titled) == 1:
         column = layout.add("the text above or below the table", "#title-specimen", np.array(titled, object))
-        if column.meaning.kind is not Kind.DESCRIPTION or not column.meaning.stated:
-            layout.note_read(column, "specimen", f'saying {titled[0]}s, which "{column.key}=ignore" undoes')
+        if column.kind is not Kind.DESCRIPTION or not column.stated:
+            layout.note_read(column, f'saying {titled[0]}s, which "{column.key}=ignore" undoes', "specimen")
             return {column.meaning.specimen or titled[0]}
-    bases = {each.meaning.part for each in layout.kinds[Kind.SPECIFICATION] if each.meaning.stated}
+    bases = {each.meaning.part for each in layout.kinds[Kind.SPECIFICATION] if each.stated}
     return {shape for shape in SPECIMEN_FACTOR if shape in bases}

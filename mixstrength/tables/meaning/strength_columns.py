@@ -9,12 +9,11 @@ from mixstrength.concrete.arrays import Floats
 from mixstrength.concrete.fields import AGE, INPUT_NAMED
 from mixstrength.tables.meaning.dates import ages_from_dates
 from mixstrength.tables.meaning.layout import Layout
-from mixstrength.tables.structure.source import Column
+from mixstrength.tables.structure.table import Column
 from mixstrength.tables.words import cells, units
-from mixstrength.tables.words.given_columns import IGNORE, SPECIFICATION, STRENGTH
 from mixstrength.tables.words.header_names import HeaderText
 from mixstrength.tables.words.header_rules import AVERAGE
-from mixstrength.tables.words.kinds import Kind
+from mixstrength.tables.words.kinds import IGNORE, SPECIFICATION, STRENGTH, Kind
 
 _SURELY_MPA, _SURELY_PSI = 150.0, 1000.0  # between them lie kgf/cm²
 _GRADE_STEPS = {"MPa": 5, "psi": 500, "kgf/cm²": 50}
@@ -32,7 +31,7 @@ def strength_columns(layout: Layout) -> list[Column]:
         meaning, age = column.meaning, INPUT_NAMED[AGE]
         other = seen.setdefault((meaning.age_days, meaning.part), column)
         # One header over several columns stands for specimens.
-        alike = other.header == column.header or not column.header or (meaning.stated and other.meaning.stated)
+        alike = other.header == column.header or not column.header or (meaning.stated and other.stated)
         if not (alike or are_paired) and other.meaning.specimen == meaning.specimen:
             asked, kept = (other, column) if meaning.stated else (column, other)
             text = f"and {kept} both give the strength, and count as specimens if both are given as it"
@@ -50,7 +49,7 @@ def strength_columns(layout: Layout) -> list[Column]:
     title = layout.table.title_words
     for at in title.places("other_test")[:1] if not title.has("compression") else ():
         for column in columns:
-            if not (column.meaning.stated or column.meaning.specimen or column.words.has("compression")):
+            if not (column.stated or column.meaning.specimen or column.words.has("compression")):
                 layout.ask(column, f"may not be a compressive strength, as a title says {title[at].text!r}", STRENGTH)
     return sorted(columns, key=lambda column: column.meaning.age_days or 0)
 
@@ -76,22 +75,22 @@ def own_ages(layout: Layout, columns: list[Column]) -> Floats | None:
         ages = [by_part[column.meaning.part] for column in columns]
     days = np.empty(shape)
     for at, (age, column) in enumerate(zip(ages, columns, strict=True)):
-        unit = named if (named := layout.unit_of(age)) in units.TIME else "days"
-        layout.note_read(age, AGE, f"the age of {column}, in {unit}")
-        days[at] = layout.converted(age, unit, units.TIME).values
+        unit = named if (named := age.unit) in units.TIME else "days"
+        layout.note_read(age, f"the age of {column}, in {unit}")
+        days[at] = age.converted(unit, units.TIME).values
     return days
 
 
 def _doubt_numbered(layout: Layout, columns: list[Column]) -> None:
     """1, 2 and 3 may count specimens or days. Specimens agree, and ages rise."""
     numbered = {}
-    for column in (each for each in columns if not each.meaning.stated):
+    for column in (each for each in columns if not each.stated):
         figures = [(number, column.words.at(following).unit) for _, number, following in column.words.amounts()]
         if len(figures) == 1 and figures[0][0] in range(1, 7) and figures[0][1] not in units.TIME:
             numbered[int(figures[0][0])] = column
     if len(numbered) < 2:
         return
-    first, last = (cells.median(layout.used(numbered[end(numbered)])) for end in (min, max))
+    first, last = (cells.median(numbered[end(numbered)].used) for end in (min, max))
     for number, column in numbered.items() if first and last else ():
         if column.meaning.age_days and not column.meaning.part and last < 1.1 * first:
             layout.ask(
@@ -105,14 +104,14 @@ def _adopt_unnamed_specimens(layout: Layout) -> None:
     """Like numbers beside a strength, with no header or as `Average`: a merged header looks so, once saved as text."""
     left = None
     for column in layout.table.columns:
-        if column.meaning.kind in (Kind.STRENGTH, Kind.UNKNOWN) and not len(layout.used(column)):
+        if column.kind in (Kind.STRENGTH, Kind.UNKNOWN) and not len(column.used):
             continue  # room for one more specimen
         words = HeaderText.of(column.words).words
         is_average = bool(words) and words.only("average")
-        is_beside = left and left.meaning.kind is Kind.STRENGTH
-        if left and is_beside and column.meaning.kind is Kind.UNKNOWN and (is_average or not column.header):
+        is_beside = left and left.kind is Kind.STRENGTH
+        if left and is_beside and column.kind is Kind.UNKNOWN and (is_average or not column.header):
             with np.errstate(all="ignore"):
-                ratios = np.abs(layout.numbers(column).values / layout.numbers(left).values - 1)
+                ratios = np.abs(column.numbers.values / left.numbers.values - 1)
             if np.isfinite(ratios).any() and cells.median(ratios[np.isfinite(ratios)]) < 0.1:
                 layout.move(column, Kind.STRENGTH)
                 column.meaning = replace(left.meaning, part=AVERAGE if is_average else column.key)
@@ -128,7 +127,7 @@ def _is_average(column: Column) -> bool:
 
 
 def strengths_mpa(layout: Layout, column: Column) -> cells.Numbers:
-    unit, used = layout.unit_of(column), layout.used(column)
+    unit, used = column.unit, column.used
     age = f"{column.meaning.age_days:g}d " if column.meaning.age_days else ""
     if unit not in units.STRESS:
         typical = np.sort(used)[(len(used) - 1) // 2] if len(used) else 0
@@ -139,11 +138,11 @@ def strengths_mpa(layout: Layout, column: Column) -> cells.Numbers:
             layout.ask(column, text, *(f"{STRENGTH}:{age}{each}" for each in ("kgf/cm2", "psi", "ksi", "MPa")))
         unit = "psi" if typical >= _SURELY_PSI else "MPa"
     is_round = unit in _GRADE_STEPS and len(used) >= _LEAST_GRADES and not (used % _GRADE_STEPS[unit]).any()
-    if is_round and (np.ptp(used) or unit != "MPa") and not (column.meaning.stated or column.words.has("measured")):
+    if is_round and (np.ptp(used) or unit != "MPa") and not (column.stated or column.words.has("measured")):
         layout.ask(column, "holds only round grades, so it may be what was specified", SPECIFICATION, STRENGTH)
     at_age = f" at {column.meaning.age_days:g} days" if column.meaning.age_days else ""
-    layout.note_read(column, STRENGTH, f"{'average ' * _is_average(column)}strength{at_age}, in {unit}")
-    return layout.converted(column, unit, units.STRESS)
+    layout.note_read(column, f"{'average ' * _is_average(column)}strength{at_age}, in {unit}")
+    return column.converted(unit, units.STRESS)
 
 
 def set_averages_aside(layout: Layout, columns: list[Column], strengths: Floats) -> None:
@@ -158,5 +157,5 @@ def set_averages_aside(layout: Layout, columns: list[Column], strengths: Floats)
             differs = (counts > 0) & (np.abs(strengths[at] - means) > 0.03 * means + 0.5)
             reason = "is not the average of its specimens, which were used instead"
             layout.leave_out(np.flatnonzero(differs), columns[at], reason, may_be_result=True)
-            layout.account.remarks.append(f"{columns[at]} counts only in rows that give no specimens.")
+            layout.remark(f"{columns[at]} counts only in rows that give no specimens.")
             strengths[at, counts > 0] = np.nan

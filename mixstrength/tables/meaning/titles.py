@@ -9,11 +9,11 @@ from mixstrength.concrete.fields import AGE, AIR, CEMENT_TYPE, INPUT_NAMED, TEMP
 from mixstrength.concrete.materials import ADDITIONS, CEMENT
 from mixstrength.tables.files.grid import Cells, blank
 from mixstrength.tables.meaning.layout import Layout
-from mixstrength.tables.structure.source import Column
+from mixstrength.tables.structure.table import Column
 from mixstrength.tables.words import statements
 from mixstrength.tables.words.cells import distinct, saying
-from mixstrength.tables.words.given_columns import GRADE_BASES, OTHER, SPECIFICATION
-from mixstrength.tables.words.kinds import Kind
+from mixstrength.tables.words.given_columns import GRADE_BASES
+from mixstrength.tables.words.kinds import OTHER, SPECIFICATION, Kind
 from mixstrength.tables.words.statements import Finder, Statement
 from mixstrength.tables.words.tokens import Tokens, tokens_of
 
@@ -66,19 +66,19 @@ def add_stated_columns(layout: Layout, *, needs_age: bool) -> None:
         where = _AROUND
         for column in notes:
             # An unknown column that speaks of heat is asked about by its own name.
-            if not (topic.kind is Kind.TEMPERATURE and column.meaning.kind is Kind.UNKNOWN and is_about_heat(column)):
+            if not (topic.kind is Kind.TEMPERATURE and column.kind is Kind.UNKNOWN and is_about_heat(column)):
                 noted = _from_notes(column, topic.find, cells)
                 where, says = (where, says) if says else (f"the text under {column}", noted)
         if says:
             cells[cells == ""] = topic.default
-            lacks = "gives that material" if topic.kind is Kind.UNCOVERED else f"is named as the {topic.kind}"
-            if not (column := layout.add(where, topic.key, cells)).meaning.stated:
+            lacks = "gives that material" if topic.kind is Kind.UNCOVERED else f"is named as the {topic.kind.noun}"
+            if not (column := layout.add(where, topic.key, cells)).stated:
                 layout.ask(column, f"says {says[0].words!r}, and no column {lacks}", topic.field)
 
 
 def add_stated_grade(layout: Layout) -> None:
     cells, says = _from_titles(layout, statements.grades)
-    if says and not (column := layout.add(_AROUND, "#title-grade", cells)).meaning.stated:
+    if says and not (column := layout.add(_AROUND, "#title-grade", cells)).stated:
         choices = [SPECIFICATION] if "/" in says[0].cell else [f"{SPECIFICATION}:{basis}" for basis in GRADE_BASES]
         layout.ask(column, f"says {says[0].words!r}, which may be the specified strength", *choices, can_wait=True)
 
@@ -112,13 +112,13 @@ def _from_titles(layout: Layout, find: Finder) -> tuple[Cells, list[Statement]]:
 def _notes(layout: Layout) -> Iterator[Column]:
     """The unread columns of text that may describe a row's mix."""
     for column in () if layout.source.answers.ignore_the_rest else layout.table.columns:
-        kind = column.meaning.kind
+        kind = column.kind
         is_free = kind in (Kind.LABEL, Kind.SPECIMEN, Kind.MIX_CODE, Kind.SPECIFICATION)
         is_free |= kind is Kind.UNKNOWN and not column.meaning.resembles
         is_free |= kind is Kind.DESCRIPTION and column.words.has("note type class id specified design cement")
-        if not is_free or column in layout.read_as or column.meaning.stated or column.cells.dtype != object:
+        if not is_free or column.read_as or column.stated or column.cells.dtype != object:
             continue
-        if kind is not Kind.UNKNOWN or not len(layout.used(column)) + len(layout.numbers(column).units):
+        if kind is not Kind.UNKNOWN or not len(column.used) + len(column.numbers.units):
             yield column
 
 

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from mixstrength.concrete.materials import MATERIALS, SUPERPLASTICIZER
 from mixstrength.tables.files.grid import objects, texts_of
-from mixstrength.tables.structure.source import Column, Table
+from mixstrength.tables.structure.table import Column, Table
 from mixstrength.tables.words import units
-from mixstrength.tables.words.cells import distinct, filled
 from mixstrength.tables.words.kinds import Kind, What
 
 _FIRST_ROWS = 50
@@ -20,13 +19,9 @@ _SUITS: dict[What, Mapping[str, float]] = {
 def _units_in(column: Column) -> tuple[set[str | None], bool]:
     """The units that a column may be giving, and whether its header says that it does."""
     says_so = not column.header or column.words.has("unit")
-    if (
-        column.meaning.stated
-        or column.meaning.kind not in (Kind.UNKNOWN, Kind.DESCRIPTION)
-        or column.cells.dtype != object
-    ):
+    if column.stated or column.kind not in (Kind.UNKNOWN, Kind.DESCRIPTION) or column.cells.dtype != object:
         return set(), says_so
-    texts = [text.strip()[:20] for text in distinct(column.cells[filled(column.cells)][:_FIRST_ROWS])[0]]
+    texts = [text.strip()[:20] for text in column.first(_FIRST_ROWS)]
     named = {units.unit_named(text) for text in texts}
     if says_so:  # a cell that names no unit then costs its row, and not the others their unit
         return named - {None}, True
@@ -40,13 +35,13 @@ def join_unit_columns(table: Table) -> Iterator[tuple[Column, list[Column]]]:
     for left, column in zip([None, *table.columns], table.columns, strict=False):
         named, says_so = _units_in(column)
         kinds = {kind for kind, worth in _SUITS.items() if named and named <= worth.keys()}
-        owners[column] = [left] if left and left.meaning.kind in kinds else []
+        owners[column] = [left] if left and left.kind in kinds else []
         # It also holds for like columns that have none of their own, wherever they stand. A dose's is its alone.
-        if says_so and not (owners[column] and owners[column][0].meaning.kind is SUPERPLASTICIZER):
+        if says_so and not (owners[column] and owners[column][0].kind is SUPERPLASTICIZER):
             shared = dict.fromkeys(kinds - {SUPERPLASTICIZER}, column) | shared
     followed = {left for each in owners.values() for left in each}
-    for column in (each for each in table.columns if each not in followed and each.meaning.kind in shared):
-        owners[shared[column.meaning.kind]].append(column)
+    for column in (each for each in table.columns if each not in followed and each.kind in shared):
+        owners[shared[column.kind]].append(column)
     for column, own in owners.items():
         for owner in own:
             pairs = zip(texts_of(owner.cells), texts_of(column.cells), strict=True)

@@ -5,30 +5,27 @@ import numpy as np
 from mixstrength.concrete.arrays import Floats
 from mixstrength.concrete.fields import AGE, AIR, INPUT_NAMED, TEMPERATURE
 from mixstrength.concrete.materials import ADDITIONS, CEMENT, MATERIALS, SUPERPLASTICIZER, WATER, Material
-from mixstrength.tables.files.grid import texts_of
-from mixstrength.tables.meaning.amounts import Fields
+from mixstrength.tables.files.grid import objects, texts_of
 from mixstrength.tables.meaning.conditions import in_use, look_like_ages
 from mixstrength.tables.meaning.layout import Layout
 from mixstrength.tables.meaning.titles import is_about_heat
-from mixstrength.tables.structure.source import Column
+from mixstrength.tables.structure.table import Column
 from mixstrength.tables.words import units
-from mixstrength.tables.words.cells import SAMPLE_ROWS, filled, is_number, median, read_dates, saying
-from mixstrength.tables.words.given_columns import OTHER, STRENGTH, field_of
-from mixstrength.tables.words.kinds import Kind, What, name_of
+from mixstrength.tables.words.cells import SAMPLE_ROWS, is_number, median, read_dates, saying
+from mixstrength.tables.words.kinds import OTHER, STRENGTH, Kind, What, field_of, name_of
 from mixstrength.tables.words.tokens import Tokens
 
 _MOST_AGE, _MOST_AIR, _MOST_MASS, _LEAST_SERIAL_ROWS = 1100, 12, 1500, 12
 _MOST_YIELD_M3 = 1.08  # with a further material, and without air
 
 
-def doubt_unread(fields: Fields, *, needs_age: bool, measured: bool) -> None:
+def doubt_unread(layout: Layout, *, needs_age: bool, measured: bool) -> None:
     """Ask about each column that was not understood and could be an input."""
-    layout = fields.layout
     absent: set[What] = {
         kind for kind in (Kind.TEMPERATURE, Kind.AIR, Kind.CEMENT_CLASS, SUPERPLASTICIZER) if not layout.kinds[kind]
     }
     absent &= {Kind.TEMPERATURE} if layout.is_by_code else absent  # the designs say the rest
-    absent |= {Kind.AGE} if needs_age and AGE not in fields else set()
+    absent |= {Kind.AGE} if needs_age and AGE not in layout.fields else set()
     absent |= {Kind.STRENGTH} if measured and not layout.kinds[Kind.STRENGTH] else set()
     unknown = [] if layout.source.answers.ignore_the_rest else layout.kinds[Kind.UNKNOWN]
     dated = [column for column in (*layout.kinds[Kind.CAST], *unknown) if Kind.AGE in absent and _holds_dates(column)]
@@ -37,18 +34,18 @@ def doubt_unread(fields: Fields, *, needs_age: bool, measured: bool) -> None:
             if _holds_dates(column):
                 layout.ask(column, "is a date of testing, but no column gives the age or the date of casting")
         for order, column in enumerate(dated if len(dated) > 1 or layout.kinds[Kind.TESTED] else ()):
-            if not column.meaning.stated:
+            if not column.stated:
                 choices = ("tested_on", "cast_on") if order else ("cast_on", "tested_on")
                 layout.ask(column, "may be a date of casting or of testing, which would give the age", *choices)
-    for column in (column for column in unknown if column not in dated and filled(column.cells).any()):
+    for column in (column for column in unknown if column not in dated and column.filled.any()):
         hint = column.meaning.resembles
         if hint is Kind.STRENGTH:
             if measured:
                 layout.ask(column, "may be a compressive strength", STRENGTH)
         elif hint and (hint in absent or (isinstance(hint, Material) and not layout.is_by_code)):
             if _says_something(column) and not _all_standard(layout, column):
-                layout.ask(column, f"may be the {name_of(hint)}", *_choices_for(hint, layout.unit_of(column)))
-        elif not hint and (question := _could_be(fields, column, absent)):
+                layout.ask(column, f"may be the {name_of(hint)}", *_choices_for(hint, column.unit))
+        elif not hint and (question := _could_be(layout, column, absent)):
             layout.ask(column, *question)
     if not layout.source.answers.ignore_the_rest:
         _doubt_the_known(layout, absent)
@@ -56,15 +53,15 @@ def doubt_unread(fields: Fields, *, needs_age: bool, measured: bool) -> None:
 
 def _doubt_the_known(layout: Layout, absent: set[What]) -> None:
     """A header that is taken for a remark or an id may still stand over an input that no other column gives."""
-    for column in (each for each in layout.kinds[Kind.DESCRIPTION] if not (each.meaning.stated or layout.is_by_code)):
+    for column in (each for each in layout.kinds[Kind.DESCRIPTION] if not (each.stated or layout.is_by_code)):
         hint = column.meaning.resembles
         if hint is Kind.UNCOVERED and not layout.kinds[hint] and in_use(layout, column).any():
             layout.ask(column, "names a material that is not covered", OTHER)
-        elif hint and not layout.kinds[hint] and (hint is not Kind.AGE or hint in absent) and len(layout.used(column)):
-            layout.ask(column, f"may be the {name_of(hint)}", *_choices_for(hint, layout.unit_of(column)))
+        elif hint and not layout.kinds[hint] and (hint is not Kind.AGE or hint in absent) and len(column.used):
+            layout.ask(column, f"may be the {name_of(hint)}", *_choices_for(hint, column.unit))
     for column in layout.kinds[Kind.LABEL] if Kind.AGE in absent else ():
-        has_28 = not column.meaning.stated and "28" in map(str.strip, texts_of(column.cells[:SAMPLE_ROWS]))
-        if has_28 and look_like_ages(used := layout.used(column)) and np.ptp(used):
+        has_28 = not column.stated and "28" in map(str.strip, texts_of(column.cells[:SAMPLE_ROWS]))
+        if has_28 and look_like_ages(used := column.used) and np.ptp(used):
             layout.ask(column, "holds what look like test ages", AGE, "id")
 
 
@@ -83,14 +80,12 @@ def _says_something(column: Column) -> bool:
 
 
 def _all_standard(layout: Layout, column: Column) -> bool:
-    values = layout.numbers(column).values
+    values = column.numbers.values
     return column.meaning.resembles is Kind.TEMPERATURE and bool(np.all(values == INPUT_NAMED[TEMPERATURE].default))
 
 
 def _holds_dates(column: Column) -> bool:
-    cells = column.cells[:SAMPLE_ROWS]
-    cells = cells[filled(cells)][:20]
-    cells = cells[[not is_number(cell) for cell in cells.tolist()]]
+    cells = objects(text for text in column.first(20) if not is_number(text))
     return bool(len(cells)) and any(
         (~np.isnat(dates)).mean() > 0.5 for dates in read_dates(cells, ("dmy", "mdy")).values()
     )
@@ -102,14 +97,13 @@ def _choices_for(kind: What, unit: str | None) -> list[str]:
         return both[1:] if unit in units.DOSE_BY_BINDER else both[:1] if unit in units.DOSE else both
     if kind in ADDITIONS and isinstance(kind, Material):
         return [kind.percent_field if unit in units.SHARE else kind.mass_field, OTHER]
-    return [AGE, f"{AGE}:hours"] if kind is Kind.AGE and not unit else [field_of(kind) or ""]
+    return [AGE, f"{AGE}:hours"] if kind is Kind.AGE and not unit else [field_of(kind)]
 
 
 @np.errstate(over="ignore")
-def _could_be(fields: Fields, column: Column, absent: set[What]) -> tuple[str, ...] | None:
+def _could_be(layout: Layout, column: Column, absent: set[What]) -> tuple[str, ...] | None:
     """The question that a column's values raise, and its choices."""
-    layout = fields.layout
-    numbers, unit = layout.numbers(column), layout.unit_of(column)
+    numbers, unit = column.numbers, column.unit
     unreadable = sum(map(len, numbers.unreadable.values()))
     values = numbers.values[np.isfinite(numbers.values)]
     used = values[values != 0]
@@ -136,7 +130,7 @@ def _could_be(fields: Fields, column: Column, absent: set[What]) -> tuple[str, .
         unit not in (*units.TIME, *units.DEGREES, *units.STRESS)
         and low > 0
         and not layout.is_by_code
-        and _fits_in(fields, column, typical)
+        and _fits_in(layout, column, typical)
     ):
         lacking = [each for each in MATERIALS if not layout.kinds[each]]
         lacking.sort(
@@ -167,10 +161,10 @@ def _counts_rows(layout: Layout, column: Column, values: Floats) -> bool:
     return bool(counts or (len(values) > _LEAST_SERIAL_ROWS and (steps > 0).all() and median(steps) < 3))
 
 
-def _fits_in(fields: Fields, column: Column, typical: float) -> bool:
+def _fits_in(layout: Layout, column: Column, typical: float) -> bool:
     """Whether a cubic metre has room for this much more."""
-    if typical <= 100 or fields.layout.missing or not {CEMENT.mass_field, WATER.mass_field} <= fields.keys():
-        return typical <= 2 * _MOST_MASS if fields.layout.missing else typical <= _MOST_MASS
-    values = fields.layout.numbers(column).values
-    without = median(fields.volume_m3()[values > 0])
+    if typical <= 100 or layout.missing or not {CEMENT.mass_field, WATER.mass_field} <= layout.fields.keys():
+        return typical <= 2 * _MOST_MASS if layout.missing else typical <= _MOST_MASS
+    values = column.numbers.values
+    without = median(layout.volume_m3()[values > 0])
     return bool(typical <= _MOST_MASS and not without < _MOST_YIELD_M3 < without + typical / 3000)

@@ -47,8 +47,8 @@ class Block:
     cells: Cells
     continued: Bools  # the record shares its mix with the one above, rather than stating it again
     titles: Sequence[tuple[int, str]]  # the text around the records, each with the row from which it may hold
-    left_out: Sequence[LeftOut]
-    score: int  # how many inputs and results the header names
+    left_out: Sequence[LeftOut] = ()
+    score: int = 0  # how many inputs and results the header names
 
     @property
     def lines(self) -> Ints:

@@ -1,110 +1,26 @@
-"""A file or a DataFrame as plain tables: named columns, with a row for each mix. Like blocks and sheets are joined."""
+"""A file or a DataFrame as plain tables. Its likeliest sheets are read, and their like blocks joined."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from functools import cached_property, partial
-from typing import Any
+from functools import partial
+from typing import Any, TypedDict
 
 import numpy as np
 
-from mixstrength.concrete.arrays import Bools, Ints
 from mixstrength.errors import InvalidInputError
 from mixstrength.tables.account import Account, LeftOut, listed, quoted
 from mixstrength.tables.files.formats import ARROW_FILE, ARROW_STREAM, read_grids
-from mixstrength.tables.files.grid import Cells, Dialect, Grid, Limits, stacked
+from mixstrength.tables.files.frames import headers_of, loaders_of
+from mixstrength.tables.files.grid import NO_LIMITS, Cells, Dialect, Grid, Limits
 from mixstrength.tables.structure.blocks import Block, blocks_in
 from mixstrength.tables.structure.headers import HEAD_ROWS, Heading, known
+from mixstrength.tables.structure.table import Table, columns_of
 from mixstrength.tables.words.given_columns import Answers
-from mixstrength.tables.words.header_rules import meaning_of
-from mixstrength.tables.words.kinds import PROPORTIONS, Kind, Meaning, What, is_register
-from mixstrength.tables.words.tokens import Tokens, tokens_of
+from mixstrength.tables.words.kinds import PROPORTIONS, Kind, What, is_register
 
 _LEAST_PROPORTIONS = 3  # fewer, on another sheet, are a list of prices or the like
-
-
-@dataclass(eq=False)
-class Column:
-    """`key` is what `columns` knows it by."""
-
-    header: str
-    key: str
-    meaning: Meaning
-    load: Callable[[], Cells]
-
-    @cached_property
-    def cells(self) -> Cells:
-        return self.load()
-
-    @property
-    def words(self) -> Tokens:
-        return tokens_of(self.header)
-
-    def __str__(self) -> str:
-        if self.key == self.header:
-            return quoted(self.header)
-        if not self.key[1:].isdigit():
-            return self.header
-        return f"{quoted(self.header)} (column {self.key})" if self.header else f"column {self.key}"
-
-
-@dataclass
-class Table:
-    """`blocks` say where the rows stood. A table that a program made has none, and its rows count from 0."""
-
-    columns: list[Column]
-    lines: Ints
-    blocks: Sequence[Block] = ()
-    names_sheets: bool = False
-
-    def __len__(self) -> int:
-        return len(self.lines)
-
-    @property
-    def kinds(self) -> set[What]:
-        return {column.meaning.kind for column in self.columns}
-
-    @cached_property
-    def titles(self) -> list[tuple[int, int, str]]:
-        """Each block's number, with the row and text of each title, footnote or heading over no quantity."""
-        titles = []
-        for number, block in enumerate(self.blocks):
-            is_empty = (block.cells == "").all(axis=0)
-            for at, each in enumerate(block.header.headings):
-                if each.meaning.kind in PROPORTIONS or each.meaning.kind is Kind.LABEL:
-                    titles.append((number, block.header.top, each.group))
-                elif each.meaning.kind is Kind.UNKNOWN and is_empty[at]:
-                    titles.append((number, block.header.top, each.name))
-            titles += [(number, row, text) for row, text in block.titles]
-        return sorted({title for title in titles if title[2]})
-
-    @cached_property
-    def title_words(self) -> Tokens:
-        texts = list(dict.fromkeys(text for *_, text in self.titles))[:HEAD_ROWS]
-        return Tokens(token for text in texts for token in tokens_of(text, is_header=False))
-
-    @cached_property
-    def block_numbers(self) -> Ints:
-        return np.repeat(np.arange(len(self.blocks) or 1), [len(block.rows) for block in self.blocks] or len(self))
-
-    @property
-    def continued(self) -> Bools:
-        return np.concatenate([block.continued for block in self.blocks] or [np.zeros(len(self), bool)])
-
-    def sheets(self, rows: Ints) -> list[str | None]:
-        names = [block.grid.name for block in self.blocks] or [None]
-        return [names[number] for number in self.block_numbers[rows].tolist()]
-
-    def places(self, rows: Ints) -> list[str]:
-        """`line 7`, and so on."""
-        words = [
-            (f"sheet {quoted(block.grid.name or '')}, " if self.names_sheets else "")
-            + ("column" if block.transposed else "line")
-            for block in self.blocks
-        ] or ["row"]
-        places = zip(self.block_numbers[rows].tolist(), self.lines[rows].tolist(), strict=True)
-        return [f"{words[number]} {line}" for number, line in places]
 
 
 @dataclass
@@ -130,40 +46,55 @@ class Source:
             self.account.remarks.append(f"No column of this table is named {unused}.")
 
 
-def typed_source(names: Sequence[str], loaders: Sequence[Callable[[], Cells]], count: int, answers: Answers) -> Source:
-    """Columns that a program made."""
+class How(TypedDict, total=False):
+    """The options of every reader. `columns` and `sheet` answer its questions."""
+
+    columns: Mapping[str, str] | None
+    sheet: str | None
+    encoding: str | None
+    limits: Limits
+
+
+def frame_source(frame: Any, answers: Answers) -> Source:
+    loaders = loaders_of(frame)
+    return _typed_source(headers_of(frame), loaders, len(frame), answers)
+
+
+def _typed_source(names: Sequence[str], loaders: Sequence[Callable[[], Cells]], count: int, answers: Answers) -> Source:
     headings = [Heading(name, "", answers.meaning(name, number=at)) for at, name in enumerate(names)]
-    return Source([Table(_columns(headings, loaders), np.arange(count))], answers, Dialect("arrow"))
+    return Source([Table(columns_of(headings, loaders), np.arange(count))], answers, Dialect("arrow"))
 
 
-def read_source(
-    content: bytes,
-    columns: Mapping[str, str] | None,
-    sheet: str | None,
-    limits: Limits,
-    *,
-    encoding: str | None = None,
-    measured: bool = False,
-) -> Source:
+def opened(table: Any, answers: Answers, score: Callable[[Sequence[str]], int], how: How) -> Source:
+    """A file's bytes or a DataFrame. Columns that a program made are a table already; other files give only `grids`."""
+    if unknown := how.keys() - How.__optional_keys__:
+        raise TypeError(f"a table has no option {min(unknown)!r}")
+    if not isinstance(table, bytes | bytearray | memoryview):
+        return frame_source(table, answers)
+    content, sheet, limits = bytes(table), how.get("sheet"), how.get("limits", NO_LIMITS)
+    if not content.startswith((ARROW_FILE, ARROW_STREAM)):
+        grids, dialect = read_grids(content, limits, sheet, score, how.get("encoding"))
+        return Source([], answers, dialect, content=content, grids=grids)
+    from mixstrength.tables.files.arrow import cells_of, read_arrow
+
+    chosen_sheets([], sheet)
+    names, arrays = read_arrow(content, limits, stream=(stream := content.startswith(ARROW_STREAM)))
+    loaders = [partial(cells_of, each) for each in arrays]
+    source = _typed_source(names, loaders, len(arrays[0]) if arrays else 0, answers)
+    return replace(source, dialect=Dialect("arrow", stream=stream), typed=arrays)
+
+
+def read_source(table: Any, how: How, *, measured: bool = False, ask_all: bool = False) -> Source:
     """`measured` passes over a sheet that has no strengths, if another has."""
-    answers = Answers(columns)
-    if content.startswith((ARROW_FILE, ARROW_STREAM)):
-        from mixstrength.tables.files.arrow import cells_of, read_arrow
+    answers, sheet, limits = Answers(how.get("columns")), how.get("sheet"), how.get("limits", NO_LIMITS)
 
-        chosen_sheets([], sheet)
-        names, arrays = read_arrow(content, limits, stream=(stream := content.startswith(ARROW_STREAM)))
-        source = typed_source(
-            names, [partial(cells_of, each) for each in arrays], len(arrays[0]) if arrays else 0, answers
-        )
-        source.dialect, source.typed = Dialect("arrow", stream=stream), arrays
+    def score(row: Sequence[str]) -> int:
+        return known([cell.strip() for cell in row], answers)
+
+    source = replace(opened(table, answers, score, how), ask_all=ask_all)
+    if source.tables:
         return source
-
-    def opened(only: str | None) -> tuple[list[Grid], Dialect]:
-        return read_grids(content, limits, only, lambda row: known([cell.strip() for cell in row], answers), encoding)
-
-    grids, dialect = opened(sheet)
-    source = Source([], answers, dialect, content=content, grids=grids)
-    chosen = chosen_sheets(grids, sheet)
+    chosen = chosen_sheets(grids := source.grids, sheet)
     # Headers, notes and averages may stand between the rows, but there is a limit to them too.
     limits.check_rows(sum(int((grid.cells != "").any(axis=1).sum()) for grid in chosen) // 2 - HEAD_ROWS)
     sheets = [(grid, blocks_in(grid, answers)) for grid in chosen]
@@ -174,7 +105,8 @@ def read_source(
     blocks, designs = [block for _, each in read for block in each], []
     if measured and best >= _Merit.RESULTS_BY_CODE:
         if sheet and best is _Merit.RESULTS_BY_CODE:  # their designs are on a sheet that was not opened
-            others = (each for each in opened(None)[0] if not each.hidden and each.name != chosen[0].name)
+            every = opened(table, answers, score, how | {"sheet": None}).grids
+            others = (each for each in every if not each.hidden and each.name != chosen[0].name)
             sheets += [(grid, blocks_in(grid, answers)) for grid in others]
         codes = {Kind.MIX_CODE, Kind.LABEL} if best is _Merit.RESULTS_BY_CODE else _kinds(blocks[0]) & {Kind.MIX_CODE}
         designs = [block for _, each in sheets for block in each if _is_of_designs(_kinds(block), codes)]
@@ -204,7 +136,7 @@ def _tables(blocks: Sequence[Block], names_sheets: bool) -> list[Table]:
     for block in blocks:
         headings = enumerate(block.header.headings)
         alike[tuple((at, each.name.casefold(), each.meaning) for at, each in headings if each.name)].append(block)
-    tables = [_joined(blocks, names_sheets) for blocks in alike.values()]
+    tables = [Table.of(blocks, names_sheets) for blocks in alike.values()]
     return [table for table in tables if len(table)] or tables[:1]
 
 
@@ -249,30 +181,3 @@ def _merit(blocks: Sequence[Block], measured: bool) -> _Merit:
             merits.append(_Merit.RESULTS_BY_CODE if has_results else _Merit.MIXES_BY_CODE)
         merits.append(_Merit.FEW_NAMES)
     return max(merits)
-
-
-def _joined(blocks: Sequence[Block], names_sheets: bool) -> Table:
-    cells = blocks[0].cells if len(blocks) == 1 else stacked([block.cells for block in blocks])
-    headings = max((block.header.headings for block in blocks), key=len)
-    loaders = [partial(cells.__getitem__, (slice(None), at)) for at in range(len(headings))]
-    return Table(_columns(headings, loaders), np.concatenate([block.lines for block in blocks]), blocks, names_sheets)
-
-
-def _columns(headings: Sequence[Heading], loaders: Sequence[Callable[[], Cells]]) -> list[Column]:
-    """A column goes by its own name, with its group's where that says too little, or else by its place."""
-    names = Counter(heading.name.casefold() for heading in headings)
-    headers = [
-        f"{each.group} {each.name}".strip()
-        if names[each.name.casefold()] > 1
-        or meaning_of(each.name).kind is not meaning_of(each.name, each.group).kind
-        or each.meaning.kind is Kind.STRENGTH
-        else each.name
-        for each in headings
-    ]
-    counts = Counter(map(str.casefold, headers))
-    return [
-        Column(
-            header, header if header.strip() and counts[header.casefold()] == 1 else f"#{number}", each.meaning, load
-        )
-        for number, (header, each, load) in enumerate(zip(headers, headings, loaders, strict=True), 1)
-    ]

@@ -9,23 +9,16 @@ import numpy as np
 
 from mixstrength.concrete.arrays import Floats, Ints
 from mixstrength.errors import InvalidInputError
-from mixstrength.tables.account import listed, quoted
 from mixstrength.tables.files.grid import chunks, objects, refusal, texts_of
-from mixstrength.tables.temperature_log.columns import (
-    ELAPSED,
-    IGNORE,
-    TEMPERATURE,
-    TIMESTAMP,
-    Column,
-    LogTable,
-    matching,
-)
+from mixstrength.tables.structure.table import Column
+from mixstrength.tables.temperature_log.columns import SAMPLE_ROWS, TIMES, Log, is_numeric, matching
+from mixstrength.tables.words import units
 from mixstrength.tables.words.cells import read_dates
-from mixstrength.tables.words.units import CLOCK
+from mixstrength.tables.words.given_columns import DATE_ORDERS
+from mixstrength.tables.words.kinds import Kind
 
 _EPOCH = dt.datetime(1970, 1, 1)
 _UNIX_SECONDS, _EXCEL_DAYS, _EXCEL_EPOCH_DAYS = (1e9, 4e9), (36_000, 73_000), -25_569  # from about 2000 to 2100
-_ORDERS = {"dmy": "day", "mdy": "month"}
 _DATE_AND_HOUR = re.compile(r"(.*?)[\sT,_]*(\d+)")
 _CLOCK_ALONE = re.compile(r"\s*\d+:")
 _PAST_THE_HOUR = re.compile(
@@ -34,45 +27,44 @@ _PAST_THE_HOUR = re.compile(
 )
 
 
-def hours_of(logged: LogTable, cast_at: dt.datetime | str | None) -> tuple[Floats, dt.datetime | None]:
+def hours_of(log: Log, cast_at: dt.datetime | str | None) -> tuple[Floats, dt.datetime | None]:
     """NaN for a row that is no reading, and below 0 before the casting. With it, the casting's time if it is known."""
-    cast_hours, stamps, elapsed = _moment(cast_at), _date_and_time(logged.read_as(TIMESTAMP)), logged.read_as(ELAPSED)
-    _check_one_log(logged)
+    cast_hours, stamps, elapsed = _moment(cast_at), _date_and_time(log.kinds[Kind.TIMESTAMP]), log.kinds[Kind.ELAPSED]
+    _check_one_log(log)
     # The logger's own count is the better, since summer time does not move it.
-    used = [column for column in elapsed if column.unit in CLOCK and not cast_at][:1] or stamps or elapsed[:1]
-    for column in set(logged.read_as(TIMESTAMP, ELAPSED)).difference(used):
-        column.role = IGNORE
-    hours, zone_hours, has_date = _read(logged, used, cast_hours)
-    _check_untimed(logged, used[0], hours)
-    start, names = int(np.nanargmin(hours - zone_hours)), " with ".join(quoted(column.key) for column in used)
+    used = [each for each in elapsed if each.meaning.unit in units.CLOCK and not cast_at][:1] or stamps or elapsed[:1]
+    for column in (each for each in log.of(*TIMES) if each not in used):
+        log.move(column, Kind.DESCRIPTION)
+        column.read_as = None
+    hours, zone_hours, has_date = _read(log, used, cast_hours)
+    _check_untimed(log, used[0], hours)
+    start, names = int(np.nanargmin(hours - zone_hours)), " with ".join(map(str, used))
     if cast_at and not has_date:
         raise InvalidInputError.at("cast_at", f"needs a log with dates, and {names} has none", "conflict")
-    if used[0].role == ELAPSED and not has_date:
-        logged.notes.append(f"{names} was read as the time from casting, in {used[0].unit or 'hours'}.")
-        on_clock, _, has_date = _read(logged, stamps, None) if stamps else (hours, None, False)
+    if used[0].kind is Kind.ELAPSED and not has_date:
+        log.remark(f"{names} was read as the time from casting, in {used[0].unit if is_numeric(used[0]) else 'hours'}.")
+        on_clock, _, has_date = _read(log, stamps, None) if stamps else (hours, None, False)
         return hours, _time(on_clock[start] - hours[start]) if has_date else None
     origin = cast_hours or hours[start]
     taken = f"The casting was at {_time(origin)}" if cast_at else "The first reading was taken as the casting"
-    logged.notes.append(f"{names} was read as the time. {taken}.")
+    log.remark(f"{names} was read as the time. {taken}.")
     return (hours - origin - (zone_hours - zone_hours[start])).round(6), _time(origin) if has_date else None
 
 
-def _check_one_log(logged: LogTable) -> None:
+def _check_one_log(log: Log) -> None:
     """Logs that stand side by side each have their own times."""
-    roles = "".join(
-        "s" if each.role == TEMPERATURE else "t" for each in logged.read_as(TIMESTAMP, ELAPSED, TEMPERATURE)
-    )
-    if second := re.search("ts+(t)t*s", roles):
-        column = logged.read_as(TIMESTAMP, ELAPSED, TEMPERATURE)[second.start(1)]
+    read = [column for column in log.columns if column.read_as]
+    if second := re.search("ts+(t)t*s", "".join("t" if column.kind in TIMES else "s" for column in read)):
         doubt = "seems to begin a second log, whose sensors must be ignored too unless they share the first one's times"
-        raise logged.asking({column: doubt}, [IGNORE])
+        log.ask(read[second.start(1)], doubt)
+        log.raise_questions()
 
 
-def _read(logged: LogTable, columns: list[Column], cast_hours: float | None) -> tuple[Floats, Floats, bool]:
+def _read(log: Log, columns: list[Column], cast_hours: float | None) -> tuple[Floats, Floats, bool]:
     """Each row's hours on the logger's clock, the hours of its time zone, and whether they count from 1970."""
-    if len(columns) > 1 or not columns[0].is_numeric:
-        return _stamped(logged, columns, cast_hours)
-    hours, has_date = _counted(logged, columns[0])
+    if len(columns) > 1 or not is_numeric(columns[0]):
+        return _stamped(log, columns, cast_hours)
+    hours, has_date = _counted(log, columns[0])
     return hours, np.zeros(len(hours)), has_date
 
 
@@ -93,41 +85,37 @@ def _moment(cast_at: dt.datetime | str | None) -> float | None:
 
 def _date_and_time(stamps: list[Column]) -> list[Column]:
     """One column that has both, or else one of each."""
-    clocks = [column for column in stamps if any(":" in text for text in column.sample)]
-    whole = [column for column in clocks if not all(_CLOCK_ALONE.match(text) for text in column.sample[:1])]
+    clocks = [column for column in stamps if any(":" in text for text in column.first(SAMPLE_ROWS))]
+    whole = [column for column in clocks if not all(_CLOCK_ALONE.match(text) for text in column.first(1))]
     return whole[:1] or [column for column in stamps if column not in clocks][:1] + clocks[:1]
 
 
-def _counted(logged: LogTable, column: Column) -> tuple[Floats, bool]:
+def _counted(log: Log, column: Column) -> tuple[Floats, bool]:
     """Hours, and whether they count from 1970, as Unix times and Excel's dates do."""
-    numbers = logged.numbers(column, np.ones(len(logged.lines), bool))
-    values = numbers.values
+    every = np.ones(len(log.table), bool)
+    values = log.values(column, column.numbers, every)
     least = np.nanmin(values, initial=np.inf)
     for per_second in (1, 1000):
         if _UNIX_SECONDS[0] < least / per_second < _UNIX_SECONDS[1]:
             return values / per_second / 3600, True
-    if column.unit not in CLOCK and _EXCEL_DAYS[0] < least < _EXCEL_DAYS[1] and np.nanmax(values) - least < 1000:
-        return (values + _EXCEL_EPOCH_DAYS) * 24, True
-    column.unit = column.unit or numbers.unit
-    if column.unit not in CLOCK:
-        units = [f"{ELAPSED}:{unit}" for unit in ("hours", "minutes", "seconds", "days")]
-        raise logged.asking({column: "has no unit of time"}, units)
-    days = np.full(len(values), CLOCK[column.unit])
-    for unit, rows in numbers.units.items():
-        days[rows] = CLOCK.get(unit, np.nan)
-    return (values * days * 24).round(6), False
+    if column.unit not in units.CLOCK:
+        if _EXCEL_DAYS[0] < least < _EXCEL_DAYS[1] and np.nanmax(values) - least < 1000:
+            return (values + _EXCEL_EPOCH_DAYS) * 24, True
+        log.ask(column, "has no unit of time", *(f"elapsed:{unit}" for unit in ("hours", "minutes", "seconds", "days")))
+        log.raise_questions()
+    return (24 * log.values(column, column.converted(column.unit or "", units.CLOCK), every)).round(6), False
 
 
-def _stamped(logged: LogTable, columns: list[Column], cast_hours: float | None) -> tuple[Floats, Floats, bool]:
+def _stamped(log: Log, columns: list[Column], cast_hours: float | None) -> tuple[Floats, Floats, bool]:
     (heads, head_of), (tails, tail_of) = _halves(columns)
     dates, hour = zip(*map(_date_and_hour, heads), strict=True)
     past, half_day, zone = np.array(list(map(_past_the_hour, tails)))[tail_of].T
     clock = np.array(hour)[head_of]
     clock = np.where(np.isnan(half_day), clock, clock % 12 + half_day) + past
-    stated = [column.unit for column in columns if column.unit in _ORDERS]
+    stated = [order for column in columns if (order := column.meaning.unit) in DATE_ORDERS]
     days = {
         order: np.where(np.isnat(each), np.nan, each.astype(float))[head_of]
-        for order, each in read_dates(objects(dates), stated[:1] or list(_ORDERS)).items()
+        for order, each in read_dates(objects(dates), stated[:1] or list(DATE_ORDERS)).items()
     }
     if np.isnan(list(days.values())).all():
         return np.where(np.array([not date for date in dates])[head_of], clock, np.nan), zone, False
@@ -140,10 +128,10 @@ def _stamped(logged: LogTable, columns: list[Column], cast_hours: float | None) 
     order = min(days, key=oddity)
     others = [other for other in days if not np.array_equal(days[other], days[order], equal_nan=True)]
     hours = days[order] * 24 + np.where(clock <= 24, clock, np.nan)
-    if others and oddity(others[0]) == oddity(order) and cast_hours is None and columns[0].role == TIMESTAMP:
+    if others and oddity(others[0]) == oddity(order) and cast_hours is None and columns[0].kind is Kind.TIMESTAMP:
         return hours, zone, False  # all on one day, which may be 3 April or 4 March
     if others:
-        logged.notes.append(f"Dates were read with the {_ORDERS[order]} first.")
+        log.remark(f"Dates were read with {DATE_ORDERS[order]}.")
     return hours, zone, True
 
 
@@ -179,22 +167,13 @@ def _past_the_hour(tail: str) -> tuple[float, float, float]:
     return past, {"a": 0, "p": 12}.get((parts["half"] or "").lower(), np.nan), -zone if parts["sign"] == "-" else zone
 
 
-def _check_untimed(logged: LogTable, column: Column, hours: Floats) -> None:
+def _check_untimed(log: Log, column: Column, hours: Floats) -> None:
     """A row that has a word for its time, such as Average, is left out. Any other reading must have a time."""
     untimed = np.flatnonzero(np.isnan(hours))
-    read = [matching(sensor.cells[untimed], r"^\W*\d") for sensor in logged.read_as(TEMPERATURE)]
-    untimed = untimed[np.any(read, axis=0)]
-    worded = np.any(
-        [
-            matching(each.cells[untimed], r"^\W*[^\W\d]\D*$")
-            for each in logged.columns[: logged.columns.index(column) + 1]
-        ],
-        axis=0,
-    )
-    faulty = np.zeros(len(hours), bool)
-    faulty[untimed[~worded]] = True
-    logged.refuse(column, faulty, "is not a time that can be read")
+    read = [matching(sensor.cells[untimed], r"^\W*\d") for sensor in log.kinds[Kind.TEMPERATURE]]
+    untimed, up_to_it = untimed[np.any(read, axis=0)], log.columns[: log.columns.index(column) + 1]
+    worded = np.any([matching(each.cells[untimed], r"^\W*[^\W\d]\D*$") for each in up_to_it], axis=0)
+    log.refuse(column, untimed[~worded], "is not a time that can be read")
     if np.isnan(hours).all():
         raise refusal("holds no reading with a time")
-    if len(untimed):
-        logged.notes.append(f"Left out: line {listed(list(map(str, logged.lines[untimed])), 5)}: it has no time.")
+    log.leave_out(untimed, None, "has no time")

@@ -80,11 +80,6 @@ def says_no(tokens: Tokens) -> bool:
     return tokens.at(0).means("no") and tokens.only("no air air_entrainer")
 
 
-def filled(cells: Cells) -> Bools:
-    is_filled: Bools = cells != "" if cells.dtype == object else ~np.isnan(cells)
-    return is_filled
-
-
 def median(values: Floats) -> float:
     """0 for no values. numpy's own loads its masked arrays, which would add a tenth to a small command's time."""
     ordered = np.sort(values)

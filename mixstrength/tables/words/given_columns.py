@@ -1,20 +1,11 @@
 """What the user says that columns are, which outranks their headers."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from mixstrength.concrete.fields import (
-    AGE,
-    AIR,
-    BINDER,
-    CEMENT_CLASS,
-    CEMENT_TYPE,
-    INPUT_NAMED,
-    TEMPERATURE,
-    WATER_BINDER,
-)
-from mixstrength.concrete.labels import BATCH, CAST_ON, MIX_CODE
+from mixstrength.concrete.fields import BINDER, INPUT_NAMED
+from mixstrength.concrete.labels import CAST_ON
 from mixstrength.concrete.materials import ADDITIONS, MATERIALS, SUPERPLASTICIZER
 from mixstrength.concrete.specimens import SPECIMEN_FACTOR
 from mixstrength.errors import InvalidInputError
@@ -22,39 +13,21 @@ from mixstrength.tables.files.grid import column_letters, refusal
 from mixstrength.tables.words import units
 from mixstrength.tables.words.header_names import age_in, shape_in
 from mixstrength.tables.words.header_rules import meaning_of
-from mixstrength.tables.words.kinds import Kind, Meaning, What, name_of
+from mixstrength.tables.words.kinds import IGNORE, SPECIFICATION, STRENGTH, Kind, Meaning, What, field_of, name_of
 from mixstrength.tables.words.lexicon import plain
 from mixstrength.tables.words.tokens import tokens_of
 
-IGNORE, OTHER, STRENGTH, SPECIFICATION, THE_REST = "ignore", "other_material", "strength_mpa", "specification", "*"
+THE_REST = "*"
 DATE_ORDERS = {"dmy": "the day first", "mdy": "the month first"}
 GRADE_BASES = {"cube": "on cubes, by EN 206", "fck": "on cylinders, by EN 206", "cylinder": "f'c, by ACI 318"}
 _MOST_WORDS = 30_000  # different texts that are tried as headers
 _SHARES = {each.percent_field: each for each in (*ADDITIONS, SUPERPLASTICIZER)}
-KIND_OF: dict[str, What] = {
+_KIND_OF: dict[str, What] = {
     **{material.mass_field: material for material in MATERIALS},
     **_SHARES,
-    BINDER: Kind.BINDER,
-    WATER_BINDER: Kind.WATER_BINDER,
-    AGE: Kind.AGE,
-    TEMPERATURE: Kind.TEMPERATURE,
-    AIR: Kind.AIR,
-    CEMENT_TYPE: Kind.CEMENT_TYPE,
-    CEMENT_CLASS: Kind.CEMENT_CLASS,
-    STRENGTH: Kind.STRENGTH,
-    "id": Kind.LABEL,
-    BATCH: Kind.BATCH,
-    MIX_CODE: Kind.MIX_CODE,
-    SPECIFICATION: Kind.SPECIFICATION,
-    "exposure_classes": Kind.EXPOSURE,
-    CAST_ON: Kind.CAST,
-    "tested_on": Kind.TESTED,
-    "specimen": Kind.SPECIMEN,
-    "study": Kind.STUDY,
-    "air_entrainer": Kind.AIR_ENTRAINER,
-    OTHER: Kind.UNCOVERED,
-    IGNORE: Kind.DESCRIPTION,
+    **{kind.field: kind for kind in Kind if kind.field},
 }
+_DETAILS: dict[str, Iterable[str]] = {CAST_ON: DATE_ORDERS, SPECIFICATION: GRADE_BASES, "specimen": SPECIMEN_FACTOR}
 _LABELS = {BINDER: "Total binder (kg/m³)", STRENGTH: "Measured strength (MPa)", IGNORE: "Not used"}
 
 
@@ -95,19 +68,15 @@ def for_two_tables(
     )
 
 
-def label_of(answer: str) -> str:
+def _label_of(answer: str) -> str:
     field, _, detail = answer.partition(":")
     if detail:
         said = DATE_ORDERS | (GRADE_BASES if field == SPECIFICATION else {})
         words = said.get(detail, f"all in {detail}" if detail.isdigit() else detail)
-        return f"{label_of(field).partition(' (')[0]}: {words}"
+        return f"{_label_of(field).partition(' (')[0]}: {words}"
     if spec := INPUT_NAMED.get(field):
         return f"{spec.label} ({spec.unit})" if spec.unit else spec.label
-    return _LABELS.get(field) or name_of(KIND_OF[field]).capitalize()
-
-
-def field_of(kind: What) -> str | None:
-    return next((field for field, each in KIND_OF.items() if each is kind), None)
+    return _LABELS.get(field) or name_of(_KIND_OF[field]).capitalize()
 
 
 def _key(text: str) -> str:
@@ -117,6 +86,8 @@ def _key(text: str) -> str:
 class Answers:
     """The meaning of any header, in the light of a table's `columns`."""
 
+    by_header: Callable[[str, str], Meaning] = staticmethod(meaning_of)
+
     def __init__(self, columns: Mapping[str, str] | None) -> None:
         if not isinstance(columns, Mapping | None):
             raise InvalidInputError.at("columns", "must map each header to a field, or to 'ignore'", "wrong_type")
@@ -124,7 +95,7 @@ class Answers:
         self._used, self._looked_up = {THE_REST}, set[str]()
         self.shared = isinstance(columns, SharedColumns)
         for key, (header, answer) in self._given.items():
-            _stated(answer, Meaning(Kind.UNKNOWN), header)
+            self.stated(answer, Meaning(Kind.UNKNOWN), header)
             if key == THE_REST and answer != IGNORE:
                 raise InvalidInputError.at(
                     "column", f"{THE_REST} stands for every column in doubt: it takes {IGNORE}", "unknown_choice"
@@ -135,7 +106,7 @@ class Answers:
         self._looked_up.add(name)
         if len(self._looked_up) > _MOST_WORDS:
             raise refusal("has too much text where headers or numbers belong: name one sheet, or split it")
-        by_header = meaning_of(name, group)
+        by_header = self.by_header(name, group)
         if not self._given:
             return by_header
         places = () if number is None else (f"#{number + 1}", f"#{column_letters(number).lower()}")
@@ -144,7 +115,7 @@ class Answers:
         for key in (*places, _key(f"{group} {name}"), *bare):
             if key in self._given and key != THE_REST:
                 self._used.add(key)
-                return replace(_stated(self._given[key][1], by_header, name), stated=key)
+                return replace(self.stated(self._given[key][1], by_header, name), stated=key)
         return by_header
 
     @property
@@ -160,39 +131,48 @@ class Answers:
         unused = ((key, *given) for key, given in self._given.items() if key not in self._used)
         return [header for key, header, answer in unused if not (key.startswith("#title-") and answer == IGNORE)]
 
+    def ways(self, key: str, header: str, field: str) -> Iterable[str]:
+        """What else a column that is read as `field` is offered as, so that an answer can be taken back."""
+        if field == IGNORE:
+            field = SPECIFICATION if key == "#title-grade" else field_of(meaning_of(header).kind)
+        return (f"{field}:{detail}" for detail in _DETAILS.get(field, ()))
 
-def _stated(answer: str, by_header: Meaning, header: str) -> Meaning:
-    """`FIELD`, or `FIELD:` with a unit, a strength's age, a date's order or year, a specimen, a basis or `optional`."""
-    field, _, detail = (part.strip() for part in answer.lower().partition(":"))
-    if field not in KIND_OF:
-        message = f"{field[:60]!r} is not what a column can be given as: use one of {', '.join(KIND_OF)}"
-        raise InvalidInputError.at("column", message, "unknown_field")
-    kind, optional = KIND_OF[field], "optional" in detail
-    detail = detail.replace("optional", "").strip(" ,:")
-    stated = Meaning(kind, is_share=field in _SHARES, optional=optional)
-    own_unit = by_header.unit or units.unit_in(header)
-    if kind is Kind.STRENGTH and (own := meaning_of(f"strength {detail}")).kind is kind:
-        named_days = age_in(tokens_of(header))[0] if own_unit else None
-        return replace(
-            stated,
-            unit=own.unit or (own_unit if own_unit in units.STRESS else None),
-            age_days=own.age_days or by_header.age_days or named_days,
-            specimen=own.specimen or by_header.specimen or shape_in(tokens_of(header)),
-            part=own.part or by_header.part,
-        )
-    words = detail.split()
-    order = next((word for word in words if word in DATE_ORDERS), None)
-    year = next((word for word in words if word.isdecimal() and len(word) == 4), "")
-    if kind in (Kind.CAST, Kind.TESTED) and len(words) == bool(order) + bool(year):
-        return replace(stated, unit=order, part=year)
-    if kind is Kind.SPECIMEN and detail in SPECIMEN_FACTOR:
-        return replace(stated, specimen=shape_in(tokens_of(detail)))
-    if kind is Kind.SPECIFICATION and detail in GRADE_BASES:
-        return replace(stated, part=detail, unit=own_unit if own_unit in units.STRESS else None)
-    # The unit that a header names still counts, if it suits what the column is given as.
-    allowed = units.DOSE_BY_BINDER if stated.is_share else units.OF_KIND.get(kind, units.WATER | units.DOSE)
-    if detail and units.unit_named(detail) not in allowed:
-        raise InvalidInputError.at("column", f"{detail[:60]!r} is not a unit of {field}", "unknown_choice")
-    unit = units.unit_named(detail) if detail else own_unit
-    stated = replace(stated, unit=unit if unit in allowed else None)
-    return replace(stated, cement=by_header.cement, part=by_header.part) if kind is by_header.kind else stated
+    def labels(self, choices: Iterable[str]) -> dict[str, str]:
+        """Every field, and these choices, in words."""
+        return {answer: _label_of(answer) for answer in (*_KIND_OF, *choices)}
+
+    def stated(self, answer: str, by_header: Meaning, header: str) -> Meaning:
+        """`FIELD`, or `FIELD:` with a unit, an age, a date's order or year, a shape, a basis or `optional`."""
+        field, _, detail = (part.strip() for part in answer.lower().partition(":"))
+        if field not in _KIND_OF:
+            message = f"{field[:60]!r} is not what a column can be given as: use one of {', '.join(_KIND_OF)}"
+            raise InvalidInputError.at("column", message, "unknown_field")
+        kind, optional = _KIND_OF[field], "optional" in detail
+        detail = detail.replace("optional", "").strip(" ,:")
+        stated = Meaning(kind, is_share=field in _SHARES, optional=optional)
+        own_unit = by_header.unit or units.unit_in(header)
+        if kind is Kind.STRENGTH and (own := meaning_of(f"strength {detail}")).kind is kind:
+            named_days = age_in(tokens_of(header))[0] if own_unit else None
+            return replace(
+                stated,
+                unit=own.unit or (own_unit if own_unit in units.STRESS else None),
+                age_days=own.age_days or by_header.age_days or named_days,
+                specimen=own.specimen or by_header.specimen or shape_in(tokens_of(header)),
+                part=own.part or by_header.part,
+            )
+        words = detail.split()
+        order = next((word for word in words if word in DATE_ORDERS), None)
+        year = next((word for word in words if word.isdecimal() and len(word) == 4), "")
+        if kind in (Kind.CAST, Kind.TESTED) and len(words) == bool(order) + bool(year):
+            return replace(stated, unit=order, part=year)
+        if kind is Kind.SPECIMEN and detail in SPECIMEN_FACTOR:
+            return replace(stated, specimen=shape_in(tokens_of(detail)))
+        if kind is Kind.SPECIFICATION and detail in GRADE_BASES:
+            return replace(stated, part=detail, unit=own_unit if own_unit in units.STRESS else None)
+        # The unit that a header names still counts, if it suits what the column is given as.
+        allowed = units.DOSE_BY_BINDER if stated.is_share else units.OF_KIND.get(kind, units.WATER | units.DOSE)
+        if detail and units.unit_named(detail) not in allowed:
+            raise InvalidInputError.at("column", f"{detail[:60]!r} is not a unit of {field}", "unknown_choice")
+        unit = units.unit_named(detail) if detail else own_unit
+        stated = replace(stated, unit=unit if unit in allowed else None)
+        return replace(stated, cement=by_header.cement, part=by_header.part) if kind is by_header.kind else stated
