@@ -99,6 +99,11 @@ def test_a_footnote_mark_is_no_digit(mark):
     assert read_plant_tests(table(PLAIN | {f"f28{mark}": 41})).tests[0]["age_days"] == 28
 
 
+def test_a_subscript_is_a_digit_only_after_a_letter():
+    assert read_mix(table(PLAIN | {"Age": "7₁"}))[0]["age_days"] == 7
+    assert read_plant_tests(table(PLAIN | {"f₅₆": 41})).tests[0]["age_days"] == 56
+
+
 @pytest.mark.parametrize("unit", ["kPa", "N/sq.cm", "daN/cm²", "bar", "kN/m²"])
 def test_results_in_a_unit_that_is_not_known_are_asked_about(unit):
     for header in (f"28 day strength ({unit})", f"28 day ({unit})"):

@@ -150,6 +150,8 @@ def test_what_cannot_be_is_refused_by_its_line(slag, content, line):
         (table("Time,Temp (°C)", HOURS, CELSIUS), "Time", "elapsed:hours"),
         (table("Time,T1 (°C),Time 2,T2 (°C)", TIMES, CELSIUS, TIMES, [40] * 4), "Time 2", "ignore"),
         (table("Time,Temp (°C),Z4", TIMES, [40] * 4, CELSIUS), "Z4", "temperature:C"),
+        (table("Time,Core temp °C,Edge °C,Core - Edge", TIMES, [40] * 4, CELSIUS, [3] * 4), "Core - Edge", "ignore"),
+        (table("Time,T1 (°C),T2 (°C),T1-T2 (°C)", TIMES, [40] * 4, CELSIUS, [3] * 4), "T1-T2 (°C)", "ignore"),
     ],
 )
 def test_what_is_in_doubt_is_asked(slag, content, key, answer):

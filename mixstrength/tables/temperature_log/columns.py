@@ -80,6 +80,8 @@ class Log(Findings):
             column.read_as = _FIELD_OF[column.kind], _ANSWERS[_FIELD_OF[column.kind]][2].lower()
         for column in self.kinds[Kind.UNKNOWN]:
             self.ask(column, "may be a sensor or a time", "temperature:C", "elapsed:hours")
+        for column in _differences(self.kinds[Kind.TEMPERATURE]):
+            self.ask(column, "names two other sensors, so it may be their difference", "temperature")
         self.missing += ["a date and time, or the time from casting"] * (not self.of(*TIMES))
         self.missing += ["the concrete's temperature"] * (not self.kinds[Kind.TEMPERATURE])
         self.raise_questions()
@@ -112,6 +114,18 @@ def is_numeric(column: Column) -> bool:
 def matching(cells: Cells, pattern: str) -> Bools:
     texts, codes = distinct(cells)
     return np.array([bool(re.match(pattern, text[:200])) for text in texts], bool)[codes]
+
+
+def _differences(sensors: Sequence[Column]) -> list[Column]:
+    """Such as `Core - Surface` or `T1-T2`, which would always be the coldest."""
+    wordings = (each.words.without("temperature") for each in sensors)
+    names = [frozenset(word.text for word in words if word.text.isalnum() and not word.unit) for words in wordings]
+    known = set(filter(None, names))
+    return [
+        each
+        for each, name in zip(sensors, names, strict=True)
+        if not each.stated and sum(other < name for other in known) > 1
+    ]
 
 
 def _kind_of(column: Column) -> What | None:

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 _RAISED_DEGREE = re.compile(r"[ᵒ⁰](?= ?[CF]\b)|[º˚]")
-# What is raised points to a footnote, unless it is the power of a length.
+# What is raised points to a footnote, unless it is the power of a length. So does a subscript to a figure.
 _MARK = "[⁰¹²³⁴-⁾ⁱⁿʰ-ʸˡ-ˣᵃ-ᵡᶜ-ᶻ①-⑳]"
-_RAISED = re.compile(rf"(?i)((?:m|м|yd|ft)⁻?[²³])|{_MARK}+(?:,{_MARK}+)*")
+_RAISED = re.compile(rf"(?i)((?:m|м|yd|ft)⁻?[²³])|{_MARK}+(?:,{_MARK}+)*|(?<=\d)[₀-₉]+")
 _CAMEL_CASE = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]|MPa)")
 _TYPOGRAPHY = str.maketrans("[]{}_’′⁄−×", "()() ''/-x", "^")
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
