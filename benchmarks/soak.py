@@ -1,8 +1,9 @@
-"""Good, bad, huge, abandoned and unread requests, all at once: `python -m benchmarks.soak [--seconds 600]`.
+"""Good, bad, huge, abandoned and unread requests, all at once: `python -m benchmarks.soak [--seconds 600] [--runs 2]`.
 
 It fails on a 500, a wrong answer, a slow probe, memory past the cap, or memory that grows.
 """
 
+import gc
 import json
 import random
 import socket
@@ -23,6 +24,7 @@ from threading import Event
 
 import click
 import numpy as np
+import orjson
 
 import mixstrength
 from benchmarks.measuring import figure, memory_mb, peak_memory_mb, post, print_table, probe, seconds
@@ -59,17 +61,24 @@ class Tally:
 
 @click.command(help=__doc__)
 @click.option("--seconds", "duration_s", type=click.IntRange(10, 3600), default=600, show_default=True)
-def main(duration_s: int) -> None:
+@click.option("--runs", type=click.IntRange(1), default=1, show_default=True, help="Each on a fresh server.")
+def main(duration_s: int, runs: int) -> None:
+    gc.disable()  # a collection over the requests would stop this process, and pass for a slow probe
     with tempfile.TemporaryDirectory() as plants:
         Path(plants, "north.csv").write_bytes(table_bytes(generated_history("rha", 300, 100), "CSV"))
         with serving("--plants", plants) as server:
             model = mixstrength.load("rha", plants=plants)
             small, large, heavy = (list(asks(model, server.url)) for asks in (_small, _large, _heavy))
-            started = time.monotonic()
-            tally = _load(server, small, large, heavy, duration_s)
-            lasted_s = time.monotonic() - started  # less than was asked for, if memory passed the cap
-            peak_mb, errors = peak_memory_mb(server), sum(entry["level"] == "error" for entry in server.log())
+        for _ in range(runs):
+            with serving("--plants", plants) as server:
+                started = time.monotonic()
+                tally = _load(server, small, large, heavy, duration_s)
+                _judge(server, tally, time.monotonic() - started)
 
+
+def _judge(server: Server, tally: Tally, lasted_s: float) -> None:
+    """`lasted_s` is less than was asked for if memory passed the cap."""
+    peak_mb, errors = peak_memory_mb(server), sum(entry["level"] == "error" for entry in server.log())
     count = len(tally.memory_mb) // _FIFTHS
     fifths = [tally.memory_mb[at * count : (at + 1) * count] for at in range(_FIFTHS)]
     counts = tally.statuses
@@ -118,7 +127,7 @@ def _large(model: mixstrength.Model, url: str) -> Iterator[Ask]:
     for spoil in (lambda mix, _: mix, *BAD_ROWS.values()):
         rows = [spoil(mix, number) for number, mix in enumerate(mixes)]
         content = post(url, BATCH, body := table_bytes(rows, "JSON"), bad_rows=rows[0] is not mixes[0])
-        if json.loads(content)["results"][::997] != [row.model_dump() for row in model.predict_batch(rows)[::997]]:
+        if orjson.loads(content)["results"][::997] != [row.model_dump() for row in model.predict_batch(rows)[::997]]:
             sys.exit("A batch's answer is not the library's")
         yield Ask(BATCH, body, digest=_digest(content))
     for form in ("CSV", "Excel", "Arrow"):
@@ -129,7 +138,11 @@ def _large(model: mixstrength.Model, url: str) -> Iterator[Ask]:
     history = {"plant_tests": generated_history("rha", MAX_PLANT_TESTS, 2000), "specimen": "cube"}
     yield _checked(url, "/predict/rha", RHA | history, model.predict(RHA, **history))
     yield _checked(url, "/calibrate/rha", history, model.calibrate(**history))
-    register = history | requests_of("rha")["monitor"] | {"plant_tests": _batched(history["plant_tests"], 2000)}
+    register = (
+        history
+        | requests_of("rha")["monitor"]
+        | {"plant_tests": _batched(generated_history("rha", MAX_PLANT_TESTS, 200), 200)}
+    )
     yield _checked(url, "/monitor/rha", register, model.answer("monitor", register))
     yield Ask(BATCH, b" " * (MAX_BODY_BYTES + 1), 413)
     yield Ask(BATCH, b'{"mixes": [[%b{}]]}' % (b"{}," * 5_000_000), 413)

@@ -118,14 +118,15 @@ def _members(part: object) -> dict[str, object]:
     """Of the request, or of one of its inputs."""
     if not isinstance(part, simdjson.Object) or len(part) > _MOST_MEMBERS or len(set(part)) < len(part):
         raise ValueError
-    return {name: _value(name, part[name]) for name in part}
+    return {name: _value(name, part) for name in part}
 
 
-def _value(name: str, value: object) -> object:
+def _value(name: str, part: simdjson.Object) -> object:
+    value = part[name]
     if isinstance(value, simdjson.Array):
         if name == "inputs" and len(value) <= len(INPUTS):
             return [_members(tensor) for tensor in value]
-        if name == "data":
+        if name == "data" and part.get("name") not in _TEXTS:
             with suppress(TypeError):  # a cell is not a number
                 return np.frombuffer(value.as_buffer(of_type="d"))
     return parse_json(value.mini, name) if isinstance(value, simdjson.Array | simdjson.Object) else value

@@ -95,6 +95,13 @@ def test_codes_batches_and_dates_are_texts(client, rha):
         assert rows_of(client.infer("rha", inputs, parameters=parameters)) == expected(rha, mixes, **options)
 
 
+@pytest.mark.parametrize("binary", [True, False])
+def test_codes_and_batches_may_be_whole_numbers(client, rha, binary):
+    mixes, designs = [{"mix_code": 30, "batch": 27345}], [RHA | {"mix_code": "30"}]
+    result = client.infer("rha", list(inputs_of(mixes, binary, "int64")), parameters={"mix_designs": designs})
+    assert rows_of(result) == expected(rha, [RHA])
+
+
 def test_the_manuals_example_runs(server_url, capsys):
     page = (Path(__file__).parents[2] / "docs" / "inference.md").read_text(encoding="utf-8")
     exec(page.split("```")[1].removeprefix("python").replace("127.0.0.1:8000", server_url.removeprefix("http://")), {})
