@@ -222,7 +222,7 @@ class Checker:
             yield _limit_fault(limit, limit.field, mixes, rows & past)
             rows = rows & ~past
         message = "the cement's clinker is %.3g %% of the binder, which is too little to make the additions set"
-        percent = 100 - mixes.column(TOTAL_REPLACEMENT)
+        percent = (100 - mixes.column(TOTAL_REPLACEMENT)).round(6)
         yield _fault(rows & unset, "binder_cannot_set", CEMENT.mass_field, message, percent.clip(0))
         rows = rows & ~unset
         for limit, past in islice(zip(self._limits, beyond, strict=True), len(_POSSIBLE), None):

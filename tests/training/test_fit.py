@@ -44,7 +44,7 @@ def test_offline_it_trains_on_yeh_says_so_and_predicts_held_out_mixes(train, tmp
     assert [source.name for source in model.info.sources] == ["Yeh"]
     assert (model.info.metrics.held_out, model.info.metrics.scope) == ("mixes", "all results")
     assert 3 < model.info.metrics.rmse_mpa < 7
-    alone, with_learner = cells(model.card, "By row")
+    alone, with_learner = cells(model.card, "Over results")
     assert with_learner == model.info.metrics.rmse_mpa < 0.95 * alone
     assert "CC BY 4.0" in model.card
     assert_physical(model)

@@ -97,7 +97,7 @@ def tune(
             rounds=prepared[0].trees.max_rounds,
         )
 
-    found = find_optimiser(optimiser).minimise(
+    best = find_optimiser(optimiser).minimise(
         lambda points: np.array([race.score(decode(point)) for point in points.tolist()]),
         np.zeros(3),
         np.ones(3),
@@ -105,7 +105,7 @@ def tune(
         iterations=iterations,
         rng=np.random.default_rng(seed),
     )
-    return Tuned(race.winner(), found.value, found.history, found.history_evaluations, found.evaluations, race.fits)
+    return Tuned(race.winner(), best.value, best.history, best.history_evaluations, best.evaluations, race.fits)
 
 
 def fit_booster(

@@ -68,10 +68,10 @@ def fit_pso_bp(
             start = np.where((start < lower) | (start > upper), -start, start)
         else:
             box = np.maximum(lower, -_SWARM_REACH), np.minimum(upper, _SWARM_REACH)
-            found = find_optimiser(optimiser).minimise(
+            best = find_optimiser(optimiser).minimise(
                 residuals.swarm_cost(decay), *box, population=population, iterations=iterations, rng=rng
             )
-            start = found.point
+            start = best.point
         vector = levenberg_marquardt(
             residuals, start, bounds=(lower, upper), epochs=epochs, decay=decay, validation=validation
         )

@@ -42,11 +42,11 @@ class Stack:
 
     def covariance(self, priors: Priors, smooth_correlation: Floats) -> Floats:
         """A study casts each mix once, so its batches are part of its mixes' own errors."""
-        found: Floats = (self.basis * priors.effect_variances) @ self.basis.mT + self._fixed
-        found += smooth_correlation * np.tensordot(np.square(priors.smooth_sds), self.age_parts, 1)
-        found += self.own_correlation * np.tensordot(np.square(priors.own_sds), self.age_parts, 1)
-        np.einsum("bii->bi", found)[...] += priors.test_variance(self.points) * self.real
-        return found
+        covariance: Floats = (self.basis * priors.effect_variances) @ self.basis.mT + self._fixed
+        covariance += smooth_correlation * np.tensordot(np.square(priors.smooth_sds), self.age_parts, 1)
+        covariance += self.own_correlation * np.tensordot(np.square(priors.own_sds), self.age_parts, 1)
+        np.einsum("bii->bi", covariance)[...] += priors.test_variance(self.points) * self.real
+        return covariance
 
     def take(self, columns: Floats) -> Floats:
         taken: Floats = columns[self.rows] * self.real[..., None]
