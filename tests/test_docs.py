@@ -62,10 +62,12 @@ def test_the_walk_through_goes_as_it_says(tmp_path):
         return [float(row["upper_mpa"]) - float(row["lower_mpa"]) for row in csv.DictReader(table.splitlines())]
 
     assert min(widths_mpa(alone)) > 30 > 3 * max(widths_mpa(tested))
-    assert re.search(r"ALARMS: 1\..*\n7188 .*STEP: the level changed by -.* on 2026-06", report, re.DOTALL)
-    spare_kg_m3 = dict(re.findall(r"^(\S+) +C\d+/\d+ +yes .* (-?\d+)$", report, re.MULTILINE))
+    assert re.search(
+        r"ALARMS: 1\..*\n7188 .*NOT CONFORMING, C30-SLAG.*STEP: the level changed by -.* on 2026-06", report, re.DOTALL
+    )
+    spare_kg_m3 = dict(re.findall(r"^(\S+) +C\d+/\d+ +(?:yes|NO) .* (-?\d+)$", report, re.MULTILINE))
     assert len(spare_kg_m3) == 4
-    assert int(spare_kg_m3["C40-COL"]) < 0 < int(spare_kg_m3["C25-GEN"])
+    assert int(spare_kg_m3["C30-SLAG"]) < 0 < int(spare_kg_m3["C25-GEN"])
     assert (tmp_path / "report.xlsx").is_file()
     assert re.search(r"Trial 1.*At 7 days", trials, re.DOTALL)
     assert "Weigh out: Water" in weights
