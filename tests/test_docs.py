@@ -61,10 +61,10 @@ def test_the_walk_through_goes_as_it_says(tmp_path):
     def widths_mpa(table):
         return [float(row["upper_mpa"]) - float(row["lower_mpa"]) for row in csv.DictReader(table.splitlines())]
 
-    assert min(widths_mpa(alone)) > 30 > 3 * max(widths_mpa(tested))
-    assert re.search(
-        r"ALARMS: 1\..*\n7188 .*NOT CONFORMING, C30-SLAG.*STEP: the level changed by -.* on 2026-06", report, re.DOTALL
-    )
+    assert sum(widths_mpa(alone)) / 4 == pytest.approx(45, abs=5)
+    assert all(after < before / 3 for before, after in zip(widths_mpa(alone), widths_mpa(tested), strict=True))
+    assert re.search(r"ALARMS: 1\..*\n7188 .*NOT CONFORMING, C30-SLAG", report, re.DOTALL)
+    assert re.search(r"STEP: the level changed by -.* on 2026-06", report)
     spare_kg_m3 = dict(re.findall(r"^(\S+) +C\d+/\d+ +(?:yes|NO) .* (-?\d+)$", report, re.MULTILINE))
     assert len(spare_kg_m3) == 4
     assert int(spare_kg_m3["C30-SLAG"]) < 0 < int(spare_kg_m3["C25-GEN"])
