@@ -60,6 +60,7 @@ def sections_of(dataset: Dataset, trials: Sequence[Trial]) -> Iterator[str]:
         if before and after:
             lines.append([label, after.group_count, _errors(before), _errors(after)])
     if lines:
+        yield "### Planned and early tests"
         yield table(["Tests, scored at 28 days", "Studies", "Before, MPa", "After, MPa"], lines)
 
 
