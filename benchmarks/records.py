@@ -68,7 +68,7 @@ def scores(model: mixstrength.Model, splits: list[tuple[list[Batch], list[Batch]
     measured, median, lower, upper, by_line, by_mean = np.array(rows).T
     ours, of_line, of_mean = (f"{np.sqrt(np.mean((each - measured) ** 2)):.2f}" for each in (median, by_line, by_mean))
     inside = np.mean((lower <= measured) & (measured <= upper))
-    return [str(len(rows)), ours, of_line if early else "", of_mean, f"{100 * inside:.0f}"]
+    return [str(len(rows)), ours, of_line if early else "", of_mean, f"{100 * inside:.1f}"]
 
 
 @click.command()

@@ -16,7 +16,7 @@ from tests.strength.generated_plants import (
     mix_of_test,
     production_coverage,
 )
-from tests.support import mix_of, plant, quick, width
+from tests.support import generated_tests, mix_of, plant, quick, width
 
 
 def production(seed, batches=120, days=240, scatter=0.05, **options):
@@ -162,3 +162,24 @@ def test_a_stored_model_of_an_earlier_format_forecasts_a_batch(folder):
     own, new = model.predict_batch([mix_of_test(tests[-1]), mix_of_test(tests[-1]) | {"batch": "new"}], **plant(tests))
     assert own.strength_mpa == pytest.approx(tests[-1]["strength_mpa"], rel=0.05)
     assert new.strength_mpa == pytest.approx(tests[-1]["strength_mpa"] / 0.6, rel=0.15)
+
+
+def test_a_design_that_scatters_more_than_the_others_has_an_interval_of_its_own(ggbfs):
+    rng, designs = np.random.default_rng(0), {0.4: 0.04, 0.5: 0.13, 0.6: 0.04}
+    tests = [
+        test
+        for ratio, sd in designs.items()
+        for test in generated_tests(ggbfs, [mix_of(ggbfs, ratio)] * 80, lambda _, sd=sd: rng.lognormal(0, sd))
+    ]
+    answers = ggbfs.predict_batch([mix_of(ggbfs, ratio) for ratio in designs], **plant(tests))
+    assert np.log(list(map(width, answers))) / (2 * 1.645) == pytest.approx(list(designs.values()), rel=0.3)
+
+
+@pytest.mark.parametrize(("later_ratio", "level"), [(0.45, 0.8), (0.435, 0.8), (0.55, 1)])
+def test_a_fall_as_one_code_replaces_another_is_a_step_only_if_they_are_all_but_equal(ggbfs, later_ratio, level):
+    rng = np.random.default_rng(0)
+    old, new = mix_of(ggbfs, 0.45, mix_code="A"), mix_of(ggbfs, later_ratio, mix_code="B")
+    tests = generated_tests(ggbfs, [old] * 40 + [new] * 40, lambda mix: rng.lognormal(0, 0.04) * (1, 0.8)[mix is new])
+    tests = [test | {"cast_on": str(np.datetime64("2025-01-01") + 2 * at)} for at, test in enumerate(tests)]
+    today = ggbfs.predict(old, **plant(tests)).strength_mpa / ggbfs.predict(old).strength_mpa
+    assert today == pytest.approx(level, abs=0.05)

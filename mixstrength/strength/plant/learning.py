@@ -12,7 +12,7 @@ import numpy as np
 from mixstrength.cancellation import about_to_hold
 from mixstrength.concrete.arrays import Floats, Ints
 from mixstrength.strength.plant import shifts
-from mixstrength.strength.plant.grouping import Tests, first_of_each, groups
+from mixstrength.strength.plant.grouping import Tests, first_of_each, groups, sums
 from mixstrength.strength.plant.kernel import BATCH_SHAPES, GAIN_SHAPE, Priors
 from mixstrength.strength.plant.posterior import Observed, Posterior, Variances
 from mixstrength.strength.plant.surface import Surface
@@ -25,7 +25,9 @@ _CORE_SQUARES = {"effect": 4.0, "design": 4.0, "batch": 3.0, "early_batch": 4.0,
 _ODD_GAIN_SHARE = 0.06  # of what widens a batch's level: an odd batch may be odd in its gain too
 _MOST_WIDENING = 2.0  # that counts in full toward a kind's variance
 _LEAST_SHARE = 0.04  # of a typical variance: results that agree more closely than this are rounded, or copied
-_PRIOR_WEIGHT = 1.2  # 2 / the prior variance of a variance's logarithm: a factor of about 2 on a standard deviation
+# Each is 2 / the prior variance of a variance's logarithm. A plant's standard deviation may be about twice or half the
+# typical one, and a design's about 1.3 times its plant's.
+_PLANT_PRIOR_WEIGHT, _DESIGN_PRIOR_WEIGHT = 1.2, 10.0
 # Real plants' scatter changes with time, so their past understates their future. Set from Khartoum's and Subang's.
 _MARGIN = 1.12
 _FIRST_ROUNDS, _LATER_ROUNDS = 5, 2  # before steps are sought; and after they are found, and confirmed
@@ -45,6 +47,8 @@ class Fit:
         self.tests, self.priors, self.surface = tests, priors, Surface(tests, priors)
         self.batch = groups(tests.batch, self.surface.sites.of_test)
         self.first = first_of_each(self.batch)
+        self._site_of_batch = self.surface.sites.of_test[self.first]
+        self.unevenness = np.ones(len(self.surface.sites.design))  # a factor on the variance of each site's batches
         self.cells = len(self.surface.basis)
         self._y = tests.y - self.surface.expected
         self._typical = self._typical_variances()
@@ -52,7 +56,7 @@ class Fit:
         self._lay_out(np.empty(0))
         self._learn(_FIRST_ROUNDS)
 
-        days, daily = shifts.daily_means(tests.day, self.departure, np.sqrt(self.scatter(tests.points.knot_weights)))
+        days, daily = shifts.daily_means(tests.day, self.departure, np.sqrt(self.scatter_of_tests))
         if len(step_days := days[shifts.turns(daily, np.sort(tests.day[self.first]).searchsorted([*days, np.inf]))]):
             self._lay_out(step_days)
             self._learn(_LATER_ROUNDS)
@@ -61,8 +65,15 @@ class Fit:
 
     @property
     def departure(self) -> Floats:
-        """Of each result from what its design would give, had the level never moved."""
-        departure: Floats = self.posterior.miss + self.posterior.z[self.cells + self.timeline.period_of_test]
+        """Of each result from what its design would give, had the level never moved.
+
+        What parts two all but equal designs is counted in, since a step may have come as one replaced the other.
+        """
+        own = self.variances["design"] * (self.posterior.weights[: self.cells] @ self.surface.membership)
+        twins = self.surface.sites.twins
+        of_sites = own - twins @ own / twins.sum(axis=1)
+        level = self.posterior.z[self.cells + self.timeline.period_of_test]
+        departure: Floats = self.posterior.miss + level + of_sites[self.surface.sites.of_test]
         return departure
 
     def held_out(self) -> tuple[Floats, Floats]:
@@ -83,11 +94,16 @@ class Fit:
         reduced = with_z.T @ self.posterior.reduction[later, later] @ with_z
         return -self.posterior.weights[later] @ with_z, prior * np.eye(len(reduced)) - reduced
 
-    def scatter(self, knot_weights: Floats) -> Floats:
+    def scatter(self, knot_weights: Floats, unevenness: Floats | float) -> Floats:
         """The variance of a sound result at these ages about its design's level: a new batch, and a new test."""
-        of_batch = np.square(knot_weights @ BATCH_SHAPES) @ [self.variances.usual[kind] for kind in BATCH_PARTS]
+        level, early, late = (self.variances.usual[kind] for kind in BATCH_PARTS)
+        of_batch = unevenness * level + np.square(knot_weights @ BATCH_SHAPES[:, 1:]) @ [early, late]
         scatter: Floats = of_batch + self.test_variance(knot_weights)
         return scatter
+
+    @property
+    def scatter_of_tests(self) -> Floats:
+        return self.scatter(self.tests.points.knot_weights, self.unevenness[self.surface.sites.of_test])
 
     def test_variance(self, knot_weights: Floats) -> Floats:
         return self.variances.usual["test"] * self.priors.test_variance_at(knot_weights)
@@ -96,7 +112,7 @@ class Fit:
         self.timeline = Timeline(self.tests.day, step_days, self.priors)
         sites, knots = self.surface.sites, self.tests.points.knot_weights
         used, level = knots.any(axis=0), self.cells + self.timeline.period_of_test[self.first]
-        cells = sites.cell_at_knots[:, used][sites.of_test[self.first]]
+        cells = sites.cell_at_knots[:, used][self._site_of_batch]
         entries = np.column_stack([cells, level, level + len(self.timeline.days)])
         loadings = np.column_stack([knots[:, used], np.ones(len(knots)), knots @ GAIN_SHAPE])
         self._observed = Observed(self._y, self.batch, entries, loadings, knots @ BATCH_SHAPES)
@@ -136,32 +152,28 @@ class Fit:
     def _learn(self, rounds: int) -> None:
         for _ in range(rounds):
             now, usual, widening = self.variances, dict(self.variances.usual), {}
-            for kind, evidence in self._evidence().items():
-                if kind != "effect" and usual[kind]:  # the effects' spreads were fitted to many studies
-                    usual[kind] = np.maximum(
-                        usual[kind] * self._likelier(kind, evidence), _LEAST_SHARE * self._typical[kind]
-                    )
+            for kind, (square, pinned) in self._evidence().items():
+                explained, typical = _MARGIN * _counted(kind, now.widening.get(kind, 1.0)) * square, self._typical[kind]
+                if kind != "effect" and typical:  # the effects' spreads were fitted to many studies
+                    factor = _likelier(usual[kind] / typical, explained.sum(), pinned.sum(), _PLANT_PRIOR_WEIGHT)
+                    usual[kind] = typical * np.maximum(factor, _LEAST_SHARE)
+                growth = usual[kind] / now.usual[kind] if kind in _CORE_SQUARES else 1.0
+                if kind == "batch":
+                    by_site = sums(self._site_of_batch, explained / growth), sums(self._site_of_batch, pinned)
+                    before, likelier = self.unevenness, _likelier(self.unevenness, *by_site, _DESIGN_PRIOR_WEIGHT)
+                    self.unevenness = np.maximum(likelier, 1)  # a tidy run is too often luck to narrow an interval
+                    growth = growth * (self.unevenness / before)[self._site_of_batch]
                 if kind in _CORE_SQUARES:
-                    widening[kind] = _widening(kind, now[kind] * (evidence.square + 1 - evidence.pinned) / usual[kind])
+                    widening[kind] = _widening(kind, now.widening[kind] * (square + 1 - pinned) / growth)
             self.variances = Variances(usual, widening)
             self._solve()
-
-    def _likelier(self, kind: str, evidence: Evidence) -> Floats:
-        """A factor on this kind's variance: what it explains, over how much of it the data pin down."""
-        widening = self.variances.widening.get(kind, 1.0)
-        counted = np.minimum(widening, _MOST_WIDENING)
-        if kind in (*BATCH_PARTS[1:], "test"):  # a result far from its own batch's others is no sign of scatter
-            counted = counted * counted / widening
-        above = float(np.log(self.variances.usual[kind] / self._typical[kind]))
-        explained = _MARGIN * np.sum(counted * evidence.square) + _PRIOR_WEIGHT * (1 + max(-above, 0))
-        factor: Floats = explained / (evidence.pinned.sum() + _PRIOR_WEIGHT * (1 + max(above, 0)))
-        return factor
 
     def _solve(self) -> None:
         variances, cells = self.variances, self.cells
         prior = np.zeros((cells + 2 * len(self.timeline.days),) * 2)
         prior[:cells, :cells], prior[cells:, cells:] = self.surface.prior(variances), self.timeline.prior(variances)
         self._of_batches = np.column_stack([variances[kind] for kind in BATCH_PARTS])
+        self._of_batches[:, 0] *= self.unevenness[self._site_of_batch]
         self._of_batches[:, 0] += self.surface.lodging_variance[self.first]
         self._of_batches[:, 1] += _ODD_GAIN_SHARE * (variances["batch"] - variances.usual["batch"])
         self._of_tests = variances["test"] * self.priors.test_variance(self.tests.points)
@@ -186,13 +198,27 @@ class Fit:
 
         evidence = {kind: of_process(kind, part, of_time) for kind, part in self.timeline.parts.items()}
         for part, (kind, prior) in enumerate(zip(BATCH_PARTS, self._of_batches.T, strict=True)):
-            evidence[kind] = of_errors(posterior.batch_errors(part), prior, variances[kind] / prior)
+            own = variances[kind] * (1 if part else self.unevenness[self._site_of_batch])
+            evidence[kind] = of_errors(posterior.batch_errors(part), prior, own / prior)
         return evidence | {
             "surface": of_process("surface", surface.smooth, of_cells),
             "effect": of_columns("effect", surface.basis),
             "design": of_columns("design", surface.membership),
             "test": of_errors(posterior.test_errors(), self._of_tests),
         }
+
+
+def _likelier(factor: Floats, explained: Floats, pinned: Floats, prior_weight: float) -> Floats:
+    """A step toward the likeliest factor on a variance, at which explained − pinned = prior weight · ln factor."""
+    below, above = np.maximum(-np.log(factor), 0), np.maximum(np.log(factor), 0)
+    likelier: Floats = factor * (explained + prior_weight * (1 + below)) / (pinned + prior_weight * (1 + above))
+    return likelier
+
+
+def _counted(kind: str, widening: Floats | float) -> Floats:
+    """The part of an error's widening that counts as scatter. A result far from its own batch's others is none."""
+    counted = np.minimum(widening, _MOST_WIDENING)
+    return counted * counted / widening if kind in (*BATCH_PARTS[1:], "test") else counted
 
 
 def _widening(kind: str, z_squared: Floats) -> Floats:

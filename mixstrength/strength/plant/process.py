@@ -48,7 +48,7 @@ class Plant:
 
         # ln(result / what the other results give for its design, at that age and on that day), and its usual size.
         self.miss, self._doubt = fit.held_out()
-        self.miss_sd = np.sqrt(self._doubt + fit.surface.lodging_variance + fit.scatter(tests.points.knot_weights))
+        self.miss_sd = np.sqrt(self._doubt + fit.surface.lodging_variance + fit.scatter_of_tests)
         # The largest of n sound results lies about √(2 ln n) deviations out.
         self.suspect_sds = max(_SUSPECT_SDS, 0.5 + float(np.sqrt(2 * np.log(len(self.miss)))))
         self.suspect: Bools = np.abs(self.miss) > self.suspect_sds * self.miss_sd
@@ -56,7 +56,7 @@ class Plant:
     @property
     def scatter(self) -> float:
         """The standard deviation, in ln strength, of one mix's results at 28 days."""
-        return float(np.sqrt(self._fit.scatter(np.eye(len(_KNOTS))[STANDARD_KNOT]) + self._fit.variances["week"]))
+        return float(np.sqrt(self._fit.scatter(np.eye(len(_KNOTS))[STANDARD_KNOT], 1.0) + self._fit.variances["week"]))
 
     @property
     def cusum(self) -> tuple[Floats, Floats]:
@@ -79,14 +79,15 @@ class Plant:
         fit, points, day = self._fit, Points.of(mixes, on_curve), days_of(mixes.labels, len(mixes))
         design, knots = self._designs_named(mixes.labels, len(mixes)), points.knot_weights
         batch = self._batches_named(points, mixes.labels) if batch is None else batch
-        scatter = fit.scatter(knots) + fit.variances["week"] * (day != day)
         if len(named := (batch >= 0).nonzero()[0]):  # these stand where their batches' errors were measured from
             first = fit.first[batch[named]]
             site = self._sites.of_test[first]
             points.coordinates[named, :WARMTH] = self._sites.coordinates[site, :WARMTH]
             design[named], day[named] = self._sites.design[site], fit.timeline.days[fit.timeline.period_of_test[first]]
-            scatter[named] = fit.test_variance(knots[named])
         placed = self._sites.place(points, design)
+        scatter = self._scatter(placed) + fit.variances["week"] * (day != day)
+        if len(named):
+            scatter[named] = fit.test_variance(knots[named])
         added, variance = (
             self._on_days(placed, day, batch) if np.count_nonzero(day == day) or len(named) else self._now(placed)
         )
@@ -113,7 +114,7 @@ class Plant:
         with_z = self._relate(placed, np.full(len(points), np.nan)).covariance
         prior = fit.surface.between(placed, variances) + variances["drift"]
         prior += variances["early_drift"] * np.outer(gain, gain)
-        return prior - with_z @ fit.posterior.reduction @ with_z.T, fit.scatter(points.knot_weights) + variances["week"]
+        return prior - with_z @ fit.posterior.reduction @ with_z.T, self._scatter(placed) + variances["week"]
 
     def tests_of(self, curve: Curve, mix: Mixes) -> Ints:
         """The tests of one mix's design: that of its code, or else the nearest within batching tolerance."""
@@ -168,6 +169,9 @@ class Plant:
         with_z[:, -len(self._fit.timeline.days) :] *= gain[:, None]
         variance = by_mix.variance + in_time.variance + self._fit.variances["early_drift"] * gain**2
         return Relation(by_mix.added + in_time.added, with_z, variance)
+
+    def _scatter(self, placed: Placed) -> Floats:
+        return self._fit.scatter(placed.points.knot_weights, self._fit.unevenness[placed.site] ** placed.likeness)
 
     def _by_mix(self, placed: Placed) -> Relation:
         fit = self._fit

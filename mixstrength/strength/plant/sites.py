@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixstrength.concrete.arrays import Floats, Ints
+from mixstrength.concrete.arrays import Bools, Floats, Ints
 from mixstrength.strength.plant.grouping import Tests, designs_of, first_of_each, groups, means, nearest, sums
 from mixstrength.strength.plant.kernel import KNOTS_DAYS, WARMTH, Points, Priors, distances
 
 MOST_CELLS = 800  # the work grows as their cube
 _SAME_RECIPE = 3.0  # a mix that lies farther from its code's mean is another recipe
+_TWINS = 1.5
 _FAR = 1e3  # between mixes with weights and codes without
 _KNOTS = np.arange(len(KNOTS_DAYS))
 
@@ -60,6 +61,13 @@ class Sites:
         self.of_cell, self.knot_of_cell = cells = self.tested.nonzero()
         learned = sums(site, points.knot_weights * points.ln_learned[:, None])[kept][cells] / self.tested[cells]
         self.cells = Points(self.coordinates[self.of_cell], np.eye(len(_KNOTS))[self.knot_of_cell], learned)
+
+    @property
+    def twins(self) -> Bools:
+        """(s, s): the pairs of sites that are all but one mix."""
+        return (distances(self._places, self._places) < _TWINS) & np.outer(self.weighed, self.weighed) | np.eye(
+            len(self.design), dtype=bool
+        )
 
     @property
     def cell_at_knots(self) -> Ints:
