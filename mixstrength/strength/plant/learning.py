@@ -29,7 +29,7 @@ _LEAST_SHARE = 0.04  # of a typical variance: results that agree more closely th
 # typical one, and a design's about 1.3 times its plant's.
 _PLANT_PRIOR_WEIGHT, _DESIGN_PRIOR_WEIGHT = 1.2, 10.0
 # Real plants' scatter changes with time, so their past understates their future. Set from Khartoum's and Subang's.
-_MARGIN = 1.12
+_MARGIN = 1.15
 _FIRST_ROUNDS, _LATER_ROUNDS = 5, 2  # before steps are sought; and after they are found, and confirmed
 
 

@@ -65,9 +65,9 @@ class Sites:
     @property
     def twins(self) -> Bools:
         """(s, s): the pairs of sites that are all but one mix."""
-        return (distances(self._places, self._places) < _TWINS) & np.outer(self.weighed, self.weighed) | np.eye(
-            len(self.design), dtype=bool
-        )
+        near = (distances(self._places, self._places) < _TWINS) & np.outer(self.weighed, self.weighed)
+        twins: Bools = near | np.eye(len(near), dtype=bool)
+        return twins
 
     @property
     def cell_at_knots(self) -> Ints:
