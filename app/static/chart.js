@@ -65,7 +65,8 @@ export function dateAxis(dates) {
   const [first, last] = extent(dates.map(dayOf));
   const style =
     last - first > 100 ? { month: "short", year: "numeric" } : { day: "numeric", month: "short", year: "2-digit" };
-  const tickText = (day) => new Date(day * DAY_MS).toLocaleDateString("en-GB", { ...style, timeZone: "UTC" });
+  const { format } = new Intl.DateTimeFormat("en-GB", { ...style, timeZone: "UTC" });
+  const tickText = (day) => format(day * DAY_MS);
   const [start, months] = [new Date(first * DAY_MS), (last - first) / 30];
   const monthly = Array.from(
     { length: 7 },

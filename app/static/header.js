@@ -2,7 +2,7 @@
 
 import { byId, fill, options, radios } from "./dom.js";
 import { models } from "./inputs.js";
-import { derived, plantSpecimen, specimen, state, subscribe, update } from "./state.js";
+import { derived, plantSpecimen, specimen, state, update, watch } from "./state.js";
 import { reworded } from "./wording.js";
 
 export function startHeader() {
@@ -16,14 +16,17 @@ export function startHeader() {
   date();
   addEventListener("beforeprint", date);
 
-  subscribe(() => {
-    const { model } = derived;
-    markSpecimen(specimen(), Boolean(plantSpecimen()));
-    markUnits(state.units);
-    family.value = model.family;
-    byId("specimen").title = plantSpecimen() ? "Set by the plant’s results" : "";
-    byId("model-summary").textContent = reworded(model.summary);
-    byId("model-version").textContent = `${model.material}: ${model.algorithm}, ${model.recipe}, ${model.version}`;
-    byId("model-card").href = `static/card.html#${model.family}`;
-  });
+  watch(
+    () => [derived.model, specimen(), plantSpecimen(), state.units],
+    () => {
+      const { model } = derived;
+      markSpecimen(specimen(), Boolean(plantSpecimen()));
+      markUnits(state.units);
+      family.value = model.family;
+      byId("specimen").title = plantSpecimen() ? "Set by the plant’s results" : "";
+      byId("model-summary").textContent = reworded(model.summary);
+      byId("model-version").textContent = `${model.material}: ${model.algorithm}, ${model.recipe}, ${model.version}`;
+      byId("model-card").href = `static/card.html#${model.family}`;
+    },
+  );
 }

@@ -16,8 +16,9 @@ export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1
 
 export const inSentence = (label) => label.charAt(0).toLowerCase() + label.slice(1);
 
-export const counted = (count, noun, plural = `${noun}s`) =>
-  `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+export const grouped = new Intl.NumberFormat("en").format;
+
+export const counted = (count, noun, plural = `${noun}s`) => `${grouped(count)} ${count === 1 ? noun : plural}`;
 
 export const intervalName = (prediction) => `${Math.round(100 * prediction.interval.level)} % interval`;
 
@@ -168,7 +169,7 @@ export function cautions({ warnings }) {
   const outside = warnings.filter((warning) => warning.code === "out_of_range" && isGrave(warning));
   const others = warnings.filter((warning) => warning.code !== "out_of_range");
   return [
-    outside.length && `An extrapolation. Outside the model’s data: ${outside.map(label).map(inSentence).join(", ")}.`,
+    outside.length && `An extrapolation. Outside the model’s data: ${outside.map(label).map(inSentence).join("; ")}.`,
     ...others.map((warning) => `${label(warning)}: ${warningText(warning)}`),
   ].filter(Boolean);
 }

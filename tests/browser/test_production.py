@@ -40,9 +40,11 @@ def test_a_register_without_weights_shows_trouble_first_and_prints(screen: Scree
     screen.field("Upload designs", "#codes").set_input_files(tmp_path / "designs.tsv")
     screen.press("Add to the plant")
     designs = api.send("plant-tests/{}?holds=mix_designs", content=DESIGNS.encode()).json()["mix_designs"]
-    spare = [mix["spare_binder_kg_m3"] for mix in report_of(api, REGISTER, mix_designs=designs)["mixes"]]
+    mixes = report_of(api, REGISTER, mix_designs=designs)["mixes"]
+    spare = [mix["spare_binder_kg_m3"] for mix in mixes]
+    assert ["<" not in row[2] for row in screen.rows("#conformity")] == [mix["spare_binder_suffices"] for mix in mixes]
     shown = ["–" if kg is None else f"{kg:+.1f}".replace("-", "−").replace("+0.0", "0.0") for kg in spare]
-    assert [row[2] for row in screen.rows("#conformity")] == shown != ["–"] * 3
+    assert [row[2].removeprefix("< ") for row in screen.rows("#conformity")] == shown != ["–"] * 3
     screen.assert_accessible()
 
     if NAME == "chromium":

@@ -62,7 +62,6 @@ const FINDINGS = {
     `σ is taken as ${stated(min, unit)}, the least to rely on, not ${stated(value, unit)}.`,
   pass_mark: ({ value, unit }) =>
     `The pass mark for conformity is ${stated(value, unit)}. A plant whose mean sits there fails half of its assessments.`,
-  heat_not_credited: ({ max, unit }) => `Heat above ${stated(max, unit)} earns no credit: no results cover it.`,
   mixes_found: (finding, { step, confidence }) =>
     `The trial mixes reach a mean of ${stated(finding.min, finding.unit)} with ${Math.round(100 * confidence)} % ` +
     `confidence. They keep the reference’s water, air and sand share, and lie within ${step.replacement_points} points ` +

@@ -3,7 +3,7 @@
 import { Encoded } from "../api.js";
 import { byId, element, fill, options } from "../dom.js";
 import { asSent } from "../forms.js";
-import { hasMix } from "../inputs.js";
+import { hasMix, inputNamed, TEMPERATURE } from "../inputs.js";
 import { derived, state, update, watch } from "../state.js";
 import { counted } from "../wording.js";
 import { keyOf, liveRows } from "./changes.js";
@@ -67,9 +67,14 @@ function servedPlant(listed) {
 
 const texts = new WeakMap();
 
-/** Made once for each test, so an edit costs one row. */
+/** Made once for each test, so an edit costs one row. What says nothing is left out, since every request carries it. */
 function jsonOf({ test }) {
-  if (!texts.has(test)) texts.set(test, JSON.stringify(hasMix(test) ? asSent(test) : test));
+  if (!texts.has(test)) {
+    const lean = { ...(hasMix(test) ? asSent(test) : test) };
+    if (lean.id === lean.mix_code && lean.batch !== undefined) lean.id = undefined;
+    if (lean[TEMPERATURE] === inputNamed(TEMPERATURE).default) lean[TEMPERATURE] = undefined;
+    texts.set(test, JSON.stringify(lean));
+  }
   return texts.get(test);
 }
 

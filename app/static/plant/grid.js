@@ -4,6 +4,7 @@ import { byId, element, fill, table } from "../dom.js";
 import { AGE, blank, described, formOf, hasMix, inputs } from "../inputs.js";
 import { derived, state, update, watch } from "../state.js";
 import { headed } from "../units.js";
+import { grouped } from "../wording.js";
 import { actionsCell, editableCell, isUnread, predictedCell, readOnlyCell, remarkCell, useCell } from "./cells.js";
 import { isYetToCome } from "./dates.js";
 
@@ -105,11 +106,11 @@ function draw(entries) {
     tr.className = entry.row.left_out ? "left-out" : isDoubtful(entry) ? "suspect" : "";
     for (const cell of cells) cell.show(entry);
   });
-  const total = matching.length.toLocaleString("en");
+  const total = grouped(matching.length);
   byId("grid-place").textContent = page.length ? `${first + 1}–${first + page.length} of ${total}` : "None";
   const doubtful = entries.filter(isDoubtful).length;
   byId("grid-doubts").hidden = !doubtful || byId("grid-filter").value === "doubtful";
-  byId("grid-doubts").textContent = `${doubtful.toLocaleString("en")} to check`;
+  byId("grid-doubts").textContent = `${grouped(doubtful)} to check`;
   byId("grid-previous").disabled = view.page === 0;
   byId("grid-next").disabled = view.page === lastPage;
   byId("grid-columns").parentNode.hidden = Boolean(derived.plant?.served);

@@ -4,7 +4,7 @@ import { button, details, element, figure, list, options, paragraph, row, scroll
 import { specificationName } from "../design/specification.js";
 import { described, hasMix, inputNamed, valueIn } from "../inputs.js";
 import { quantity } from "../units.js";
-import { counted, inSentence, resultText } from "../wording.js";
+import { counted, grouped, inSentence, resultText } from "../wording.js";
 import { codeEntry, edit, newRows } from "./changes.js";
 import { ownPlant } from "./choice.js";
 import { isYetToCome } from "./dates.js";
@@ -57,7 +57,7 @@ export function preview(read, { specimen, onAccept, onCancel }) {
       element(
         "dl",
         { className: "figures" },
-        Object.entries(counts).map(([title, { length }]) => figure(title, length.toLocaleString("en"))),
+        Object.entries(counts).map(([title, { length }]) => figure(title, grouped(length))),
       ),
     !hasNews && paragraph("", "The table holds nothing new."),
     cautions([...results.new, ...results.changed].map(({ entry }) => entry)),

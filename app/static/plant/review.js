@@ -6,7 +6,7 @@ import { follow } from "../follow.js";
 import { designsWanted } from "../mix/readout.js";
 import { context, derived, plant, route } from "../state.js";
 import { brief, digits, headed, large, signed } from "../units.js";
-import { counted, errorLines } from "../wording.js";
+import { counted, errorLines, grouped } from "../wording.js";
 import { suspectMarks, trustedMarks } from "./marks.js";
 
 const MOST_MIXES = 50;
@@ -50,7 +50,7 @@ function figures({ bias_percent, scatter_percent, rmse_without_tests_mpa, rmse_w
     figure("RMSE, each mix from the others", miss(rmse_with_tests_mpa)),
     figure("Your plant against the model", large(signed(bias_percent, "%"), "%")),
     figure("Scatter between batches", large(digits(scatter_percent, "%"), "%")),
-    figure("Suspect results", `${suspects.length} of ${test_count.toLocaleString("en")}`),
+    figure("Suspect results", `${suspects.length} of ${grouped(test_count)}`),
   ];
 }
 

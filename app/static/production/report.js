@@ -11,7 +11,7 @@ import { shiftLine } from "../plant/review.js";
 import { context, derived, route, state, subscribe, update } from "../state.js";
 import { amount, brief, digits, headed, interval, signed } from "../units.js";
 import { linkTo } from "../views.js";
-import { counted, errorLines, modelInUse, reworded, testName } from "../wording.js";
+import { counted, errorLines, grouped, modelInUse, reworded, testName } from "../wording.js";
 import { showCharts } from "./charts.js";
 import { editCode } from "./codes.js";
 
@@ -82,7 +82,7 @@ function showReport(report) {
     byId("report-figures"),
     figure("Alarms", count(alarms.length, counted(report.forecasts.length, "batch awaited", "batches awaited"))),
     figure("Not conforming", count(failing.length, counted(judged.length, "code judged", "codes judged"))),
-    figure("Batches", report.batch_count.toLocaleString("en")),
+    figure("Batches", grouped(report.batch_count)),
     report.last_cast_on && figure("Last cast on", inWords(report.last_cast_on)),
   );
   fill(byId("report-warnings"), report.shifts.map(shiftLine), unjudged(), suspects(report));
@@ -180,7 +180,14 @@ function conformity(mixes) {
     const [className, word] = CONFORMITY[mix.conforms] ?? ["", specified ? "Too few results" : "No specification"];
     return row(mix_code, [
       element("b", { className }, word),
-      spare === null ? "–" : element("b", { className: spare < 0 ? "warning" : "" }, signed(spare, "kg/m³")),
+      spare === null
+        ? "–"
+        : element(
+            "b",
+            { className: spare < 0 ? "warning" : "" },
+            !mix.spare_binder_suffices && "< ",
+            signed(spare, "kg/m³"),
+          ),
       specified ?? enter("the specification"),
       String(mix.count),
       ...[mix.mean_mpa, mix.standard_deviation_mpa, mix.required_mean_mpa].map(strength),
@@ -217,9 +224,11 @@ function breaches({ mix_code, rules }) {
     );
 }
 
-/** Why a code that has both weights and a specification has no figure for its spare binder. */
+/** Why a code that has both weights and a specification has no figure, or only a bound, for its spare binder. */
 function unsparing(mixes) {
-  const without = mixes.filter((mix) => mix.requirement && mix.binder_kg_m3 && mix.spare_binder_kg_m3 === null);
+  const without = mixes.filter(
+    (mix) => mix.specified && mix.binder_kg_m3 && (mix.spare_binder_kg_m3 === null || !mix.spare_binder_suffices),
+  );
   return [...Map.groupBy(without, (mix) => mix.spare_binder_note)].map(([note, own]) =>
     paragraph("", element("b", {}, `${own.map((mix) => mix.mix_code).join(", ")}: `), reworded(note)),
   );
