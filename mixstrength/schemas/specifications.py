@@ -16,6 +16,8 @@ _SCATTER = "The plant's batch-to-batch scatter, on the request's specimen. By de
 _ScatterMpa = Annotated[Number, Field(gt=0, le=20, description=_SCATTER)]
 _AdditionName: Any = Literal[tuple(addition.name for addition in ADDITIONS)]
 _Additions = Annotated[list[_AdditionName], Field(max_length=len(ADDITIONS))]
+_Age = Annotated[Number, Field(ge=INPUT_NAMED[AGE].lowest, le=INPUT_NAMED[AGE].highest)]
+_SpecifiedAge = Annotated[_Age, Field(description="When the strength is due. A mix of another age is refused.")]
 _AggregateSize: Any = Literal[aci.AGGREGATE_SIZES_MM]
 
 
@@ -26,6 +28,7 @@ class AciSpecification(TypedDict, total=False):
     code: Required[Literal["aci"]]
     specified_strength_mpa: Megapascals
     specified_strength_psi: Annotated[Number, Field(ge=500, le=29_000)]
+    age_days: _SpecifiedAge
     exposure_classes: Annotated[list[aci.ExposureClass], Field(max_length=15)]
     standard_deviation_mpa: _ScatterMpa
     standard_deviation_psi: Annotated[Number, Field(ge=30, le=2900, description=_SCATTER)]
@@ -40,6 +43,7 @@ class EnSpecification(TypedDict, total=False):
 
     code: Required[Literal["en206"]]
     strength_class: Required[en206.StrengthClass]
+    age_days: _SpecifiedAge
     exposure_classes: Annotated[list[en206.ExposureClass], Field(max_length=18)]
     standard_deviation_mpa: _ScatterMpa
     counted_in_full: Annotated[_Additions, Field(description="Additions that count wholly as cement, not by k-value.")]
@@ -52,7 +56,7 @@ Specification = Annotated[AciSpecification | EnSpecification, Field(discriminato
 class OtherAge(TypedDict):
     """A mean that the same mix must also reach, at its own curing temperature unless another is given."""
 
-    age_days: Annotated[Number, Field(ge=INPUT_NAMED[AGE].lowest, le=INPUT_NAMED[AGE].highest)]
+    age_days: _Age
     target_mean_mpa: Megapascals
     curing_temperature_c: NotRequired[
         Annotated[Number, Field(ge=INPUT_NAMED[TEMPERATURE].lowest, le=INPUT_NAMED[TEMPERATURE].highest)]

@@ -43,7 +43,7 @@ def read_mixes(table: Any, family: str = "ggbfs", **how: Unpack[How]) -> tuple[l
     """A table's mixes, which must all be possible, as `/predict` takes them; each one's place; and the notes."""
     source = read_source(table, how)
     tables = mix_tables_of(source, addition_of(family))
-    mixes = [mix for each in tables for mix in each.all_or_raise(identities.ids(each.layout))[1]]
+    mixes = [mix for each in tables for mix in each.all_or_raise(identities.ids(each.layout, each.batches))[1]]
     places = [place for each in source.tables for place in each.places(np.arange(len(each)))]
     return mixes, places, source.account.notes()
 

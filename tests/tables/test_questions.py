@@ -276,7 +276,7 @@ def test_a_list_of_materials_with_their_units_last():
         ("", ["R1", "R2", "R3"], [44, 45, 46], "may be specimen 1, not day 1"),
         ("", ["Strength 1", "Strength 3"], [9, 21], "may be day 1, not specimen 1"),
         ("Flexural strengths", ["7 day", "28 day"], [3.5, 4.5], "may not be a compressive strength"),
-        ("", ["28 day", "Rc (MPa)"], [45, 31], "may be a compressive strength"),
+        ("", ["28 day", "Rk (MPa)"], [45, 31], "may be a compressive strength"),
     ],
 )
 def test_strengths_in_doubt(title, headers, cells, reason):

@@ -274,3 +274,104 @@ def read_or_refuse(model, seed):
 
 def test_a_muddled_register_is_read_or_refused_and_never_crashes(slag):
     assert sum(len(list(read_or_refuse(slag, seed))) for seed in range(60)) > 40
+
+
+def psi_register(header, *cells):
+    lines = [[number, "A", *cells, 5600 + 10 * number, 6900 + 10 * number] for number in range(1, 7)]
+    return text([["Ticket", "Mix code", *header, "28 day psi", "56 day psi"], *lines])
+
+
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [
+        (psi_register(["f'c (psi)", "Spec age (days)"], 6000, 56), {}),
+        (psi_register(["f'c (psi)", "Design age"], 6000, "8 weeks"), {}),
+        (psi_register(["f'c"], "6000 psi @ 56 days"), {}),
+        (psi_register(["f'c at 56 days (psi)"], 6000), {"f'c at 56 days (psi)": "specification"}),
+    ],
+)
+def test_a_code_is_judged_at_the_age_that_is_specified(slag, content, columns):
+    history = read_plant_tests(content, columns=columns).history
+    (mix,) = slag.monitor(history, specimen="cylinder").mixes
+    assert (mix.age_days, mix.conforms) == (56, True)
+    with pytest.raises(InvalidInputError, match="is 56, but the mix is at 28 days"):
+        slag.check(A, specification=history.specifications["A"])
+
+
+@pytest.mark.parametrize(("cell", "due"), [("C32/40 (56 days)", 56), ("C35/45 @56d", 56), ("C30/37 D 20", None)])
+def test_a_class_may_name_its_age(cell, due):
+    (specification,) = read_plant_tests(psi_register(["Class"], cell)).history.specifications.values()
+    assert (specification["strength_class"], specification.get("age_days")) == (cell[:6], due)
+
+
+@pytest.mark.parametrize("header", ["Design Strength (psi)", "Design PSI", "Required Strength (psi)"])
+def test_a_design_strength_is_offered_as_the_specification(header):
+    content = psi_register([header], 4000)
+    assert "specification:cylinder" in asked(content, ask_all=True)[header]
+    history = read_plant_tests(content, columns={header: "specification:cylinder"}, ask_all=True).history
+    assert history.specifications == {"A": {"code": "aci", "specified_strength_psi": 4000}}
+
+
+def test_a_sheet_that_is_named_for_a_design_outranks_the_class():
+    results = [["Ticket", "Class", "28 day cube"], [101, "C25/30", 41.5]]
+    history = read_plant_tests(workbook(results, DESIGNS, names=["A", "Designs"])).history
+    assert (history.weighed.all(), history.specifications) == (True, {"A": en206("C25/30")})
+
+
+@pytest.mark.parametrize("cement", [26600, "26O", "", -266])
+def test_wrong_weights_do_not_hide_a_result_that_has_a_code(cement):
+    header = [*DESIGNS[0], "Age", "Strength (MPa)"]
+    lines = [[*DESIGNS[1], 28, 41.5], ["A", cement, *DESIGNS[1][2:], 28, 15.1], ["A", cement, *DESIGNS[1][2:], "", 16]]
+    plant = read_plant_tests(text([header, *lines]))
+    assert (plant.strength_mpa.tolist(), plant.history.weighed.tolist()) == ([41.5, 15.1], [True, False])
+    assert [each.line for each in plant.left_out] == [4]
+    assert any(note.startswith("Warning:") and "line 3" in note for note in plant.notes)
+
+
+@pytest.mark.parametrize("ticket", ["27000", "27000.0", "27000,0", "27000.00"])
+def test_a_ticket_that_was_saved_as_a_float_is_whole(ticket):
+    plant = read_plant_tests(text([["Ticket", "Product", "28 day cube"], [ticket, "A", 41.5], ["27,000", "A", 42.5]]))
+    assert [(test["id"], test["batch"]) for test in plant.tests] == [("27000", "27000"), ("27,000", "27,000")]
+
+
+def with_column(header, *cells):
+    lines = [[*DESIGNS[1][1:], cell, 41.5 + number] for number, cell in enumerate(cells)]
+    return text([[*DESIGNS[0][1:], header, "28 day (MPa)"], *lines])
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("Test type", ["", "Flexural"]),
+        ("Test", ["Compressive", "Split tensile"]),
+        ("Remarks", ["tested at 28 days, one kept for later", "tested at 56 days"]),
+    ],
+)
+def test_a_row_that_says_it_is_another_test_is_left_out(header, cells):
+    plant = read_plant_tests(with_column(header, *cells))
+    assert (plant.lines, [each.line for each in plant.left_out if each.may_be_result]) == ([2], [3])
+
+
+def test_a_size_tells_the_specimen():
+    assert read_plant_tests(with_column("Specimen size (mm)", "150x150x150")).specimen == "cube"
+    assert read_plant_tests(with_column("Specimen", "100x200")).specimen == "cylinder"
+    assert "Specimen" in asked(with_column("Specimen", "100x100x500"))
+    assert read_plant_tests(with_column("Column size (mm)", "300x600")).specimen is None
+    with pytest.raises(InvalidInputError, match="both cubes and cylinders"):
+        read_plant_tests(with_column("Specimen size (mm)", "150x150x150", "150 x 300"))
+
+
+@pytest.mark.parametrize(
+    "title", ["Core results", "Mortar cubes", "Luftporenbeton", "Results after a year", "Resistenza a 7 giorni"]
+)
+def test_a_title_of_other_results_is_asked_about(title):
+    assert asked(text([[title], [*DESIGNS[0][1:], "Strength (MPa)"], [*DESIGNS[1][1:], 41.5]]))
+
+
+@pytest.mark.parametrize(
+    ("header", "mpa"),
+    [("Rc 7j (MPa)", 140), ("7 day (MN/m2)", 140), ("7 d (kp/cm²)", 13.73), ("7 day (lbf/in2)", 0.97)],
+)
+def test_less_common_names_and_units_of_strength(header, mpa):
+    (test,) = read_plant_tests(text([["Mix code", header], ["A", 140]])).tests
+    assert (test["age_days"], test["strength_mpa"]) == (7, pytest.approx(mpa, abs=0.01))

@@ -40,7 +40,8 @@ class MixCode:
         design = model.mix_designs.design(name)
         self.mix = design or _as_batched(tests)
         own_age_days = float(design.column(AGE)[0]) if design else STANDARD_AGE_DAYS
-        self._age_days = usual_age_days if own_age_days == STANDARD_AGE_DAYS else own_age_days
+        age_days = usual_age_days if own_age_days == STANDARD_AGE_DAYS else own_age_days
+        self._age_days = specification.get("age_days", age_days) if specification else age_days
         # Results are judged by the strength that was ordered, even where the exposure calls for more.
         ordered = specification and cast(Specification, {**specification, "exposure_classes": []})
         self._ordered = ordered and needs_from(ordered, self._age_days, model.specimen, Record())

@@ -16,6 +16,9 @@ from mixstrength.schemas.specifications import Specification
 
 def needs_from(specification: Specification, age_days: float, specimen: Specimen, record: Record) -> Needs:
     """A deviation that the specification states outranks the `record`."""
+    if (due := specification.get("age_days", age_days)) != age_days:
+        message = f"is {due:g}, but the mix is at {age_days:g} days"
+        raise InvalidInputError.at("specification.age_days", message, "conflict")
     if specification["code"] == "aci":
         return by_aci(specification, age_days, specimen, record)
     return by_en206(specification, age_days, specimen, record)

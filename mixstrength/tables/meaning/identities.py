@@ -12,6 +12,8 @@ from mixstrength.tables.structure.table import Column
 from mixstrength.tables.words import cells
 from mixstrength.tables.words.kinds import Kind
 
+_ZERO_DECIMALS = ".0", ",0", ".00", ",00"  # three would be thousands
+
 
 def _aptness(column: Column) -> tuple[bool, ...]:
     words = column.words
@@ -26,9 +28,13 @@ def _texts(layout: Layout, columns: list[Column], field: str) -> Cells:
     if not column.read_as:
         layout.note_read(column, f"the {field.replace('_', ' ')}", field)
     texts = [text.strip()[:MAX_ID_CHARACTERS] for text in texts_of(column.cells)]
-    if field in (BATCH, MIX_CODE):  # a program that saves whole numbers as floats writes ticket 27 as 27.0
-        texts = [text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text for text in texts]
+    if field != "id" or column.kind is not Kind.LABEL:  # a program that has only floats writes ticket 27 as 27.0
+        texts = [_whole(text) if text.endswith(_ZERO_DECIMALS) else text for text in texts]
     return objects(texts)
+
+
+def _whole(number: str) -> str:
+    return digits if (digits := number.rstrip("0")[:-1]).isdecimal() else number
 
 
 def batches(layout: Layout) -> Cells:
@@ -62,9 +68,9 @@ def doubt_one_mix(layout: Layout) -> None:
             layout.ask(column, "may be the mix code", MIX_CODE)
 
 
-def ids(layout: Layout) -> Cells:
-    codes = [each for each in layout.kinds[Kind.MIX_CODE] if each.words.has("mix")]
-    return _texts(layout, [*layout.kinds[Kind.LABEL], *codes] or layout.kinds[Kind.BATCH], "id")
+def ids(layout: Layout, batches: Cells) -> Cells:
+    names = [*layout.kinds[Kind.LABEL], *(each for each in layout.kinds[Kind.MIX_CODE] if each.words.has("mix"))]
+    return _texts(layout, names, "id") if names else batches
 
 
 def studies(layout: Layout) -> Cells:
@@ -76,7 +82,7 @@ def labels_of(batch: Cells, mix_code: Cells, cast_on: Dates) -> Labels:
 
 
 def _or_none(names: Cells) -> Cells | None:
-    return objects(name or None for name in names.tolist()) if (names != "").any() else None
+    return np.where(named, names, np.array(None)) if (named := names != "").any() else None
 
 
 def _earlier(groups: Ints) -> Ints:
@@ -92,15 +98,16 @@ def told_apart(batch: Cells, names: Cells, days: Dates, mixes: Ints, whole: Bool
     A name that several mixes share, such as batch 1 of each, gains its mix's. A row that is a `whole` batch and has no
     ticket is numbered within its day, so that its name stays as the table grows. Without a day, only a repeat is.
     """
-    batch, day, label = batch.copy(), days.astype(float), cells.distinct(names)[1]
+    batch, day = batch.copy(), days.astype(float)
     ticket = distinct(np.array([cells.distinct(batch)[1], day]))
-    own = distinct(np.array([ticket, mixes]))
-    _, first = np.unique(own, return_index=True)
-    shared = np.flatnonzero((np.bincount(ticket[first])[ticket] > 1) & (batch != ""))
-    batch[shared] = [f"{names[row] or f'mix {mixes[row] + 1}'} #{batch[row]}" for row in shared.tolist()]
-    if whole.any():
+    mix_of = np.empty(len(batch), np.intp)
+    mix_of[ticket] = mixes  # any one of each ticket's
+    for row in np.flatnonzero(np.isin(ticket, ticket[mix_of[ticket] != mixes]) & (batch != "")).tolist():
+        batch[row] = f"{names[row] or f'mix {mixes[row] + 1}'} #{batch[row]}"[-MAX_ID_CHARACTERS:]
+    if (whole := whole & (batch == "")).any():
+        label = cells.distinct(names)[1]
         within_day = _earlier(distinct(np.array([label, day])))
         is_repeat = _earlier(distinct(np.array([label, day, mixes]))) > 0
-        again = np.flatnonzero((batch == "") & whole & (is_repeat | ~np.isnat(days)))
-        batch[again] = [f"{names[row]} #{within_day[row] + 1}".strip() for row in again.tolist()]
-    return objects(name[-MAX_ID_CHARACTERS:] for name in batch.tolist())
+        for row in np.flatnonzero(whole & (is_repeat | ~np.isnat(days))).tolist():
+            batch[row] = f"{names[row]} #{within_day[row] + 1}".strip()[-MAX_ID_CHARACTERS:]
+    return batch

@@ -9,7 +9,7 @@ from mixstrength.concrete.fields import AGE, INPUT_NAMED, STANDARD_AGE_DAYS, TEM
 from mixstrength.concrete.mix_designs import MixDesigns
 from mixstrength.concrete.mixes import ROW, Mixes, distinct
 from mixstrength.concrete.specimens import POSSIBLE_STRENGTH_MPA, Specimen
-from mixstrength.concrete.validation import Checked, check_mixes
+from mixstrength.concrete.validation import Checked
 from mixstrength.tables.account import LeftOut, listed
 from mixstrength.tables.files.grid import Cells, blank, objects, too_large
 from mixstrength.tables.meaning import identities
@@ -18,6 +18,7 @@ from mixstrength.tables.meaning.mix_table import MixTable, records_of
 from mixstrength.tables.meaning.specifications import Grades, Specified
 from mixstrength.tables.meaning.specimens import shapes_tested, sort_specimens
 from mixstrength.tables.meaning.strength_columns import own_ages, set_averages_aside, strength_columns, strengths_mpa
+from mixstrength.tables.meaning.titles import refuse_tests_at_other_ages
 from mixstrength.tables.structure.table import Column
 from mixstrength.tables.words import cells
 from mixstrength.tables.words.kinds import Kind
@@ -56,8 +57,8 @@ def read_tests(layout: Layout, designs: MixDesigns, most_tests: float, *, with_s
     read = [strengths_mpa(layout, column) for column in columns]
     grades = Grades(layout)
     specimens = shapes_tested(layout)
-    mix_table.codes = _codes(layout, grades)
-    ids = identities.ids(layout)
+    mix_table.codes = _codes(layout, grades, designs)
+    ids = identities.ids(layout, mix_table.batches)
     studies = identities.studies(layout) if with_studies else blank(len(table), 1)[:, 0]
     if not with_studies:
         _warn_of_several_plants(layout)
@@ -69,10 +70,11 @@ def read_tests(layout: Layout, designs: MixDesigns, most_tests: float, *, with_s
         layout.faults.add(differs, f"{age}: differs from the age in the header of this row's strength")
     if (studies != "").any():
         layout.faults.add(studies == "", f"{layout.kinds[Kind.STUDY][0]}: is empty")
-    unchecked = mix_table.unchecked()
-    checked = designs.check_results(unchecked, check_mixes)
-    mix_table.take_faults(checked)
-    checked = _labelled(mix_table, checked, ids, each_row=len(columns) > 1)
+    if ages is not None:
+        refuse_tests_at_other_ages(layout, ages)
+    checked = _labelled(
+        mix_table, mix_table.as_tested(designs, needs_weights=with_studies), ids, each_row=len(columns) > 1
+    )
     places = np.cumsum(checked.valid) - 1
     if ages is None:  # under a column for each age, an empty cell is a test still to come
         untested = ~np.any([column.filled for column in columns], axis=0) & checked.valid
@@ -81,7 +83,7 @@ def read_tests(layout: Layout, designs: MixDesigns, most_tests: float, *, with_s
         ages[:, checked.valid] = checked.mixes.column(AGE)
 
     def tested_at(rows: Ints, days: Floats) -> tuple[Mixes, Floats]:
-        stated = unchecked.values[:, rows]
+        stated = mix_table.values[:, rows]
         stated[ROW[AGE]] = days
         return checked.mixes.take(places[rows]).replace(age_days=days), stated
 
@@ -115,7 +117,7 @@ def read_tests(layout: Layout, designs: MixDesigns, most_tests: float, *, with_s
     )
 
 
-def _codes(layout: Layout, grades: Grades) -> Cells:
+def _codes(layout: Layout, grades: Grades, designs: MixDesigns) -> Cells:
     """Results without weights need a code, and so do several grades. A name, a grade or a sheet may stand for one."""
     is_needed = layout.is_by_code or len(set(grades.names.tolist())) > 1
     codes = identities.mix_codes(layout, or_names=is_needed)
@@ -126,7 +128,8 @@ def _codes(layout: Layout, grades: Grades) -> Cells:
     if (grades.names == "").all():
         identities.doubt_one_mix(layout)
     sheets = objects(name or "all" for name in layout.table.sheets(np.arange(len(codes))))
-    codes = np.where(grades.names == "", sheets, grades.names)
+    designed = [name for name in set(sheets) if designs.design(name)]
+    codes = np.where((grades.names == "") | np.isin(sheets, designed), sheets, grades.names)
     layout.remark(f"No column gives a mix code, so the mixes are {listed(sorted(set(codes)), 5)}.")
     return codes
 
@@ -185,7 +188,7 @@ def _batches(mix_table: MixTable, checked: Checked, rows: Ints, ages: Floats) ->
     """A number for each batch at each age. Rows are one batch if they share one written mix, or name one batch."""
     named = mix_table.batches
     by_row, continued = distinct(np.array([rows, ages])), mix_table.layout.table.continued
-    if not (continued.any() or (named != "").any()):
+    if not continued.any() and len(set(given := named[named != ""].tolist())) == len(given):
         return by_row
     batch = np.where(named != "", -cells.distinct(named)[1] - 1, np.cumsum(~continued))
     keys = [batch, mix_table.cast_on.astype(float), *np.zeros((2, len(batch))), cells.distinct(mix_table.codes)[1]]

@@ -1,6 +1,7 @@
 """Bring a table's columns to one of the two forms of a mix, and word what is wrong with its rows."""
 
 from collections.abc import Callable, Collection, Mapping
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -33,10 +34,11 @@ from mixstrength.concrete.materials import (
     WATER,
     Material,
 )
-from mixstrength.concrete.mix_designs import NO_DESIGNS
+from mixstrength.concrete.mix_designs import NO_DESIGNS, MixDesigns
 from mixstrength.concrete.mixes import ROW, Mixes
 from mixstrength.concrete.specimens import Specimen
 from mixstrength.concrete.validation import Checked, UncheckedMixes, check_mixes
+from mixstrength.tables.account import listed
 from mixstrength.tables.files.grid import Cells
 from mixstrength.tables.meaning import identities
 from mixstrength.tables.meaning.amounts import CEMENT_SHARE, read_amounts
@@ -104,7 +106,8 @@ class MixTable:
         fields = self.fields
         layout.is_by_code &= measured or bool(layout.kinds[Kind.MIX_CODE])
         add_stated_columns(layout, needs_age=not has_ages)
-        read_amounts(layout)
+        with self.faults.of_weights():
+            read_amounts(layout)
         read_curing(layout, dated=not has_ages)
         read_air(layout)
         read_cement(layout)
@@ -129,17 +132,12 @@ class MixTable:
         # A row with a code and no weights has those of its design.
         weighed = [~empty[name] for name in values if name in _WEIGHTS and not self.layout.is_by_code]
         self.by_code = (self.codes != "") & ~np.any([*weighed, np.zeros(len(self.codes), bool)], axis=0)
-        self._settle_empty_materials(values, empty)
-        needed = {spec.name for spec in map(INPUT_NAMED.__getitem__, form_fields(self.form)) if spec.required}
         if self.layout.is_by_code:
             self.faults.add(~self.by_code, "has no mix code")
-        if self.layout.is_by_code or needed <= values.keys() <= set(form_fields(self.form)):
-            for name in values:
-                self._refuse_empty(empty[name], name)
-        else:
-            self.form = "weights"
-            with np.errstate(all="ignore"):  # bad rows are worked out too, then dropped
-                values = self._as_weights(values, empty)
+        with self.faults.of_weights():
+            values = self._in_one_form(values, empty)
+        for name in (name for name in (AGE, TEMPERATURE) if name in empty):
+            self._refuse_empty(empty[name], name)
         if not self.additions and not self.layout.is_by_code:
             plain = self.layout.addition
             values[plain.mass_field if self.form == "weights" else plain.percent_field] = np.zeros(1)
@@ -148,18 +146,40 @@ class MixTable:
             self.values[number] = values.get(name, np.nan)
             if name in _WEIGHTS and not self.layout.is_by_code:
                 self.values[number, self.by_code] = np.nan
+        self.labels = identities.labels_of(self.batches, self.codes, self.cast_on)
+        return self._unchecked()
+
+    def _unchecked(self) -> UncheckedMixes:
         bad = np.flatnonzero(self.faults.bad)
-        labels = identities.labels_of(self.batches, self.codes, self.cast_on)
-        return UncheckedMixes(self.values, faults=[Fault(_READ_HERE, "", "", bad)] if len(bad) else (), labels=labels)
+        return UncheckedMixes(
+            self.values, faults=[Fault(_READ_HERE, "", "", bad)] if len(bad) else (), labels=self.labels
+        )
 
     def all_or_raise(self, ids: Cells) -> tuple[Mixes, list[Record]]:
         """The mixes, which must all be possible, and the same as a request takes them."""
         self.layout.conclude()
-        checked = NO_DESIGNS.check_results(unchecked := self.unchecked(), check_mixes)
-        self.take_faults(checked)
+        self.take_faults(checked := NO_DESIGNS.check_results(self.unchecked(), check_mixes))
         self.layout.raise_faults()
         additions = [addition.name for addition in self.additions or [self.layout.addition]]
-        return checked.mixes, records_of(checked.mixes, unchecked.values, self.form, additions, ids)
+        return checked.mixes, records_of(checked.mixes, self.values, self.form, additions, ids)
+
+    def as_tested(self, designs: MixDesigns, *, needs_weights: bool) -> Checked:
+        """Conformity needs no weights, so a row with a code keeps its results when only those are wrong."""
+        self.take_faults(checked := designs.check_results(self.unchecked(), check_mixes))
+        rows, reasons = self.faults.worded(~self.faults.bad_besides_weights & (self.codes != ""))
+        if needs_weights or not reasons:
+            return checked
+        named = listed(
+            [f"{place} ({why})" for place, why in zip(self.layout.table.places(rows), reasons, strict=True)], 5
+        )
+        self.layout.remark(
+            f"Warning: these rows count by their mix code, since their weights cannot be right: {named}."
+        )
+        self.values[np.ix_(np.isin(FIELDS, list(_WEIGHTS)), rows)] = np.nan
+        self.faults.bad[rows] = False
+        checked = designs.check_results(self._unchecked(), check_mixes)
+        self.faults.bad = ~checked.valid
+        return checked
 
     def take_faults(self, checked: Checked) -> None:
         """Word the faults that a check of `unchecked()` found by the table's own headers."""
@@ -172,15 +192,14 @@ class MixTable:
                 self._take(fault, fault.rows)
 
     def _take(self, fault: Fault, rows: Ints) -> None:
-        if fault.field == VOLUME:
-            for name, among in self._likely_cells(rows).items():
-                blame = f"; {escaped(self._header(name))} is the likely cell" if name else ""
-                self.faults.add_taken(rows[among], fault.message + blame, [each[among] for each in fault.numbers])
-        else:
-            header = self._header(fault.field)
-            self.faults.add_taken(
-                rows, f"{escaped(header) if fault.numbers else header}: {fault.message}", fault.numbers
-            )
+        with self.faults.of_weights() if fault.field in (*_WEIGHTS, VOLUME) else nullcontext():
+            if fault.field == VOLUME:
+                for name, among in self._likely_cells(rows).items():
+                    blame = f"; {escaped(self._header(name))} is the likely cell" if name else ""
+                    self.faults.add_taken(rows[among], fault.message + blame, [each[among] for each in fault.numbers])
+            else:
+                header = escaped(self._header(fault.field)) if fault.numbers else self._header(fault.field)
+                self.faults.add_taken(rows, f"{header}: {fault.message}", fault.numbers)
 
     def _likely_cells(self, rows: Ints) -> dict[str, Bools]:
         """The one mass that lies far from what is usual, in the rows that have only one."""
@@ -226,6 +245,17 @@ class MixTable:
         for quantity in (each for each in self.fields.values() if each.parts):
             remarks.append(f"{quantity} were added up.")
 
+    def _in_one_form(self, values: dict[str, Floats], empty: dict[str, Bools]) -> dict[str, Floats]:
+        self._settle_empty_materials(values, empty)
+        own = set(form_fields(self.form))
+        if self.layout.is_by_code or {name for name in own if INPUT_NAMED[name].required} <= values.keys() <= own:
+            for name in (name for name in values if name in _WEIGHTS):
+                self._refuse_empty(empty[name], name)
+            return values
+        self.form = "weights"
+        with np.errstate(all="ignore"):  # bad rows are worked out too, then dropped
+            return self._as_weights(values, empty)
+
     def _settle_empty_materials(self, values: dict[str, Floats], empty: dict[str, Bools]) -> None:
         """Among several additions or sizes of stone, an empty cell is none if the table or the yield says so."""
         fields, count = self.fields, len(self.layout.table)
@@ -258,7 +288,7 @@ class MixTable:
                 self.layout.remark(f"Where {quantity} is empty, none was assumed.")
 
     def _refuse_empty(self, rows: Bools, *names: str) -> None:
-        if names[0] not in _MAY_BE_EMPTY and (rows := rows & ~self.by_code if names[0] in _WEIGHTS else rows).any():
+        if (rows := rows & ~self.by_code if names[0] in _WEIGHTS else rows).any():
             headers = " or ".join(str(self.fields[name]) for name in names if name in self.fields)
             may_be_none = names[0] in INPUT_NAMED and INPUT_NAMED[names[0]].default == 0
             self.faults.add(rows, f"{headers}: is empty" + (": write 0 for none" if may_be_none else ""))
@@ -282,7 +312,7 @@ class MixTable:
             shares = sum(np.where(lack(each.mass_field), get(each.percent_field), 0) for each in self.additions)
             binder = _first(binder, known / (1 - shares / 100))
         weights = {name: values[name] for name in (*_AGGREGATES, AGE, TEMPERATURE, *_MAY_BE_EMPTY) if name in values}
-        for name in weights:
+        for name in _AGGREGATES:
             self._refuse_empty(empty[name], name)
         implied = {}
         for material in (*self.additions, *([SUPERPLASTICIZER] if values.keys() & {_DOSE_KG, _DOSE_PERCENT} else [])):

@@ -1,6 +1,7 @@
 """What is wrong with a table's rows, kept by kind and worded a column at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -18,6 +19,7 @@ def escaped(text: object) -> str:
 class RowFaults:
     def __init__(self, count: int) -> None:
         self.bad = np.zeros(count, bool)
+        self.bad_besides_weights = self.bad.copy()
         self._found: list[tuple[Ints, str, Sequence[Cells]]] = []
 
     def add(self, rows: Bools | Ints, message: str, *columns: Cells) -> None:
@@ -27,10 +29,17 @@ class RowFaults:
             self.add_taken(at, message, [column[at] for column in columns])
 
     def add_taken(self, rows: Ints, message: str, values: Sequence[Cells]) -> None:
-        self.bad[rows] = True
+        self.bad[rows] = self.bad_besides_weights[rows] = True
         self._found.append((rows, message, values))
 
-    def worded(self) -> tuple[Ints, list[str]]:
+    @contextmanager
+    def of_weights(self) -> Iterator[None]:
+        """The faults that are added within this leave a row's results true, if it has a mix code."""
+        before = self.bad_besides_weights.copy()
+        yield
+        self.bad_besides_weights = before
+
+    def worded(self, among: Bools | bool = True) -> tuple[Ints, list[str]]:
         """The bad rows, and all the faults of each."""
         texts = np.empty(len(self.bad) if self._found else 0, dtype=object)
         seen = np.zeros(len(texts), bool)
@@ -38,7 +47,8 @@ class RowFaults:
             words, again = _words(message, values, len(rows)), seen[rows]
             words[again] = texts[rows[again]] + "; " + words[again]
             texts[rows], seen[rows] = words, True
-        return np.flatnonzero(seen), texts[seen].tolist()
+        rows = np.flatnonzero(self.bad & among)
+        return rows, texts[rows].tolist()
 
 
 def _words(message: str, values: Sequence[Cells], count: int) -> Cells:

@@ -11,7 +11,7 @@ from mixstrength.tables.meaning.dates import ages_from_dates
 from mixstrength.tables.meaning.layout import Layout
 from mixstrength.tables.structure.table import Column
 from mixstrength.tables.words import cells, units
-from mixstrength.tables.words.header_names import HeaderText
+from mixstrength.tables.words.header_names import HeaderText, shape_in
 from mixstrength.tables.words.header_rules import AVERAGE
 from mixstrength.tables.words.kinds import IGNORE, SPECIFICATION, STRENGTH, Kind
 
@@ -47,7 +47,8 @@ def strength_columns(layout: Layout) -> list[Column]:
     if not are_paired:
         _doubt_numbered(layout, columns)
     title = layout.table.title_words
-    for at in title.places("other_test")[:1] if not title.has("compression") else ():
+    others = "other_test" if shape_in(title) else "other_test other_specimen"
+    for at in title.places(others)[:1] if not title.has("compression") else ():
         for column in columns:
             if not (column.stated or column.meaning.specimen or column.words.has("compression")):
                 layout.ask(column, f"may not be a compressive strength, as a title says {title[at].text!r}", STRENGTH)

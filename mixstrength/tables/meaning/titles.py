@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixstrength.concrete.fields import AGE, AIR, CEMENT_TYPE, INPUT_NAMED, TEMPERATURE
+from mixstrength.concrete.arrays import Floats
+from mixstrength.concrete.fields import AGE, AIR, INPUT_NAMED, TEMPERATURE
 from mixstrength.concrete.materials import ADDITIONS, CEMENT
 from mixstrength.tables.files.grid import Cells, blank
 from mixstrength.tables.meaning.layout import Layout
@@ -13,7 +14,8 @@ from mixstrength.tables.structure.table import Column
 from mixstrength.tables.words import statements
 from mixstrength.tables.words.cells import distinct, saying
 from mixstrength.tables.words.given_columns import GRADE_BASES
-from mixstrength.tables.words.kinds import OTHER, SPECIFICATION, Kind
+from mixstrength.tables.words.header_names import age_in
+from mixstrength.tables.words.kinds import SPECIFICATION, Kind
 from mixstrength.tables.words.statements import Finder, Statement
 from mixstrength.tables.words.tokens import Tokens, tokens_of
 
@@ -23,7 +25,6 @@ _AROUND = "the text above or below the table"
 class _Topic(NamedTuple):
     kind: Kind
     key: str
-    field: str
     find: Finder
     default: str = ""
 
@@ -36,22 +37,22 @@ def _open_topics(layout: Layout, needs_age: bool) -> Iterator[_Topic]:
         return f"{INPUT_NAMED[field].default:g} {INPUT_NAMED[field].unit}"
 
     if needs_age and not kinds[Kind.AGE] and not (kinds[Kind.CAST] and kinds[Kind.TESTED]):
-        yield _Topic(Kind.AGE, "#title-age", AGE, statements.ages, default(AGE))
+        yield _Topic(Kind.AGE, "#title-age", statements.ages, default(AGE))
     if not kinds[Kind.TEMPERATURE]:
-        yield _Topic(Kind.TEMPERATURE, "#title-temperature", TEMPERATURE, statements.curing, default(TEMPERATURE))
+        yield _Topic(Kind.TEMPERATURE, "#title-temperature", statements.curing, default(TEMPERATURE))
     others = ["uncovered"] * (not kinds[Kind.UNCOVERED])
     if layout.is_by_code:  # the designs say the rest
-        yield _Topic(Kind.UNCOVERED, "#title-material", OTHER, statements.materials(" ".join(others)), "no")
+        yield _Topic(Kind.UNCOVERED, "#title-material", statements.materials(" ".join(others)), "no")
         return
     if not kinds[Kind.AIR]:
-        yield _Topic(Kind.AIR, "#title-air", AIR, statements.air, default(AIR))
+        yield _Topic(Kind.AIR, "#title-air", statements.air, default(AIR))
     if not kinds[Kind.CEMENT_TYPE] and not any(each.meaning.cement for each in kinds[CEMENT]):
-        yield _Topic(Kind.CEMENT_TYPE, "#title-cement", CEMENT_TYPE, statements.cements)
+        yield _Topic(Kind.CEMENT_TYPE, "#title-cement", statements.cements)
     # A blended cement, or a column that is in doubt, may be where an addition is.
     may_hold = kinds[Kind.CEMENT_TYPE] or kinds[Kind.ASH] or any(each.meaning.cement for each in kinds[CEMENT])
     doubted = {each.meaning.resembles for each in layout.table.columns}
     absent = [each.name for each in ADDITIONS if not (kinds[each] or may_hold or each in doubted)]
-    yield _Topic(Kind.UNCOVERED, "#title-material", OTHER, statements.materials(" ".join(absent + others)), "no")
+    yield _Topic(Kind.UNCOVERED, "#title-material", statements.materials(" ".join(absent + others)), "no")
 
 
 def add_stated_columns(layout: Layout, *, needs_age: bool) -> None:
@@ -73,7 +74,7 @@ def add_stated_columns(layout: Layout, *, needs_age: bool) -> None:
             cells[cells == ""] = topic.default
             lacks = "gives that material" if topic.kind is Kind.UNCOVERED else f"is named as the {topic.kind.noun}"
             if not (column := layout.add(where, topic.key, cells)).stated:
-                layout.ask(column, f"says {says[0].words!r}, and no column {lacks}", topic.field)
+                layout.ask(column, f"says {says[0].words!r}, and no column {lacks}", topic.kind.field)
 
 
 def add_stated_grade(layout: Layout) -> None:
@@ -81,6 +82,17 @@ def add_stated_grade(layout: Layout) -> None:
     if says and not (column := layout.add(_AROUND, "#title-grade", cells)).stated:
         choices = [SPECIFICATION] if "/" in says[0].cell else [f"{SPECIFICATION}:{basis}" for basis in GRADE_BASES]
         layout.ask(column, f"says {says[0].words!r}, which may be the specified strength", *choices, can_wait=True)
+
+
+def refuse_tests_at_other_ages(layout: Layout, ages_days: Floats) -> None:
+    """`tested at 56 days`, in a row with no such result, belies a header. `ages_days` has shape (columns, rows)."""
+    for column in _notes(layout):
+        for row in np.flatnonzero(
+            saying(column.cells, lambda words: words.has("tested") and any(statements.ages(words)))
+        ):
+            days = age_in(tokens_of(column.cells[row], is_header=False))[0]
+            if days and days not in ages_days[:, row]:
+                layout.refuse(column, np.array([row]), "names an age at which this row has no strength")
 
 
 def is_about_heat(column: Column) -> bool:

@@ -4,10 +4,11 @@ import datetime as dt
 import math
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,8 +59,9 @@ class Numbers:
 def distinct(cells: Cells) -> tuple[list[str], Ints]:
     """Each different text, and each cell's place among them."""
     texts = texts_of(cells)
-    places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
-    return list(places), np.fromiter(map(places.__getitem__, texts), np.intp, len(texts))
+    places = defaultdict[str, int](count().__next__)
+    codes = np.fromiter(map(places.__getitem__, texts), np.intp, len(texts))
+    return list(places), codes
 
 
 def saying(cells: Cells, test: Callable[[Tokens], object]) -> Bools:
