@@ -111,7 +111,7 @@ def test_results_in_a_unit_that_is_not_known_are_asked_about(unit):
             read_plant_tests(table(PLAIN | {"7 day (MPa)": 26, header: 475}))
 
 
-@pytest.mark.parametrize("cell", ["Kuutio", "立方体", "150x150x150", "KU 15"])
+@pytest.mark.parametrize("cell", ["Kuutio", "立方体", "150x150", "KU 15"])
 def test_an_unknown_word_for_a_specimen_is_asked_about(cell):
     content = table(PLAIN | {"28 day": 41, "Specimen": cell})
     with pytest.raises(InvalidInputError, match="Specimen=specimen:cube"):
