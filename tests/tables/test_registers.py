@@ -375,3 +375,25 @@ def test_a_title_of_other_results_is_asked_about(title):
 def test_less_common_names_and_units_of_strength(header, mpa):
     (test,) = read_plant_tests(text([["Mix code", header], ["A", 140]])).tests
     assert (test["age_days"], test["strength_mpa"]) == (7, pytest.approx(mpa, abs=0.01))
+
+
+@pytest.mark.parametrize("mark", ['"', "〃", "-do-"])
+def test_a_ditto_mark_is_the_cell_above(mark):
+    rows = [[101, "2026-03-02", "A", "C25/30", 26.5, 41.5], [102, mark, mark, mark, 27, 20]]
+    plant = read_plant_tests(workbook([RESULTS[0], *rows]))
+    assert {(test["mix_code"], test["cast_on"]) for test in plant.tests} == {("A", "2026-03-02")}
+    assert plant.history.specifications == {"A": en206("C25/30")}
+
+
+def test_a_registers_temperature_may_be_the_fresh_concretes():
+    def register(header):
+        return text([["Mix code", header, "28 day"], ["A", 12, 41.5], ["A", 29, 43]])
+
+    assert asked(register("Temp (°C)"))["Temp (°C)"][:2] == ["ignore", "curing_temperature_c"]
+    assert read_plant_tests(register("Curing temp (°C)")).tests[0]["curing_temperature_c"] == 12
+
+
+@pytest.mark.parametrize(("header", "cell"), [("28 day date", "2026-03-30"), ("Est. 28 day", 39.5), ("CUSUM", 12.5)])
+def test_a_registers_own_workings_are_no_results(header, cell):
+    (test,) = read_plant_tests(text([["Mix code", header, "28 day"], ["A", cell, 41.5]])).tests
+    assert test["strength_mpa"] == 41.5

@@ -48,7 +48,10 @@ def read_curing(layout: Layout, *, dated: bool) -> None:
             standard = f"{STANDARD_TEMPERATURE_C:g} °C"
             column.cells = np.where(saying(column.cells, _is_standard_curing), standard, column.cells)
         unit, used = column.unit, column.used
-        if not unit and not column.stated:
+        is_register = kinds[Kind.STRENGTH] and (layout.is_by_code or (kinds[Kind.BATCH] and kinds[Kind.MIX_CODE]))
+        if is_register and not (column.stated or column.words.has("curing")) and len(used) and np.ptp(used):
+            layout.ask(column, "may be the fresh concrete's temperature, and not that of curing", IGNORE, TEMPERATURE)
+        elif not unit and not column.stated:
             if in_pounds or (len(used) and np.isin(used, (68, 70, 72, 73, 73.4, 73.5)).mean() > 0.5):
                 why = "the masses are in pounds" if in_pounds else "it holds what standard curing is in °F"
                 layout.ask(column, f"may be in °F, as {why}", f"{TEMPERATURE}:°F", f"{TEMPERATURE}:°C")

@@ -34,6 +34,9 @@ _PLAUSIBLE_IN = {
     **dict.fromkeys(("MPa", "ksi", "kgf/cm²"), (0.0, 999.0)),
 }
 _DASH_IS_NONE = (*ADDITIONS, SUPERPLASTICIZER, Kind.REPLACEMENT, Kind.UNCOVERED, Kind.AIR_ENTRAINER, Kind.UNKNOWN)
+# Any other column refuses a ditto mark, but these would take it for a name, or go without.
+_MAY_BE_DITTO = (Kind.LABEL, Kind.BATCH, Kind.MIX_CODE, Kind.CAST, Kind.SPECIFICATION, Kind.EXPOSURE)
+_DITTO_MARKS = np.array(['"', "''", "〃", "”", "„", ",,", "do.", "-do-", "ditto"], object)
 
 
 @dataclass(eq=False)
@@ -68,7 +71,10 @@ class Column:
 
     @cached_property
     def cells(self) -> Cells:
-        return self.load()
+        cells = self.load()
+        if self.kind in _MAY_BE_DITTO and cells.dtype == object and (is_ditto := np.isin(cells, _DITTO_MARKS)).any():
+            return cells[np.maximum.accumulate(np.where(is_ditto, 0, np.arange(len(cells))))]
+        return cells
 
     @property
     def filled(self) -> Bools:

@@ -202,7 +202,7 @@ def _grade_alone(header: HeaderText) -> Meaning | None:
 def _like_a_strength(header: HeaderText) -> Meaning | None:
     """A result under words, or in a unit, that are not known. `Cube weight` and `28 day density` are none."""
     tokens, words, unit = header
-    if words.has(_NO_RESULT) or tokens.has("amount"):
+    if words.has(f"{_NO_RESULT} date") or tokens.has("amount"):
         return None
     is_dated = any(tokens.at(following).unit in units.TIME for _, _, following in tokens.amounts())
     is_shaped = words.has("cube cylinder") and not words.only(f"{_WHOLE} mm length")
