@@ -183,3 +183,29 @@ def test_a_fall_as_one_code_replaces_another_is_a_step_only_if_they_are_all_but_
     tests = [test | {"cast_on": str(np.datetime64("2025-01-01") + 2 * at)} for at, test in enumerate(tests)]
     today = ggbfs.predict(old, **plant(tests)).strength_mpa / ggbfs.predict(old).strength_mpa
     assert today == pytest.approx(level, abs=0.05)
+
+
+def test_a_design_that_falls_alone_is_predicted_at_its_new_level(ggbfs):
+    steady = production(6, batches=360)
+    fallen = [
+        test | {"strength_mpa": 0.85 * test["strength_mpa"]}
+        if test["mix_code"] == "M0" and test["batch"] > 200
+        else test
+        for test in steady
+    ]
+    mixes = without(
+        sorted({test["mix_code"]: mix_of_test(test) for test in steady}.values(), key=lambda mix: mix["mix_code"]),
+        "batch",
+        "cast_on",
+    )
+    before, after = (
+        [each.strength_mpa for each in ggbfs.predict_batch(mixes, **plant(tests))] for tests in (steady, fallen)
+    )
+    assert np.divide(after, before) == pytest.approx([0.85, 1, 1, 1], abs=0.035)
+
+
+def test_a_ticket_on_quite_another_mix_names_no_batch(ggbfs):
+    tests = production(7)
+    (other,) = without([mix_of_test(tests[-1]) | {"cement_kg_m3": tests[-1]["cement_kg_m3"] + 150}], "batch")
+    named, unnamed = ggbfs.predict_batch([other | {"batch": tests[-1]["batch"]}, other], **plant(tests))
+    assert named == unnamed

@@ -56,8 +56,7 @@ class Fit:
         self._lay_out(np.empty(0))
         self._learn(_FIRST_ROUNDS)
 
-        days, daily = shifts.daily_means(tests.day, self.departure, np.sqrt(self.scatter_of_tests))
-        if len(step_days := days[shifts.turns(daily, np.sort(tests.day[self.first]).searchsorted([*days, np.inf]))]):
+        if len(step_days := shifts.turning_days(tests.day, self.batch, self.departure, np.sqrt(self.scatter_of_tests))):
             self._lay_out(step_days)
             self._learn(_LATER_ROUNDS)
             self._lay_out(step_days[shifts.confirmed(*self.steps)])

@@ -23,8 +23,8 @@ from mixstrength.strength.plant.kernel import (
 )
 from mixstrength.strength.plant.learning import Fit
 from mixstrength.strength.plant.posterior import Relation
-from mixstrength.strength.plant.shifts import Shift, daily_means
-from mixstrength.strength.plant.sites import Placed, likeness_at
+from mixstrength.strength.plant.shifts import Shift, daily_means, own_steps
+from mixstrength.strength.plant.sites import SAME_RECIPE, Placed, likeness_at
 
 _SUSPECT_SDS = 3.5
 _BEARING_SHARE = 0.1  # of an answer, that a suspect result would have had if it were believed
@@ -49,6 +49,7 @@ class Plant:
         # ln(result / what the other results give for its design, at that age and on that day), and its usual size.
         self.miss, self._doubt = fit.held_out()
         self.miss_sd = np.sqrt(self._doubt + fit.surface.lodging_variance + fit.scatter_of_tests)
+        self._own_steps = own_steps(self._sites.of_test, self.day, fit.batch, self.miss, self.miss_sd)
         # The largest of n sound results lies about √(2 ln n) deviations out.
         self.suspect_sds = max(_SUSPECT_SDS, 0.5 + float(np.sqrt(2 * np.log(len(self.miss)))))
         self.suspect: Bools = np.abs(self.miss) > self.suspect_sds * self.miss_sd
@@ -91,6 +92,10 @@ class Plant:
         added, variance = (
             self._on_days(placed, day, batch) if np.count_nonzero(day == day) or len(named) else self._now(placed)
         )
+        if self._own_steps.any():  # a tested batch's own error has taken such a step in already
+            began, size, doubt = self._own_steps[placed.site].T
+            share = placed.likeness * (batch < 0) * ~(day < began)
+            added, variance = added + (share * size)[:, None], variance + share**2 * doubt
 
         anchor = self._anchors[placed.site]
         if curve.law and np.count_nonzero(on_curve.equivalent_age_days != KNOTS_DAYS[anchor]):
@@ -190,11 +195,15 @@ class Plant:
         return np.array([self._fit.tests.design_of_code.get(key, -1) for key in keys_of(labels.mix_code)], np.intp)
 
     def _batches_named(self, points: Points, labels: Labels) -> Ints:
-        """The tested batch that each mix names, or −1. Of several with one name, the latest at its site comes first."""
+        """The tested batch of its recipe that each mix names, or −1. Of several, the latest at its site comes first."""
         if labels.batch is None:
             return np.full(len(points), -1)
         keys, named = _batch_keys(labels, self._place(points, labels).site), self._named_batches
-        return np.array([named.get(key, named.get(key[:2], -1)) for key in keys], np.intp)
+        batch = np.array([named.get(key, named.get(key[:2], -1)) for key in keys], np.intp)
+        apart = (
+            points.coordinates - self._fit.tests.points.coordinates[self._fit.first[batch]]
+        ) * self._fit.priors.per_tolerance
+        return np.where(np.linalg.norm(apart[:, :WARMTH], axis=1) <= SAME_RECIPE, batch, -1)
 
     @cached_property
     def _named_batches(self) -> dict[tuple[object, ...], int]:

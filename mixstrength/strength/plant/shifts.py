@@ -6,11 +6,12 @@ from itertools import pairwise
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
-from mixstrength.strength.plant.grouping import means
+from mixstrength.strength.plant.grouping import first_of_each, means
 
 _MOST_SHIFTS = 12
 _FEWEST_DAYS, _FEWEST_BATCHES = 2, 3  # on each side of a step
 _FOUND_SDS, _CONFIRMED_SDS = 4.0, 3.3
+_FEWEST_ALONE = 8  # batches since a step of one design alone: there are many designs, and so many chances
 _LEAST_STEP = 0.03
 _MOST_SDS = 3.0  # what one result counts for in the sum
 
@@ -35,18 +36,32 @@ def daily_means(day: Floats, departure: Floats, sd: Floats) -> tuple[Floats, Flo
     return days, means(of_day, (departure - middle).clip(-_MOST_SDS * sd, _MOST_SDS * sd)[dated])
 
 
-def turns(daily: Floats, batches_before: Ints) -> Ints:
-    """Where the CUSUM of these means turns beyond chance. Each stretch between two turns is searched again.
-
-    `batches_before` counts the batches before each day, and then all of them.
-    """
+def turning_days(day: Floats, batch: Ints, departure: Floats, sd: Floats) -> Floats:
+    """Where the CUSUM of these results' daily means turns beyond chance. Each stretch between is searched again."""
+    days, daily = daily_means(day, departure, sd)
+    batches_before = np.sort(day[first_of_each(batch)]).searchsorted([*days, np.inf])
     cuts: list[int] = []
     while len(cuts) < _MOST_SHIFTS:
         sds, at = max(_peak(daily, batches_before, start, end) for start, end in pairwise([0, *cuts, len(daily)]))
         if sds < _FOUND_SDS:
             break
         cuts = sorted([*cuts, at])
-    return np.array(cuts, np.intp)
+    return days[cuts]
+
+
+def own_steps(site: Ints, day: Floats, batch: Ints, miss: Floats, sd: Floats) -> Floats:
+    """A design can step alone, as when its slag changes.
+
+    For each site, (s, 3): the day of its last such step, its miss since then, and the variance of that; or zeros.
+    """
+    steps, count = np.zeros((site.max() + 1, 3)), np.bincount(site)
+    for rows in np.split(site.argsort(kind="stable"), count.cumsum()[:-1]):
+        if len(rows) > _FEWEST_ALONE and len(days := turning_days(day[rows], batch[rows], miss[rows], sd[rows])):
+            since = rows[day[rows] >= days[-1]]
+            if (batches := len(np.unique(batch[since]))) >= _FEWEST_ALONE:
+                variance = np.pi / 2 * np.mean(sd[since] ** 2) / batches  # of a median
+                steps[site[rows[0]]] = days[-1], np.median(miss[since]), variance
+    return steps
 
 
 def confirmed(sizes: Floats, covariance: Floats) -> Bools:

@@ -13,7 +13,7 @@ from mixstrength.strength.plant.grouping import Tests, designs_of, first_of_each
 from mixstrength.strength.plant.kernel import KNOTS_DAYS, WARMTH, Points, Priors, distances
 
 MOST_CELLS = 800  # the work grows as their cube
-_SAME_RECIPE = 3.0  # a mix that lies farther from its code's mean is another recipe
+SAME_RECIPE = 3.0  # a mix that lies farther from its code's mean is another recipe
 _TWINS = 1.5
 _FAR = 1e3  # between mixes with weights and codes without
 _KNOTS = np.arange(len(KNOTS_DAYS))
@@ -33,7 +33,7 @@ class Sites:
     def __init__(self, tests: Tests, priors: Priors) -> None:
         self._per_tolerance, points = priors.per_tolerance, tests.points
         places, design = points.coordinates * priors.per_tolerance, tests.design
-        astray = np.linalg.norm((places - means(design, places)[design])[:, :WARMTH], axis=1) > _SAME_RECIPE
+        astray = np.linalg.norm((places - means(design, places)[design])[:, :WARMTH], axis=1) > SAME_RECIPE
         if astray.any():
             design = groups(design, designs_of(places[:, :WARMTH], np.where(astray, -1, design), tests.weighed))
         site = groups(design, places[:, WARMTH].round())
@@ -49,7 +49,7 @@ class Sites:
         self._radius = 2 * np.sqrt(means(site, np.square(places - centres[site]).sum(axis=1)))[kept]
         self.weighed, self.tested = tests.weighed[first[kept]], at_knots[kept]  # (s,), and results by knot: (s, knots)
         self.design = tests.design[first[kept]]
-        self._stranger_distance = np.where(self.weighed, _SAME_RECIPE, _FAR)
+        self._stranger_distance = np.where(self.weighed, SAME_RECIPE, _FAR)
 
         host, homeless = np.empty(len(order), np.intp), order[len(kept) :]
         host[kept] = np.arange(len(kept))
