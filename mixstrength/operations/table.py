@@ -20,7 +20,7 @@ from mixstrength.tables.files.frames import is_frame
 from mixstrength.tables.files.grid import Coded, Format, TableTooLargeError, Values
 from mixstrength.tables.meaning.mix_table import mix_tables_of
 from mixstrength.tables.meaning.plant_tests import PlantTests
-from mixstrength.tables.reading import Columns, addition_of, read_mix_designs, read_plant_tests
+from mixstrength.tables.reading import Columns, read_mix_designs, read_plant_tests
 from mixstrength.tables.structure.source import How, Source, frame_source, read_source
 from mixstrength.tables.words.given_columns import Answers, for_two_tables
 
@@ -93,7 +93,7 @@ def read_companion(name: str, table: Any, family: str, **how: Any) -> tuple[obje
 
 
 def _predict(model: ConditionedModel, source: Source) -> _Predicted:
-    tables = mix_tables_of(source, addition_of(model.tag["family"]), model.specimen)
+    tables = mix_tables_of(source, model.tag["family"], model.specimen)
     for table in tables:
         table.layout.conclude()
     added, errors, counts, suspects = [], [], Counter[str](), set[int]()

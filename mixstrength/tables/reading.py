@@ -1,22 +1,17 @@
 """What a table holds: mixes, mix designs, a plant's tests, or results to train on. It is bytes, or a DataFrame."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
 from mixstrength.concrete.labels import Label
-from mixstrength.concrete.materials import GGBFS, RHA, Material
-from mixstrength.errors import InvalidInputError
-from mixstrength.schemas.limits import MAX_PLANT_TESTS
 from mixstrength.tables.files.grid import refusal
 from mixstrength.tables.meaning import identities
-from mixstrength.tables.meaning.designs import read_designs
 from mixstrength.tables.meaning.findings import described
-from mixstrength.tables.meaning.layout import Layout
-from mixstrength.tables.meaning.mix_table import Record, layouts_of, mix_tables_of
-from mixstrength.tables.meaning.plant_tests import PlantTests, plant_tests_of
+from mixstrength.tables.meaning.layout import Layout, layouts_of
+from mixstrength.tables.meaning.mix_table import Record, mix_tables_of
+from mixstrength.tables.meaning.plant_tests import PlantTests, plant_tests_of, read_designs
 from mixstrength.tables.meaning.specifications import Specifications, highest_by_code
 from mixstrength.tables.structure.source import How, Source, read_source
 from mixstrength.tables.words.kinds import Kind
@@ -32,17 +27,10 @@ class DesignTable(NamedTuple):
     specifications: Specifications
 
 
-def addition_of(family: str) -> Material:
-    for addition in (GGBFS, RHA):
-        if addition.name == family:
-            return addition
-    raise InvalidInputError.at("family", f"must be {GGBFS.name} or {RHA.name}", "unknown_choice")
-
-
 def read_mixes(table: Any, family: str = "ggbfs", **how: Unpack[How]) -> tuple[list[Record], list[str], list[str]]:
     """A table's mixes, which must all be possible, as `/predict` takes them; each one's place; and the notes."""
     source = read_source(table, how)
-    tables = mix_tables_of(source, addition_of(family))
+    tables = mix_tables_of(source, family)
     mixes = [mix for each in tables for mix in each.all_or_raise(identities.ids(each.layout, each.batches))[1]]
     places = [place for each in source.tables for place in each.places(np.arange(len(each)))]
     return mixes, places, source.account.notes()
@@ -59,7 +47,7 @@ def read_mix(table: Any, family: str = "ggbfs", **how: Unpack[How]) -> tuple[Rec
 def read_mix_designs(table: Any, family: str = "ggbfs", **how: Unpack[How]) -> DesignTable:
     """A table with a row for each mix code: its weights, and any strength class. Any bad row refuses it."""
     source = read_source(table, how)
-    return _design_table(source, layouts_of(source, addition_of(family)))
+    return _design_table(source, layouts_of(source, family))
 
 
 def _design_table(source: Source, layouts: Sequence[Layout]) -> DesignTable:
@@ -71,8 +59,7 @@ def _design_table(source: Source, layouts: Sequence[Layout]) -> DesignTable:
 
 def read_results(table: Any, family: str = "ggbfs", **how: Unpack[How]) -> PlantTests:
     """A table of results to train on, with the study that each comes from."""
-    source = read_source(table, how, measured=True)
-    return plant_tests_of(source, addition_of(family), math.inf, with_studies=True)
+    return plant_tests_of(read_source(table, how, measured=True), family, for_training=True)
 
 
 def read_plant_tests(table: Any, family: str = "ggbfs", *, ask_all: bool = False, **how: Unpack[How]) -> PlantTests:
@@ -80,8 +67,7 @@ def read_plant_tests(table: Any, family: str = "ggbfs", *, ask_all: bool = False
 
     A doubt about the dates or a grade is a warning among the notes. With `ask_all` it is a question like any other.
     """
-    source = read_source(table, how, measured=True, ask_all=ask_all)
-    return plant_tests_of(source, addition_of(family), MAX_PLANT_TESTS, with_studies=False)
+    return plant_tests_of(read_source(table, how, measured=True, ask_all=ask_all), family)
 
 
 def plant_table(content: bytes, family: str, *, ask_all: bool, of_designs: bool, **how: Unpack[How]) -> dict[str, Any]:
@@ -92,11 +78,11 @@ def plant_table(content: bytes, family: str, *, ask_all: bool, of_designs: bool,
     # Codes and weights, with nothing that could be a strength, are designs.
     kinds = {column.kind for table in source.tables for column in table.columns if column.header}
     if of_designs or (Kind.MIX_CODE in kinds and not kinds & {Kind.STRENGTH, Kind.UNKNOWN, Kind.CAST, Kind.BATCH}):
-        layouts: Sequence[Layout] = layouts_of(source, addition_of(family))
+        layouts: Sequence[Layout] = layouts_of(source, family)
         specifications: Mapping[Label | None, Mapping[str, Any]]
         designs, _, specifications = _design_table(source, layouts)
     else:
-        read = plant_tests_of(source, addition_of(family), MAX_PLANT_TESTS, with_studies=False)
+        read = plant_tests_of(source, family)
         answer = dict(zip(answer, (read.tests, read.specimen, read.labels, read.lines, read.sheets), strict=True))
         layouts, designs, specifications = read.layouts, read.mix_designs, read.history.specifications
     left_out = sorted(account.left_out, key=lambda each: not each.may_be_result)[:_MOST_LEFT_OUT]

@@ -246,3 +246,9 @@ def test_field_cured_results_do_not_pass_for_standard_ones(content):
 
 def test_several_plants_in_one_table_are_warned_of():
     assert any("names 2 plants" in note for note in read_plant_tests(table("28d,Plant", "45,North", "31,South")).notes)
+
+
+def test_a_row_that_lost_a_weight_does_not_give_its_results_another_age():
+    header = "Mix code,Cement,GGBS,Water,Sand,Gravel,7 day (MPa),28 day (MPa)"
+    plant = read_plant_tests(f"{header}\nA,266,114,171,782,1040,26.5,41.5\nA,266,114,171,782,27.5,42.5\n".encode())
+    assert (plant.strength_mpa.tolist(), [each.line for each in plant.left_out]) == ([26.5, 41.5], [3])

@@ -133,7 +133,7 @@ def _strips(block: Block, added: Mapping[str, Cells], free: int) -> Iterator[Str
             yield strip(at, named, objects([name]))
     for name in (name for name in ADDED_COLUMNS if name in added or name in earlier):
         at, free = (earlier[name], free) if name in earlier else (free, free + 1)
-        values = added.get(name, blank(len(block.rows), 1)[:, 0])
+        values = added.get(name, blank(len(block.rows)))
         yield strip(at, np.append(named, block.rows).astype(np.intp), np.append(objects([name] * len(named)), values))
 
 
@@ -171,11 +171,11 @@ def _plain(source: Source, results: Sequence[Added], mark: str | None) -> tuple[
             column = table.columns[at]
             if header or (column.cells != "").any():
                 cells = _typed(column.cells, mark) if column.kind in MEASURES else column.cells
-                columns.setdefault((header or column.key, column.key), blank(total, 1)[:, 0])[rows] = cells
+                columns.setdefault((header or column.key, column.key), blank(total))[rows] = cells
         if len(results) == 1:
             return [*(header for header, _ in columns), *added], [*columns.values(), *added.values()]
         for name, values in added.items():
-            columns.setdefault((name, ""), blank(total, 1)[:, 0])[rows] = as_cells(values)
+            columns.setdefault((name, ""), blank(total))[rows] = as_cells(values)
     order = sorted(columns, key=lambda key: not key[1])
     return [header for header, _ in order], [columns[key] for key in order]
 

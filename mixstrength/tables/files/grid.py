@@ -145,8 +145,8 @@ def as_cells(values: Values) -> Cells:
     return cells
 
 
-def blank(rows: int, columns: int) -> Cells:
-    return np.full((rows, columns), "", dtype=object)
+def blank(*shape: int) -> Cells:
+    return np.full(shape, "", dtype=object)
 
 
 def stacked(parts: Sequence[Cells]) -> Cells:

@@ -84,14 +84,11 @@ class _Workbook:
         value, code = cell.value, cell.number_format
         if isinstance(value, dt.date | dt.time | dt.timedelta):
             kind = dt.date if isinstance(value, dt.date) and _serial(value) % 1 == 0 else type(value)
-            value, code = (
-                _serial(value),
-                _DATE_FORMATS.get(kind, _DATE_FORMATS[dt.datetime]) if code == GENERAL else code,
-            )
-        is_plain = code == GENERAL and not cell.struck
-        style = (
-            None if is_plain else self.style(num_format=_BUILT_IN_FORMATS.get(code, code), font_strikeout=cell.struck)
-        )
+            code = _DATE_FORMATS.get(kind, _DATE_FORMATS[dt.datetime]) if code == GENERAL else code
+            value = _serial(value)
+        style = None
+        if code != GENERAL or cell.struck:
+            style = self.style(num_format=_BUILT_IN_FORMATS.get(code, code), font_strikeout=cell.struck)
         if cell.formula:
             sheet.write_formula(row, at, cell.formula, style, "" if isinstance(value, Unsaved) else value)
         elif isinstance(value, bool | int | float):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from mixstrength.tables.files.grid import Grid, Span, StruckOut, blank, text_of
+from mixstrength.tables.files.grid import Grid, Span, StruckOut, blank, objects, text_of
 
 GENERAL = "General"
 _RAISED = str.maketrans("0123456789+-()abcdefghijklmnoprstuvwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ")
@@ -77,7 +77,5 @@ def grid_of(name: str, filled: Sequence[tuple[Span, Stored]], merges: Sequence[S
     stored = cells.copy()
     for (top, left, bottom, right), cell in filled:
         places = slice(top, bottom + 1), slice(left, right + 1)
-        shown = blank(1, 1)
-        shown[0, 0] = cell.shown  # numpy would make plain text of a lone `Unreadable`
-        cells[places], stored[places] = shown, cell
+        cells[places], stored[places] = objects([cell.shown]), cell  # numpy makes plain text of a lone `Unreadable`
     return Grid(cells, name, merges, stored, hidden)

@@ -17,6 +17,8 @@ _BIFF8, _SHARES, _BY_NAME = 80, b"\x01", 255
 _BINARY = dict(enumerate(("+", "-", "*", "/", "^", "&", "<", "<=", "=", ">=", ">", "<>", " ", ",", ":"), 0x03))
 _UNARY = {0x12: "+{}", 0x13: "-{}", 0x14: "{}%", 0x15: "({})"}
 _CONSTANTS = {0x1D: "<?", 0x1E: "<H", 0x1F: "<d"}
+# Whether each names a sheet, and how many corners it has.
+_REFERENCES = {0x24: (0, 1), 0x25: (0, 2), 0x2C: (0, 1), 0x2D: (0, 2), 0x3A: (1, 1), 0x3B: (1, 2)}
 _NEWER_FUNCTIONS = {f"_xlfn.{name}": name for name in ("IFERROR", "SUMIFS", "COUNTIFS", "AVERAGEIF", "AVERAGEIFS")}
 _Place = tuple[int, int]
 
@@ -87,9 +89,7 @@ def _text(book: Any, tokens: bytes, origin: _Place) -> str:
         elif token == 0x23:  # a name
             stack.append(_NEWER_FUNCTIONS[book.name_obj_list[take("<I")[0] - 1].name])
         else:
-            on_sheet, corners = {0x24: (0, 1), 0x25: (0, 2), 0x2C: (0, 1), 0x2D: (0, 2), 0x3A: (1, 1), 0x3B: (1, 2)}[
-                token
-            ]
+            on_sheet, corners = _REFERENCES[token]
             sheet = _sheet(book, *take("<H")) if on_sheet else ""
             rows, columns = take(f"<{corners}H"), take(f"<{corners}H")
             stack.append(sheet + ":".join(_address(*corner, origin) for corner in zip(rows, columns, strict=True)))

@@ -65,9 +65,8 @@ def _as_shown(archive: zipfile.ZipFile, sheets: set[str]) -> tuple[dict[str, byt
         saved = archive.read(path)
         markup = markups[path] = placed(saved) if path in sheets else unprefixed(saved)
         # calamine sets memory aside for as many texts as the file claims to have.
-        if (claimed := re.search(rb"""uniqueCount\s*=\s*["'](\d{1,20})""", saved[:10_000])) and int(claimed[1]) > len(
-            saved
-        ):
+        claimed = re.search(rb"""uniqueCount\s*=\s*["'](\d{1,20})""", saved[:10_000])
+        if claimed and int(claimed[1]) > len(saved):
             raise ValueError("more texts than bytes")
         if b"<rPr>" in markup:
             markup = b"".join(_RUN.sub(_run_as_shown, piece) for piece in pieces(markup))

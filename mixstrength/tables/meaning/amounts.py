@@ -17,8 +17,8 @@ from mixstrength.concrete.materials import (
     WATER,
     Material,
 )
+from mixstrength.tables.meaning.findings import escaped
 from mixstrength.tables.meaning.layout import Layout
-from mixstrength.tables.meaning.row_faults import escaped
 from mixstrength.tables.structure.table import Column
 from mixstrength.tables.words import units
 from mixstrength.tables.words.cells import median
@@ -80,9 +80,8 @@ def _read_addition(layout: Layout, addition: Material, column: Column) -> None:
         if not column.stated and _may_be_share(layout, column.numbers.values):
             layout.ask(column, "may be a mass or a share of the binder", mass, share, f"{share}:fraction")
         unit = _mass_unit(layout, column, mass)
-    layout.read(
-        share if unit in units.SHARE else mass, column, unit, units.SHARE if unit in units.SHARE else units.MASS
-    )
+    field, worth = (share, units.SHARE) if unit in units.SHARE else (mass, units.MASS)
+    layout.read(field, column, unit, worth)
 
 
 def _may_be_share(layout: Layout, values: Floats) -> bool:

@@ -15,16 +15,9 @@ _IN_DOUBT = "may give the day first or the month first", *(f"{CAST_ON}:{order}" 
 _LEAST_RUN = 3  # fewer dates of another year are slips of their own
 
 
-def _casting_column(layout: Layout) -> Column:
-    """One that says `cast`, before a bare `Date`."""
-    return max(
-        layout.kinds[Kind.CAST],
-        key=lambda each: (
-            each.stated,
-            "cast" in each.header.lower(),
-            each.words.has("cast batch sample"),
-        ),
-    )
+def _aptness(column: Column) -> tuple[bool, ...]:
+    """As the date of casting: one that says `cast`, before a bare `Date`."""
+    return column.stated, "cast" in column.header.lower(), column.words.has("cast batch sample")
 
 
 def _readings(*columns: Column) -> list[list[Dates]]:
@@ -48,7 +41,7 @@ def _in_year(dates: Dates, column: Column) -> Dates:
 
 def ages_from_dates(layout: Layout, tested: Column) -> tuple[Floats, Column]:
     """In days, and the column of casting. The order that gives the usual ages of testing is the one."""
-    cast = _casting_column(layout)
+    cast = max(layout.kinds[Kind.CAST], key=_aptness)
     ways = _readings(cast, tested)
     ages = [(end - start) / np.timedelta64(1, "D") for start, end in ways]
     usual = [np.isin(each, TEST_AGES_DAYS).sum() for each in ages]
@@ -68,7 +61,7 @@ def casting_dates(layout: Layout, *, measured: bool) -> Dates:
     dates = np.full(len(layout.table), "NaT", "datetime64[D]")
     if layout.cast_on is not None or not layout.kinds[Kind.CAST]:
         return dates if layout.cast_on is None else layout.cast_on
-    column = _casting_column(layout)
+    column = max(layout.kinds[Kind.CAST], key=_aptness)
     first, *others = _readings(column)
     if others and layout.kinds[Kind.TESTED]:  # those dates may show the order
         first, *others = _readings(column, layout.kinds[Kind.TESTED][0])

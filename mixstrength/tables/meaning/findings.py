@@ -5,6 +5,7 @@ A doubt is a question that `columns` or `sheet` can answer. All of a table's are
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -12,9 +13,8 @@ import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Ints
 from mixstrength.errors import FieldError, InvalidInputError
-from mixstrength.tables.account import LeftOut, listed
-from mixstrength.tables.files.grid import texts_of
-from mixstrength.tables.meaning.row_faults import RowFaults, escaped
+from mixstrength.tables.account import LeftOut, listed, quoted
+from mixstrength.tables.files.grid import Cells, objects, texts_of
 from mixstrength.tables.structure.headers import HEAD_ROWS
 from mixstrength.tables.structure.source import Source
 from mixstrength.tables.structure.table import Column, Table
@@ -22,6 +22,7 @@ from mixstrength.tables.words.cells import decimal_mark
 from mixstrength.tables.words.kinds import IGNORE, MEASURES, OTHER, Kind, Meaning, What, field_of, name_of
 
 MOST_ERRORS = 100
+_MOST_QUOTED = 1000  # cells of one column, so that a table of words costs little more than one of numbers
 _MOST_WORDED, _FIRST_VALUES, _FIRST_ROWS, _MOST_SHOWN_COLUMNS, _MOST_CHARACTERS = 6, 5, 10, 200, 60
 
 
@@ -29,6 +30,60 @@ class Question(NamedTuple):
     text: str  # follows the column's name
     choices: Sequence[str]  # the likeliest first
     can_wait: bool
+
+
+def escaped(text: object) -> str:
+    return str(text).replace("%", "%%")
+
+
+class RowFaults:
+    """Kept by kind, and worded a column at a time."""
+
+    def __init__(self, count: int) -> None:
+        self.bad = np.zeros(count, bool)
+        self.suspect_besides_weights = self.bad.copy()
+        self._found: list[tuple[Ints, str, Sequence[Cells]]] = []
+
+    def add(self, rows: Bools | Ints, message: str, *columns: Cells) -> None:
+        """With `columns`, which span the whole table, `message` takes each row's own by `%`. A cell goes as `%s`."""
+        at = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.intp)
+        if len(at):
+            self.add_taken(at, message, [column[at] for column in columns])
+
+    def add_taken(self, rows: Ints, message: str, values: Sequence[Cells]) -> None:
+        self.bad[rows] = self.suspect_besides_weights[rows] = True
+        self._found.append((rows, message, values))
+
+    @contextmanager
+    def of_weights(self) -> Iterator[None]:
+        """The faults that are added within this leave a row's results true, if it has a mix code."""
+        before = self.suspect_besides_weights.copy()
+        yield
+        self.suspect_besides_weights = before
+
+    def worded(self, among: Bools | bool = True) -> tuple[Ints, list[str]]:
+        """The bad rows, and all the faults of each."""
+        texts = np.empty(len(self.bad) if self._found else 0, dtype=object)
+        seen = np.zeros(len(texts), bool)
+        for rows, message, values in self._found:
+            words, again = _words(message, values, len(rows)), seen[rows]
+            words[again] = texts[rows[again]] + "; " + words[again]
+            texts[rows], seen[rows] = words, True
+        rows = np.flatnonzero(self.bad & among)
+        return rows, texts[rows].tolist()
+
+
+def _words(message: str, values: Sequence[Cells], count: int) -> Cells:
+    if not values:
+        return objects([message]).repeat(count)
+    if values[0].dtype == object:
+        words = objects([message % "the cell"]).repeat(count)
+        words[:_MOST_QUOTED] = [message % quoted(text, 40) for text in texts_of(values[0][:_MOST_QUOTED])]
+        return words
+    if len(values) == 1:
+        numbers, codes = np.unique(values[0], return_inverse=True)
+        return objects(map(message.__mod__, numbers.tolist()))[codes]
+    return objects(map(message.__mod__, zip(*(each.tolist() for each in values), strict=True)))
 
 
 class Findings:

@@ -23,7 +23,7 @@ def _aptness(column: Column) -> tuple[bool, ...]:
 def _texts(layout: Layout, columns: list[Column], field: str) -> Cells:
     """The cells of the aptest of these columns."""
     if not columns:
-        return blank(len(layout.table), 1)[:, 0]
+        return blank(len(layout.table))
     column = max(columns, key=_aptness)
     if not column.read_as:
         layout.note_read(column, f"the {field.replace('_', ' ')}", field)

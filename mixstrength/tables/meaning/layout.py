@@ -18,12 +18,13 @@ from mixstrength.concrete.materials import (
     GGBFS,
     MATERIALS,
     RHA,
+    SUPERPLASTICIZER,
     Material,
 )
+from mixstrength.errors import InvalidInputError
 from mixstrength.tables.account import listed
-from mixstrength.tables.files.grid import Cells
-from mixstrength.tables.meaning.findings import Findings
-from mixstrength.tables.meaning.unit_columns import join_unit_columns
+from mixstrength.tables.files.grid import Cells, objects, texts_of
+from mixstrength.tables.meaning.findings import Findings, no_header
 from mixstrength.tables.structure.source import Source
 from mixstrength.tables.structure.table import Column, Table
 from mixstrength.tables.words import units
@@ -31,6 +32,13 @@ from mixstrength.tables.words.cells import median, saying
 from mixstrength.tables.words.kinds import IGNORE, PROPORTIONS, Kind, Meaning, What, is_register, name_of
 
 _MASSES, _LEAST_WEIGHTS = (100, 2100), 4
+_FAMILIES = {each.name: each for each in (GGBFS, RHA)}
+_FIRST_ROWS = 50
+_SUITS: dict[What, Mapping[str, float]] = {
+    **dict.fromkeys((*MATERIALS, Kind.BINDER, Kind.FA), units.MASS),
+    SUPERPLASTICIZER: units.DOSE | units.DOSE_BY_BINDER,
+    **{kind: units.OF_KIND[kind] for kind in (Kind.AGE, Kind.TEMPERATURE, Kind.STRENGTH)},
+}
 
 
 @dataclass(frozen=True)
@@ -49,12 +57,14 @@ class Quantity:
 class Layout(Findings):
     """`addition` is the family's, which a bare `Replacement` stands for."""
 
-    def __init__(self, source: Source, table: Table, addition: Material) -> None:
+    def __init__(self, source: Source, table: Table, family: str) -> None:
+        if family not in _FAMILIES:
+            raise InvalidInputError.at("family", f"must be {' or '.join(_FAMILIES)}", "unknown_choice")
         super().__init__(source, table)
-        self.addition = addition
+        self.addition = _FAMILIES[family]
         self.fields: dict[str, Quantity] = {}
         self.cast_on: Dates | None = None  # where working out the ages has settled it
-        for column, owners in join_unit_columns(table):
+        for column, owners in _join_unit_columns(table):
             self.kinds[column.kind].remove(column)
             self.note_read(column, f"the unit of {listed(list(map(str, owners)), 3)}", IGNORE)
         self.has_symbols = bool(self.kinds[Kind.FA])
@@ -162,6 +172,8 @@ class Layout(Findings):
             if block.grid.widths is not None and not block.transposed and len(block.rows) and block.header.end:
                 width = int(block.grid.widths[block.header.top : block.header.end].max())
                 lengths = block.grid.widths[block.rows]
+                # A short row's weights may be wrong because it lost a cell, which moved its results too.
+                self.faults.suspect_besides_weights[start + np.flatnonzero(lengths < width)] = True
                 if np.ptp(lengths) or (block.cells[:, width:] != "").any():
                     rows = np.flatnonzero(lengths > width)
                     separator = repr(self.source.dialect.separator)
@@ -172,3 +184,43 @@ class Layout(Findings):
                         if column.kind is Kind.UNKNOWN and len(self.table.blocks) == 1:
                             self.move(column, Kind.DESCRIPTION)
             start += len(block.rows)
+
+
+def layouts_of(source: Source, family: str) -> list[Layout]:
+    if not source.tables:
+        raise no_header(source)
+    return [Layout(source, table, family) for table in source.tables]
+
+
+def _units_in(column: Column) -> tuple[set[str | None], bool]:
+    """The units that a column may be giving, and whether its header says that it does."""
+    says_so = not column.header or column.words.has("unit")
+    if column.stated or column.kind not in (Kind.UNKNOWN, Kind.DESCRIPTION) or column.cells.dtype != object:
+        return set(), says_so
+    texts = [text.strip()[:20] for text in column.first(_FIRST_ROWS)]
+    named = {units.unit_named(text) for text in texts}
+    if says_so:  # a cell that names no unit then costs its row, and not the others their unit
+        return named - {None}, True
+    return named if all(len(text) > 1 for text in texts) else set(), False  # C or F may be a class of fly ash
+
+
+def _join_unit_columns(table: Table) -> Iterator[tuple[Column, list[Column]]]:
+    """Each column that gives the rows' units, as in `24, hours`, and those whose cells now name them."""
+    owners: dict[Column, list[Column]] = {}
+    shared: dict[What, Column] = {}
+    for left, column in zip([None, *table.columns], table.columns, strict=False):
+        named, says_so = _units_in(column)
+        kinds = {kind for kind, worth in _SUITS.items() if named and named <= worth.keys()}
+        owners[column] = [left] if left and left.kind in kinds else []
+        # It also holds for like columns that have none of their own, wherever they stand. A dose's is its alone.
+        if says_so and not (owners[column] and owners[column][0].kind is SUPERPLASTICIZER):
+            shared = dict.fromkeys(kinds - {SUPERPLASTICIZER}, column) | shared
+    followed = {left for each in owners.values() for left in each}
+    for column in (each for each in table.columns if each not in followed and each.kind in shared):
+        owners[shared[column.kind]].append(column)
+    for column, own in owners.items():
+        for owner in own:
+            pairs = zip(texts_of(owner.cells), texts_of(column.cells), strict=True)
+            owner.cells = objects(f"{cell} {unit}" if cell[-1:].isdigit() else cell for cell, unit in pairs)
+        if own:
+            yield column, own

@@ -1,15 +1,17 @@
 """Read measured strengths: a plant's tests, or a table to train on. One bad cell costs one result, and is listed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from mixstrength.concrete.arrays import Bools, Floats, Ints
-from mixstrength.concrete.fields import AGE, INPUT_NAMED, STANDARD_AGE_DAYS, TEMPERATURE, Form
+from mixstrength.concrete.fields import AGE, INPUT_NAMED, STANDARD_AGE_DAYS, TEMPERATURE
 from mixstrength.concrete.mix_designs import MixDesigns
 from mixstrength.concrete.mixes import ROW, Mixes, distinct
 from mixstrength.concrete.specimens import POSSIBLE_STRENGTH_MPA, Specimen
 from mixstrength.concrete.validation import Checked
+from mixstrength.schemas.limits import MAX_PLANT_TESTS
 from mixstrength.tables.account import LeftOut, listed
 from mixstrength.tables.files.grid import Cells, blank, objects, too_large
 from mixstrength.tables.meaning import identities
@@ -29,11 +31,9 @@ _MOST_SPECIMENS = 6  # more rows than this are not one batch
 _MOST_TO_CORRECT = 1000
 
 
-@dataclass(frozen=True)
-class TableTests:
-    """One entry for each test of one table. A text is empty where the table has none."""
+class Entries(NamedTuple):
+    """One for each test. A text is empty where the table has none."""
 
-    mixes: Mixes
     stated: Floats  # shape (fields, tests): what the table itself gives of each mix, or NaN
     strength_mpa: Floats
     lines: Ints
@@ -41,26 +41,30 @@ class TableTests:
     sheets: Cells
     ids: Cells
     studies: Cells
+
+
+class TableTests(NamedTuple):
+    table: MixTable
+    mixes: Mixes
+    entries: Entries
     specimens: set[Specimen]
     specified: list[Specified]
-    form: Form
-    additions: list[str]
 
 
-def read_tests(layout: Layout, designs: MixDesigns, most_tests: float, *, with_studies: bool) -> TableTests:
+def read_tests(layout: Layout, designs: MixDesigns, *, for_training: bool) -> TableTests:
     table, columns = layout.table, strength_columns(layout)
-    check_count(sum(int(column.filled.sum()) for column in columns) / _MOST_SPECIMENS, most_tests)
+    check_count(sum(int(column.filled.sum()) for column in columns) / _MOST_SPECIMENS, for_training)
     sort_specimens(layout)
     ages = own_ages(layout, columns)
-    layout.is_by_code &= not with_studies  # a model is trained on weights
+    layout.is_by_code &= not for_training  # a model is trained on weights
     mix_table = MixTable(layout, measured=True, has_ages=ages is not None)
     read = [strengths_mpa(layout, column) for column in columns]
     grades = Grades(layout)
     specimens = shapes_tested(layout)
     mix_table.codes = _codes(layout, grades, designs)
     ids = identities.ids(layout, mix_table.batches)
-    studies = identities.studies(layout) if with_studies else blank(len(table), 1)[:, 0]
-    if not with_studies:
+    studies = identities.studies(layout) if for_training else blank(len(table))
+    if not for_training:
         _warn_of_several_plants(layout)
     layout.conclude()
 
@@ -72,9 +76,8 @@ def read_tests(layout: Layout, designs: MixDesigns, most_tests: float, *, with_s
         layout.faults.add(studies == "", f"{layout.kinds[Kind.STUDY][0]}: is empty")
     if ages is not None:
         refuse_tests_at_other_ages(layout, ages)
-    checked = _labelled(
-        mix_table, mix_table.as_tested(designs, needs_weights=with_studies), ids, each_row=len(columns) > 1
-    )
+    checked = mix_table.as_tested(designs, needs_weights=for_training)
+    checked = _labelled(mix_table, checked, ids, each_row=len(columns) > 1)
     places = np.cumsum(checked.valid) - 1
     if ages is None:  # under a column for each age, an empty cell is a test still to come
         untested = ~np.any([column.filled for column in columns], axis=0) & checked.valid
@@ -87,14 +90,13 @@ def read_tests(layout: Layout, designs: MixDesigns, most_tests: float, *, with_s
         stated[ROW[AGE]] = days
         return checked.mixes.take(places[rows]).replace(age_days=days), stated
 
-    strengths, additions = np.empty(ages.shape), [addition.name for addition in mix_table.additions]
+    strengths = np.empty(ages.shape)
     for at, column in enumerate(columns):
-        strengths[at], unread = _possible(
-            layout, column, read[at], np.where(checked.valid, ages[at], STANDARD_AGE_DAYS)
-        )
+        days = np.where(checked.valid, ages[at], STANDARD_AGE_DAYS)
+        strengths[at], unread = _possible(layout, column, read[at], days)
         rows = np.array([row for row in unread if checked.valid[row]][:_MOST_TO_CORRECT], np.intp)
         if len(rows):
-            tests = records_of(*tested_at(rows, ages[at, rows]), mix_table.form, additions, ids[rows])
+            tests = records_of(*tested_at(rows, ages[at, rows]), mix_table.form, mix_table.addition_names, ids[rows])
             layout.account.unread_tests |= {unread[row]: test for row, test in zip(rows.tolist(), tests, strict=True)}
     _leave_out_bad_rows(layout, strengths)
     strengths[:, ~checked.valid] = np.nan
@@ -105,16 +107,12 @@ def read_tests(layout: Layout, designs: MixDesigns, most_tests: float, *, with_s
     named = checked.mixes.labels.batch
     is_named = np.zeros(len(rows), bool) if named is None else named[places[rows]].astype(bool)
     first, means = _one_test_a_batch(layout, batch, strengths[which, rows], rows, is_named)
-    check_count(len(first), most_tests)
+    check_count(len(first), for_training)
     rows, which = rows[first], which[first]
-    return TableTests(
-        *tested_at(rows, ages[which, rows]),
-        *(means, table.lines[rows], objects(table.places(rows)), objects(table.sheets(rows)), ids[rows], studies[rows]),
-        specimens,
-        grades.specified(mix_table.codes),
-        mix_table.form,
-        additions,
-    )
+    mixes, stated = tested_at(rows, ages[which, rows])
+    where = table.lines[rows], objects(table.places(rows)), objects(table.sheets(rows))
+    entries = Entries(stated, means, *where, ids[rows], studies[rows])
+    return TableTests(mix_table, mixes, entries, specimens, grades.specified(mix_table.codes))
 
 
 def _codes(layout: Layout, grades: Grades, designs: MixDesigns) -> Cells:
@@ -145,9 +143,9 @@ def _labelled(mix_table: MixTable, checked: Checked, ids: Cells, *, each_row: bo
     return replace(checked, mixes=mixes.labelled(identities.labels_of(batches, codes, days)))
 
 
-def check_count(tests: float, most_tests: float) -> None:
-    if tests > most_tests:
-        raise too_large(f"has more than {most_tests:,} tests: keep the latest")
+def check_count(tests: float, for_training: bool) -> None:
+    if tests > MAX_PLANT_TESTS and not for_training:
+        raise too_large(f"has more than {MAX_PLANT_TESTS:,} tests: keep the latest")
 
 
 def _is_to_come(tokens: Tokens) -> bool:
@@ -177,10 +175,8 @@ def _possible(
 
 def _leave_out_bad_rows(layout: Layout, strengths: Floats) -> None:
     rows, reasons = layout.faults.worded()
-    lowest = np.fmin.reduce(strengths[:, rows], axis=0).tolist()
-    for line, sheet, mpa, reason in zip(
-        layout.table.lines[rows].tolist(), layout.table.sheets(rows), lowest, reasons, strict=True
-    ):
+    table, lowest = layout.table, np.fmin.reduce(strengths[:, rows], axis=0).tolist()
+    for line, sheet, mpa, reason in zip(table.lines[rows].tolist(), table.sheets(rows), lowest, reasons, strict=True):
         layout.account.left_out.append(LeftOut(line, sheet, None, f"{mpa:.4g} MPa" if mpa > 0 else "", reason, mpa > 0))
 
 

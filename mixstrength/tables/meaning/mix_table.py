@@ -32,7 +32,6 @@ from mixstrength.concrete.materials import (
     MATERIALS,
     SUPERPLASTICIZER,
     WATER,
-    Material,
 )
 from mixstrength.concrete.mix_designs import NO_DESIGNS, MixDesigns
 from mixstrength.concrete.mixes import ROW, Mixes
@@ -44,9 +43,8 @@ from mixstrength.tables.meaning import identities
 from mixstrength.tables.meaning.amounts import CEMENT_SHARE, read_amounts
 from mixstrength.tables.meaning.conditions import read_air, read_cement, read_curing, refuse_other_materials
 from mixstrength.tables.meaning.dates import casting_dates
-from mixstrength.tables.meaning.findings import no_header
-from mixstrength.tables.meaning.layout import Layout
-from mixstrength.tables.meaning.row_faults import escaped
+from mixstrength.tables.meaning.findings import escaped
+from mixstrength.tables.meaning.layout import Layout, layouts_of
 from mixstrength.tables.meaning.specimens import shapes_of_rows
 from mixstrength.tables.meaning.titles import add_stated_columns
 from mixstrength.tables.meaning.unread_columns import doubt_unread
@@ -66,15 +64,9 @@ _READ_HERE = "table"
 _USUAL_KG_M3 = {CEMENT: (50, 900), WATER: (90, 320), FINE_AGGREGATE: (300, 1400), COARSE_AGGREGATE: (300, 1600)}
 
 
-def layouts_of(source: Source, addition: Material) -> list[Layout]:
-    if not source.tables:
-        raise no_header(source)
-    return [Layout(source, table, addition) for table in source.tables]
-
-
-def mix_tables_of(source: Source, addition: Material, specimen: Specimen | None = None) -> list["MixTable"]:
+def mix_tables_of(source: Source, family: str, specimen: Specimen | None = None) -> list["MixTable"]:
     """Mixes to predict, on `specimen`. A row that names the other one is refused."""
-    tables = [MixTable(layout) for layout in layouts_of(source, addition)]
+    tables = [MixTable(layout) for layout in layouts_of(source, family)]
     source.check_answers()
     for table in tables:
         for column, shape, rows in shapes_of_rows(table.layout) if specimen else ():
@@ -113,6 +105,7 @@ class MixTable:
         read_cement(layout)
         refuse_other_materials(layout)
         self.additions = [each for each in ADDITIONS if fields.keys() & {each.mass_field, each.percent_field}]
+        self.addition_names = [each.name for each in self.additions]
         self.batches, self.codes = identities.batches(layout), identities.mix_codes(layout)
         self.cast_on = casting_dates(layout, measured=measured)
         self._require_columns()
@@ -160,13 +153,13 @@ class MixTable:
         self.layout.conclude()
         self.take_faults(checked := NO_DESIGNS.check_results(self.unchecked(), check_mixes))
         self.layout.raise_faults()
-        additions = [addition.name for addition in self.additions or [self.layout.addition]]
+        additions = self.addition_names or [self.layout.addition.name]
         return checked.mixes, records_of(checked.mixes, self.values, self.form, additions, ids)
 
     def as_tested(self, designs: MixDesigns, *, needs_weights: bool) -> Checked:
         """Conformity needs no weights, so a row with a code keeps its results when only those are wrong."""
         self.take_faults(checked := designs.check_results(self.unchecked(), check_mixes))
-        rows, reasons = self.faults.worded(~self.faults.bad_besides_weights & (self.codes != ""))
+        rows, reasons = self.faults.worded(~self.faults.suspect_besides_weights & (self.codes != ""))
         if needs_weights or not reasons:
             return checked
         named = listed(

@@ -106,7 +106,7 @@ class Grades:
 
     def __init__(self, layout: Layout) -> None:
         self._layout, self._named = layout, dict[str, Specification]()
-        self.names = blank(len(layout.table), 1)[:, 0]
+        self.names = blank(len(layout.table))
         if not any(self._read(column) for column in layout.kinds[Kind.SPECIFICATION]):
             earlier = len(layout.kinds[Kind.SPECIFICATION])
             add_stated_grade(layout)

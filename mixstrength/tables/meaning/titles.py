@@ -110,7 +110,7 @@ def _cell(made: list[Statement], text: str) -> str:
 def _from_titles(layout: Layout, find: Finder) -> tuple[Cells, list[Statement]]:
     """A cell for each row, and the statements of no default."""
     table, says = layout.table, []
-    cells, starts = blank(len(table), 1)[:, 0], np.cumsum([0, *(len(block.rows) for block in table.blocks)])
+    cells, starts = blank(len(table)), np.cumsum([0, *(len(block.rows) for block in table.blocks)])
     made_by = {text: list(find(tokens_of(text, is_header=False))) for text in {text for *_, text in table.titles}}
     for number, row, text in table.titles:
         if made := made_by[text]:

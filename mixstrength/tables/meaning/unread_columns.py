@@ -3,7 +3,7 @@
 import numpy as np
 
 from mixstrength.concrete.arrays import Floats
-from mixstrength.concrete.fields import AGE, AIR, INPUT_NAMED, TEMPERATURE
+from mixstrength.concrete.fields import AGE, AIR, STANDARD_TEMPERATURE_C, TEMPERATURE
 from mixstrength.concrete.materials import ADDITIONS, CEMENT, MATERIALS, SUPERPLASTICIZER, WATER, Material
 from mixstrength.tables.files.grid import objects, texts_of
 from mixstrength.tables.meaning.conditions import in_use, look_like_ages
@@ -21,10 +21,8 @@ _MOST_YIELD_M3 = 1.08  # with a further material, and without air
 
 def doubt_unread(layout: Layout, *, needs_age: bool, measured: bool) -> None:
     """Ask about each column that was not understood and could be an input."""
-    absent: set[What] = {
-        kind for kind in (Kind.TEMPERATURE, Kind.AIR, Kind.CEMENT_CLASS, SUPERPLASTICIZER) if not layout.kinds[kind]
-    }
-    absent &= {Kind.TEMPERATURE} if layout.is_by_code else absent  # the designs say the rest
+    of_designs: list[What] = [] if layout.is_by_code else [Kind.AIR, Kind.CEMENT_CLASS, SUPERPLASTICIZER]
+    absent = {kind for kind in (Kind.TEMPERATURE, *of_designs) if not layout.kinds[kind]}
     absent |= {Kind.AGE} if needs_age and AGE not in layout.fields else set()
     absent |= {Kind.STRENGTH} if measured and not layout.kinds[Kind.STRENGTH] else set()
     unknown = [] if layout.source.answers.ignore_the_rest else layout.kinds[Kind.UNKNOWN]
@@ -43,7 +41,7 @@ def doubt_unread(layout: Layout, *, needs_age: bool, measured: bool) -> None:
             if measured:
                 layout.ask(column, "may be a compressive strength", STRENGTH)
         elif hint and (hint in absent or (isinstance(hint, Material) and not layout.is_by_code)):
-            if _says_something(column) and not _all_standard(layout, column):
+            if _says_something(column):
                 layout.ask(column, f"may be the {name_of(hint)}", *_choices_for(hint, column.unit))
         elif not hint and (question := _could_be(layout, column, absent)):
             layout.ask(column, *question)
@@ -66,29 +64,23 @@ def _doubt_the_known(layout: Layout, absent: set[What]) -> None:
 
 
 def _says_something(column: Column) -> bool:
-    """A figure other than 0, a yes, or of the curing any word but those for standard curing."""
+    """A figure other than 0, a yes, or of the curing any word but those for standard curing. Not the default."""
+    is_heat = column.meaning.resembles is Kind.TEMPERATURE
 
     def is_telling(words: Tokens) -> bool:
-        is_curing = column.words.has("curing") and column.meaning.resembles is Kind.TEMPERATURE
-        return words.has("unusual site yes") or (
-            is_curing and bool(words.without("figure mark")) and not words.has("standard no")
-        )
+        is_worded = bool(words.without("figure mark")) and not words.has("standard no")
+        return words.has("unusual site yes") or (is_heat and is_worded and column.words.has("curing"))
 
-    return not set("123456789").isdisjoint("".join(texts_of(column.cells))) or bool(
-        saying(column.cells, is_telling).any()
+    if is_heat and np.all(column.numbers.values == STANDARD_TEMPERATURE_C):
+        return False
+    return bool(
+        set("123456789").intersection("".join(texts_of(column.cells))) or saying(column.cells, is_telling).any()
     )
-
-
-def _all_standard(layout: Layout, column: Column) -> bool:
-    values = column.numbers.values
-    return column.meaning.resembles is Kind.TEMPERATURE and bool(np.all(values == INPUT_NAMED[TEMPERATURE].default))
 
 
 def _holds_dates(column: Column) -> bool:
     cells = objects(text for text in column.first(20) if not is_number(text))
-    return bool(len(cells)) and any(
-        (~np.isnat(dates)).mean() > 0.5 for dates in read_dates(cells, ("dmy", "mdy")).values()
-    )
+    return any(2 * np.isnat(dates).sum() < len(dates) for dates in read_dates(cells, ("dmy", "mdy")).values())
 
 
 def _choices_for(kind: What, unit: str | None) -> list[str]:
@@ -112,35 +104,28 @@ def _could_be(layout: Layout, column: Column, absent: set[What]) -> tuple[str, .
             return "may speak of the curing temperature", TEMPERATURE
         return None
     low, typical, high = np.sort(used)[[len(used) // 20, len(used) // 2, -1 - len(used) // 20]]
-    could: dict[str, list[str]] = {}
-    if Kind.STRENGTH in absent and not unit and low > 1:
-        could["the strength"] = [f"{STRENGTH}:{column.header}d" if column.header.isdigit() else STRENGTH]
-    whole = (used * 2 == np.round(used * 2)).mean() > 0.9
-    if Kind.AGE in absent and (
-        unit in units.TIME or (not unit and low > 0 and high <= _MOST_AGE and (whole or high < 3))
-    ):
-        could["the age"] = _choices_for(Kind.AGE, unit)
-    if Kind.TEMPERATURE in absent and (
-        unit in units.DEGREES or (not unit and low > -20 and 1 < high <= 180 and typical <= 100)
-    ):
-        could["the curing temperature"] = [TEMPERATURE]
-    if Kind.AIR in absent and unit in (None, units.PERCENT) and low > 0 and high <= _MOST_AIR:
-        could["the air content"] = [AIR]
-    if (
-        unit not in (*units.TIME, *units.DEGREES, *units.STRESS)
-        and low > 0
-        and not layout.is_by_code
-        and _fits_in(layout, column, typical)
-    ):
-        lacking = [each for each in MATERIALS if not layout.kinds[each]]
-        lacking.sort(
-            key=lambda each: (
-                (each is SUPERPLASTICIZER) != (typical < 15) or (each in ADDITIONS and bool(layout.missing))
-            )
+    is_whole = (used * 2 == np.round(used * 2)).mean() > 0.9
+    like_ages = unit in units.TIME or (not unit and low > 0 and high <= _MOST_AGE and (is_whole or high < 3))
+    like_degrees = unit in units.DEGREES or (not unit and low > -20 and 1 < high <= 180 and typical <= 100)
+    strength = f"{STRENGTH}:{column.header}d" if column.header.isdigit() else STRENGTH
+    could = {
+        f"the {kind.noun}": choices
+        for kind, is_like, choices in (
+            (Kind.STRENGTH, not unit and low > 1, [strength]),
+            (Kind.AGE, like_ages, _choices_for(Kind.AGE, unit)),
+            (Kind.TEMPERATURE, like_degrees, [TEMPERATURE]),
+            (Kind.AIR, unit in (None, units.PERCENT) and low > 0 and high <= _MOST_AIR, [AIR]),
         )
+        if kind in absent and is_like
+    }
+    is_amount = unit not in (*units.TIME, *units.DEGREES, *units.STRESS) and low > 0
+    if is_amount and not layout.is_by_code and _fits_in(layout, column, typical):
+        unlikely = ADDITIONS if layout.missing else ()  # what a table cannot do without comes first
+        lacking = [each for each in MATERIALS if not layout.kinds[each]]
+        lacking.sort(key=lambda each: (each is SUPERPLASTICIZER) != (typical < 15) or each in unlikely)
         shares = [each.percent_field for each in lacking if each in (*ADDITIONS, SUPERPLASTICIZER) and high <= 100]
         masses = [] if unit == units.PERCENT else [each.mass_field for each in lacking]
-        could["a material"] = [*masses, *shares, "air_entrainer", OTHER]
+        could["a material"] = [*masses, *shares, Kind.AIR_ENTRAINER.field, OTHER]
     if not could:
         return None
     choices = [choice for each in could.values() for choice in each]

@@ -1,15 +1,14 @@
 """Bring a grid down to plain blocks, each with a header and a row for each mix. Every other row is accounted for."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mixstrength.cancellation import checkpoint
 from mixstrength.concrete.arrays import Bools, Floats, Ints
-from mixstrength.concrete.materials import COARSE_AGGREGATE, FINE_AGGREGATE, WATER
 from mixstrength.tables.account import LeftOut
-from mixstrength.tables.files.grid import MOST_COLUMNS, Cells, Grid, Span, chunks, objects, refusal, text_of, texts_of
+from mixstrength.tables.files.grid import Cells, Grid, Span, chunks, objects, refusal, text_of, texts_of
 from mixstrength.tables.structure.headers import (
     HEAD_ROWS,
     LEAST_KNOWN,
@@ -18,21 +17,17 @@ from mixstrength.tables.structure.headers import (
     Header,
     Heading,
     header_at,
-    header_row,
     is_text,
-    kinds_in,
     known,
-    names_with_units,
+    where_names_stand,
 )
 from mixstrength.tables.words.cells import is_number, read_numbers, saying
 from mixstrength.tables.words.given_columns import Answers
-from mixstrength.tables.words.kinds import IDENTIFIERS, MEASURES, PROPORTIONS, Kind, What, is_register
+from mixstrength.tables.words.kinds import IDENTIFIERS, MEASURES, PROPORTIONS, Kind, is_register
 from mixstrength.tables.words.tokens import Tokens
 from mixstrength.tables.words.units import unit_named
 
 _MOST_BLOCKS, _MOST_SUMMARIES = 2_000, 100
-_LABEL_COLUMNS = 4  # how far in a transposed table's names are looked for
-_ESSENTIALS: tuple[set[What], ...] = ({WATER, Kind.WATER_BINDER}, {FINE_AGGREGATE}, {COARSE_AGGREGATE})
 _NOT_CARRIED_DOWN = (Kind.STRENGTH, Kind.DESCRIPTION, Kind.UNKNOWN)
 
 
@@ -58,18 +53,9 @@ class Block:
 def blocks_in(grid: Grid, answers: Answers) -> list[Block]:
     """No block where no row of the grid could be a header."""
     cells, merges = grid.cells, grid.merges
-    row, score = header_row(cells, answers)
-    sideways = cells[:HEAD_ROWS].T[: _first_column(cells) + _LABEL_COLUMNS]
-    kinds = _kinds(cells, row, answers)
-    is_plain = _names_a_mix(kinds) or len(cells) > MOST_COLUMNS or (is_register(kinds) and Kind.STRENGTH in kinds)
-    column, other_score = (None, 0) if is_plain else header_row(sideways, answers)
-    # Mixes are often named for their additions, so a few known words down a column prove nothing.
-    transposed = _names_a_mix(_kinds(sideways, column, answers)) or (
-        not score and _units(sideways, column) > max(_units(cells, row), LEAST_KNOWN)
-    )
+    row, score, transposed = where_names_stand(cells, answers)
     if transposed:
         cells, merges = cells.T, [(left, top, right, bottom) for top, left, bottom, right in merges]
-        row, score = column, other_score
     if row is not None:
         first = header_at(cells, row, 0, merges, answers)
     elif answers.by_place:
@@ -90,26 +76,6 @@ def blocks_in(grid: Grid, answers: Answers) -> list[Block]:
             block = replace(block, titles=[title for title in block.titles if title[0] <= last])
         blocks.append(block)
     return blocks
-
-
-def _first_column(cells: Cells) -> int:
-    return int(np.argmax((cells[:HEAD_ROWS] != "").any(axis=0))) if cells.size else 0
-
-
-def _kinds(cells: Cells, row: int | None, answers: Answers) -> set[What]:
-    return set() if row is None else set(kinds_in(texts_of(cells[row]), answers))
-
-
-def _names_a_mix(kinds: set[What]) -> bool:
-    return sum(bool(kinds & group) for group in _ESSENTIALS) > 1 and len(kinds & MEASURES) > LEAST_KNOWN
-
-
-def _units(cells: Cells, row: int | None) -> int:
-    return 0 if row is None else names_with_units(texts_of(cells[row, :HEAD_ROWS]))
-
-
-def _places(header: Header, kinds: Collection[What]) -> list[int]:
-    return [at for at, heading in enumerate(header.headings) if heading.meaning.kind in kinds]
 
 
 def _initials(cells: Cells, grid: Grid) -> Cells:
@@ -158,11 +124,11 @@ class _Sheet:
 
     def further_headers(self, first: Header) -> Iterator[Header]:
         """Rows below the first header that name inputs again, where it has numbers."""
-        register = is_register({heading.meaning.kind for heading in first.headings})
-        anchors = _places(first, MEASURES if register else PROPORTIONS) or list(range(self.cells.shape[1]))
+        register = is_register(first.kinds)
+        anchors = first.places(MEASURES if register else PROPORTIONS) or list(range(self.cells.shape[1]))
         wordy = 2 * self.numeric[:, anchors].sum(axis=1) <= len(anchors)
         if register:  # its other headers begin with digits, as `7 day` does
-            anchors, rows = _places(first, IDENTIFIERS), np.arange(len(self.cells))
+            anchors, rows = first.places(IDENTIFIERS), np.arange(len(self.cells))
         else:
             rows = np.flatnonzero(wordy & ((self.filled & ~self.numeric).sum(axis=1) > 2))
         names = objects(first.headings[at].name or None for at in anchors)
@@ -189,10 +155,10 @@ class _Sheet:
         checkpoint()
         body = slice(header.end, end)
         cells, filled, numeric = self.cells[body], self.filled[body], self.numeric[body]
-        mix, measures = _places(header, PROPORTIONS), _places(header, MEASURES)
-        labels = _places(header, IDENTIFIERS - {Kind.CAST})
-        if register := is_register({heading.meaning.kind for heading in header.headings}):
-            mix, labels = _places(header, IDENTIFIERS), []  # these stand for the weights
+        mix, measures = header.places(PROPORTIONS), header.places(MEASURES)
+        labels = header.places(IDENTIFIERS - {Kind.CAST})
+        if register := is_register(header.kinds):
+            mix, labels = header.places(IDENTIFIERS), []  # these stand for the weights
         elif len(mix) <= LEAST_KNOWN:  # nothing is known yet, and the question needs values to show
             mix = measures = list(range(cells.shape[1]))
         own_mix = filled[:, mix].any(axis=1)
@@ -209,7 +175,7 @@ class _Sheet:
         sparse = np.flatnonzero(written & ~is_record)
         summaries = _summaries(cells, filled & ~numeric, header, mix, measures, own_mix, ~(is_record & own_mix))
         reasons = dict.fromkeys(np.flatnonzero(summaries).tolist(), "sums up the others")
-        titles, results = list(titles), _places(header, (Kind.AGE, Kind.TESTED, Kind.STRENGTH))
+        titles, results = list(titles), header.places((Kind.AGE, Kind.TESTED, Kind.STRENGTH))
         # Text that fills the places of a record's numbers is a bad record. Less of it is a note.
         crowded = (filled[:, measures].sum(axis=1) >= max(0.6 * len(measures), 3)) & (own_mix | (not register))
         is_record |= (surely := crowded & np.strings.isalnum(self.initials[body][:, measures]).any(axis=1))
@@ -275,7 +241,7 @@ def _summaries(
         if not len(named := rows[saying(cells[rows, at], _is_statistic)]):
             continue
         # In a row that has only an age and its results, such a word may still be a remark.
-        aged = (cells[named][:, _places(header, (Kind.AGE, Kind.TESTED))] != "").any(axis=1)
+        aged = (cells[named][:, header.places((Kind.AGE, Kind.TESTED))] != "").any(axis=1)
         is_remark = aged & ~own_mix[named] & (heading.meaning.kind is Kind.DESCRIPTION)
         is_summary[named[partial[named] & ~is_remark]] = True
         named = named[~is_remark]
@@ -314,9 +280,9 @@ def _carry_down(cells: Cells, header: Header, bare: Bools, runs: Ints) -> Bools:
     """Give a row of results with no mix at all the mix above it, as a merged cell looks once it is saved as text."""
     above = np.maximum.accumulate(np.where(bare, 0, np.arange(len(cells))))
     bare &= ~bare[above] & (runs == runs[above])
-    for at in _places(header, (Kind.LABEL,))[:1] + _places(header, (Kind.MIX_CODE,)):
+    for at in header.places((Kind.LABEL,))[:1] + header.places((Kind.MIX_CODE,)):
         bare &= (cells[:, at] == "") | (cells[:, at] == cells[above, at])
-    if bare.sum() == 1 and not any(cells[-1, _places(header, (Kind.AGE, Kind.TESTED))]):
+    if bare.sum() == 1 and not any(cells[-1, header.places((Kind.AGE, Kind.TESTED))]):
         bare[-1] = False  # a lone row of numbers below the table may be their average
     for at, heading in enumerate(header.headings):
         if heading.meaning.kind not in _NOT_CARRIED_DOWN:

@@ -1,10 +1,11 @@
 """Find a grid's header, and bring one of several rows down to a name and a group for each column."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from mixstrength.cancellation import checkpoint
+from mixstrength.concrete.materials import COARSE_AGGREGATE, FINE_AGGREGATE, WATER
 from mixstrength.tables.files.grid import MOST_COLUMNS, Cells, Span, texts_of
 from mixstrength.tables.words.cells import is_number
 from mixstrength.tables.words.given_columns import Answers
@@ -17,6 +18,8 @@ HEAD_ROWS = 60  # how far down a header is looked for
 LEAST_KNOWN = 2
 _SURELY_KNOWN = 4
 MOST_ROWS_ABOVE, MOST_ROWS_BELOW = 2, 3
+_LABEL_COLUMNS = 4  # how far in a transposed table's names are looked for
+_ESSENTIALS: tuple[set[What], ...] = ({WATER, Kind.WATER_BINDER}, {FINE_AGGREGATE}, {COARSE_AGGREGATE})
 _NO_UNIT = ("", "-", "–", "—", "1", "unit", "units")
 
 
@@ -36,8 +39,15 @@ class Header:
     row: int
     end: int
 
+    @property
+    def kinds(self) -> set[What]:
+        return {heading.meaning.kind for heading in self.headings}
 
-def kinds_in(row: Sequence[str], answers: Answers) -> list[What]:
+    def places(self, kinds: Collection[What]) -> list[int]:
+        return [at for at, heading in enumerate(self.headings) if heading.meaning.kind in kinds]
+
+
+def _kinds_in(row: Sequence[str], answers: Answers) -> list[What]:
     """What each text would be as a header."""
     return [
         answers.meaning(cell).kind if any(map(str.isalpha, cell)) and not _is_amount(cell) else Kind.UNKNOWN
@@ -47,7 +57,7 @@ def kinds_in(row: Sequence[str], answers: Answers) -> list[What]:
 
 def known(row: Sequence[str], answers: Answers) -> int:
     """How many inputs and results these texts name."""
-    return len(MEASURES.intersection(kinds_in(row, answers)))
+    return len(MEASURES.intersection(_kinds_in(row, answers)))
 
 
 def _is_amount(cell: str) -> bool:
@@ -69,12 +79,37 @@ def is_text(row: Sequence[str]) -> bool:
     return len(numbers) < sum(map(bool, row)) - len(numbers) or all(map(_may_head, numbers))
 
 
-def header_row(cells: Cells, answers: Answers) -> tuple[int | None, int]:
+def where_names_stand(cells: Cells, answers: Answers) -> tuple[int | None, int, bool]:
+    """The header's row, or in a transposed table its column; how many inputs it names; and whether it is a column."""
+
+    def texts(lines: Cells, at: int | None) -> list[str]:
+        return [] if at is None else texts_of(lines[at])
+
+    row, score = _header_row(cells, answers)
+    kinds = set(_kinds_in(texts(cells, row), answers))
+    if _names_a_mix(kinds) or len(cells) > MOST_COLUMNS or (is_register(kinds) and Kind.STRENGTH in kinds):
+        return row, score, False
+    first = int((cells[:HEAD_ROWS] != "").any(axis=0).argmax()) if cells.size else 0
+    sideways = cells[:HEAD_ROWS].T[: first + _LABEL_COLUMNS]
+    column, other_score = _header_row(sideways, answers)
+    down, across = texts(sideways, column), texts(cells, row)[:HEAD_ROWS]
+    # Mixes are often named for their additions, so a few known words down a column prove nothing.
+    has_units = not score and _names_with_units(down) > max(_names_with_units(across), LEAST_KNOWN)
+    return (
+        (column, other_score, True) if has_units or _names_a_mix(set(_kinds_in(down, answers))) else (row, score, False)
+    )
+
+
+def _names_a_mix(kinds: set[What]) -> bool:
+    return sum(bool(kinds & group) for group in _ESSENTIALS) > 1 and len(kinds & MEASURES) > LEAST_KNOWN
+
+
+def _header_row(cells: Cells, answers: Answers) -> tuple[int | None, int]:
     """The first row that names the inputs, and how many it names. Failing that, the last text above numbers."""
     rows, kinds, counts = [], [], []
     for row in cells[:HEAD_ROWS]:
         rows.append(texts := [text.strip() for text in texts_of(row[:MOST_COLUMNS])])
-        named = kinds_in(texts, answers) if is_text(texts) else []
+        named = _kinds_in(texts, answers) if is_text(texts) else []
         # A record's letters may pass for symbols, while a header may have sieve sizes among its names.
         kinds.append([] if len(MEASURES.intersection(named)) < _SURELY_KNOWN and _is_record(texts) else named)
         counts.append(len(MEASURES.intersection(kinds[-1])))
@@ -105,7 +140,7 @@ def _lists_sources(upper: Sequence[What], lower: Sequence[What]) -> bool:
     return any(over in PROPORTIONS and under in (*IDENTIFIERS, Kind.STRENGTH) for over, under in pairs)
 
 
-def names_with_units(row: Sequence[str]) -> int:
+def _names_with_units(row: Sequence[str]) -> int:
     return sum(bool(unit_in(cell) or (cell[:1].isalpha() and cell.endswith((")", "]")))) for cell in row)
 
 

@@ -108,9 +108,11 @@ def read_source(table: Any, how: How, *, measured: bool = False, ask_all: bool =
             every = opened(table, answers, score, how | {"sheet": None}).grids
             others = (each for each in every if not each.hidden and each.name != chosen[0].name)
             sheets += [(grid, blocks_in(grid, answers)) for grid in others]
-        codes = {Kind.MIX_CODE, Kind.LABEL} if best is _Merit.RESULTS_BY_CODE else _kinds(blocks[0]) & {Kind.MIX_CODE}
-        designs = [block for _, each in sheets for block in each if _is_of_designs(_kinds(block), codes)]
-        blocks = [block for block in blocks if not _is_of_designs(_kinds(block), codes)]
+        codes = (
+            {Kind.MIX_CODE, Kind.LABEL} if best is _Merit.RESULTS_BY_CODE else blocks[0].header.kinds & {Kind.MIX_CODE}
+        )
+        designs = [block for _, each in sheets for block in each if _is_of_designs(block.header.kinds, codes)]
+        blocks = [block for block in blocks if not _is_of_designs(block.header.kinds, codes)]
 
     account, used = source.account, {grid.name for grid, _ in read} | {block.grid.name for block in designs}
     for grid in (each for each in grids if each.name not in used):
@@ -127,7 +129,7 @@ def read_source(table: Any, how: How, *, measured: bool = False, ask_all: bool =
     return source
 
 
-def _is_of_designs(kinds: set[What], codes: set[Kind] | set[What]) -> bool:
+def _is_of_designs(kinds: set[What], codes: Collection[What]) -> bool:
     return _is_of_mixes(kinds) and Kind.STRENGTH not in kinds and not kinds.isdisjoint(codes)
 
 
@@ -162,10 +164,6 @@ class _Merit(IntEnum):
     RESULTS = 6
 
 
-def _kinds(block: Block) -> set[What]:
-    return {heading.meaning.kind for heading in block.header.headings}
-
-
 def _is_of_mixes(kinds: Collection[What]) -> bool:
     return len(PROPORTIONS.intersection(kinds)) > _LEAST_PROPORTIONS
 
@@ -173,7 +171,7 @@ def _is_of_mixes(kinds: Collection[What]) -> bool:
 def _merit(blocks: Sequence[Block], measured: bool) -> _Merit:
     merits = [_Merit.NO_HEADER]
     for block in blocks:
-        kinds = _kinds(block)
+        kinds = block.header.kinds
         has_results = measured and Kind.STRENGTH in kinds
         if _is_of_mixes(kinds):
             merits.append(_Merit.NO_ROWS if not len(block.rows) else _Merit.RESULTS if has_results else _Merit.MIXES)
