@@ -248,7 +248,8 @@ def test_several_plants_in_one_table_are_warned_of():
     assert any("names 2 plants" in note for note in read_plant_tests(table("28d,Plant", "45,North", "31,South")).notes)
 
 
-def test_a_row_that_lost_a_weight_does_not_give_its_results_another_age():
-    header = "Mix code,Cement,GGBS,Water,Sand,Gravel,7 day (MPa),28 day (MPa)"
-    plant = read_plant_tests(f"{header}\nA,266,114,171,782,1040,26.5,41.5\nA,266,114,171,782,27.5,42.5\n".encode())
-    assert (plant.strength_mpa.tolist(), [each.line for each in plant.left_out]) == ([26.5, 41.5], [3])
+@pytest.mark.parametrize("weights", ["266,114,171,782", "266,171,782,1040", "114,171,782,1040"])
+def test_a_row_that_lost_a_weight_does_not_give_its_results_another_age(weights):
+    header, whole = "Mix code,Cement,GGBS,Water,Sand,Gravel,7 day (MPa),28 day (MPa)", "A,266,114,171,782,1040"
+    plant = read_plant_tests(f"{header}\n{whole},26.5,41.5\nA,{weights},27.5,42.5\n{whole},28.5\n".encode())
+    assert (plant.strength_mpa.tolist(), [each.line for each in plant.left_out]) == ([26.5, 41.5, 28.5], [3])

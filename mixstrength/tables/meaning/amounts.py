@@ -29,6 +29,7 @@ _MOST_DOSE_PERCENT = 3.0  # the slag paper's database ends at 2.9 %
 _SURELY_KG = 5.0
 _LEAST_SAND, _MOST_POWDER = 250.0, 450.0  # in kg or pounds; fly ash is seldom more, and stone seldom less
 _STRAY_SHARE = 0.1  # of a column's cells: fewer do not speak for it
+_ODD_VOLUME = 0.15  # as a share of the table's usual one
 _POUNDS_M3 = (1.45, 2.0)  # what a cubic yard's pounds make when they are taken for kilograms
 
 
@@ -50,6 +51,15 @@ def read_amounts(layout: Layout) -> None:
     for column in kinds[SUPERPLASTICIZER]:
         _read_superplasticizer(layout, column)
     _doubt_kilograms(layout)
+
+
+def refuse_lost_cells(layout: Layout) -> None:
+    """A short line may only leave out its last cells. If its weights are odd, it lost one, and the rest have moved."""
+    if layout.is_short.any():
+        volume = layout.volume_m3()
+        usual = median(volume[(volume > 0) & ~layout.is_short]) or median(volume[volume > 0])
+        is_odd = (volume > 0) & (abs(volume - usual) > _ODD_VOLUME * usual)
+        layout.faults.add(layout.is_short & is_odd, "has fewer cells than there are headers, so one may be missing")
 
 
 def _mass_unit(layout: Layout, column: Column, field: str) -> str:

@@ -41,7 +41,7 @@ class RowFaults:
 
     def __init__(self, count: int) -> None:
         self.bad = np.zeros(count, bool)
-        self.suspect_besides_weights = self.bad.copy()
+        self.bad_besides_weights = self.bad.copy()
         self._found: list[tuple[Ints, str, Sequence[Cells]]] = []
 
     def add(self, rows: Bools | Ints, message: str, *columns: Cells) -> None:
@@ -51,15 +51,15 @@ class RowFaults:
             self.add_taken(at, message, [column[at] for column in columns])
 
     def add_taken(self, rows: Ints, message: str, values: Sequence[Cells]) -> None:
-        self.bad[rows] = self.suspect_besides_weights[rows] = True
+        self.bad[rows] = self.bad_besides_weights[rows] = True
         self._found.append((rows, message, values))
 
     @contextmanager
     def of_weights(self) -> Iterator[None]:
         """The faults that are added within this leave a row's results true, if it has a mix code."""
-        before = self.suspect_besides_weights.copy()
+        before = self.bad_besides_weights.copy()
         yield
-        self.suspect_besides_weights = before
+        self.bad_besides_weights = before
 
     def worded(self, among: Bools | bool = True) -> tuple[Ints, list[str]]:
         """The bad rows, and all the faults of each."""

@@ -64,6 +64,7 @@ class Layout(Findings):
         self.addition = _FAMILIES[family]
         self.fields: dict[str, Quantity] = {}
         self.cast_on: Dates | None = None  # where working out the ages has settled it
+        self.is_short = np.zeros(len(table), bool)  # a line of text with fewer cells than its header
         for column, owners in _join_unit_columns(table):
             self.kinds[column.kind].remove(column)
             self.note_read(column, f"the unit of {listed(list(map(str, owners)), 3)}", IGNORE)
@@ -172,8 +173,7 @@ class Layout(Findings):
             if block.grid.widths is not None and not block.transposed and len(block.rows) and block.header.end:
                 width = int(block.grid.widths[block.header.top : block.header.end].max())
                 lengths = block.grid.widths[block.rows]
-                # A short row's weights may be wrong because it lost a cell, which moved its results too.
-                self.faults.suspect_besides_weights[start + np.flatnonzero(lengths < width)] = True
+                self.is_short[start : start + len(lengths)] = lengths < width
                 if np.ptp(lengths) or (block.cells[:, width:] != "").any():
                     rows = np.flatnonzero(lengths > width)
                     separator = repr(self.source.dialect.separator)

@@ -40,7 +40,7 @@ from mixstrength.concrete.validation import Checked, UncheckedMixes, check_mixes
 from mixstrength.tables.account import listed
 from mixstrength.tables.files.grid import Cells
 from mixstrength.tables.meaning import identities
-from mixstrength.tables.meaning.amounts import CEMENT_SHARE, read_amounts
+from mixstrength.tables.meaning.amounts import CEMENT_SHARE, read_amounts, refuse_lost_cells
 from mixstrength.tables.meaning.conditions import read_air, read_cement, read_curing, refuse_other_materials
 from mixstrength.tables.meaning.dates import casting_dates
 from mixstrength.tables.meaning.findings import escaped
@@ -100,6 +100,7 @@ class MixTable:
         add_stated_columns(layout, needs_age=not has_ages)
         with self.faults.of_weights():
             read_amounts(layout)
+        refuse_lost_cells(layout)
         read_curing(layout, dated=not has_ages)
         read_air(layout)
         read_cement(layout)
@@ -159,7 +160,9 @@ class MixTable:
     def as_tested(self, designs: MixDesigns, *, needs_weights: bool) -> Checked:
         """Conformity needs no weights, so a row with a code keeps its results when only those are wrong."""
         self.take_faults(checked := designs.check_results(self.unchecked(), check_mixes))
-        rows, reasons = self.faults.worded(~self.faults.suspect_besides_weights & (self.codes != ""))
+        rows, reasons = self.faults.worded(
+            ~(self.faults.bad_besides_weights | self.layout.is_short) & (self.codes != "")
+        )
         if needs_weights or not reasons:
             return checked
         named = listed(
