@@ -135,9 +135,12 @@ def _from_other_designs(model: ConditionedModel, history: History, design: Ints,
     if group_count > _MOST_GROUPS_ONE_BY_ONE or len(history) > _MOST_TESTS_ONE_BY_ONE:
         folds = min(designs, _FOLDS)
         scored_folds = max(1, min(folds, _GROUPS_TO_REFIT // group_count, _TESTS_TO_REFIT // len(history)))
-    fold_of = np.random.default_rng(0).permutation(designs)[design] % folds
+    shuffled = np.random.default_rng(0).permutation(designs)[design]
+    fold_of = shuffled % folds
     for fold in range(scored_folds if designs > 1 else 0):
         held, kept = fold_of == fold, np.flatnonzero(fold_of != fold)
+        if len(kept) > _TESTS_TO_REFIT:  # a second plant of that size would double the memory, so take some designs
+            kept = np.sort(kept[shuffled[kept].argsort(kind="stable")[: _TESTS_TO_REFIT // 4]])
         ids = history.ids and [history.ids[row] for row in kept.tolist()]
         lines = history.lines and [history.lines[row] for row in kept.tolist()]
         others = model.untested.at_plant(

@@ -169,6 +169,7 @@ class Fit:
 
     def _solve(self) -> None:
         variances, cells = self.variances, self.cells
+        vars(self).pop("posterior", None)  # the last one's matrices must not stand beside the next one's
         prior = np.zeros((cells + 2 * len(self.timeline.days),) * 2)
         prior[:cells, :cells], prior[cells:, cells:] = self.surface.prior(variances), self.timeline.prior(variances)
         self._of_batches = np.column_stack([variances[kind] for kind in BATCH_PARTS])

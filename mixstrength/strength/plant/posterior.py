@@ -70,13 +70,18 @@ class Posterior:
         self.gained_z = gained[..., :-1]  # (b, 3, j)
         left = z_and_y - np.einsum("np,npj->nj", u_loadings, gained[batch])
         self._left_z = left[:, :-1]
+        del weighted, z_and_y, precision  # a long record's memory peaks in the lines below
 
         information, columns = np.zeros(size * (size + 1)), np.column_stack([entries, np.full(len(batch), size)])
         for row, loading in zip(entries.T, observed.z_loadings.T / test_variances, strict=True):  # Zᵀ P [Z y]
             places = row[:, None] * (size + 1) + columns
             information += np.bincount(places.ravel(), (loading[:, None] * left).ravel(), len(information))
         h_and_score = information.reshape(size, size + 1)
-        solved = np.linalg.solve(np.eye(size) + h_and_score[:, :-1] @ prior, h_and_score).astype(float, copy=False)
+        system = h_and_score[:, :-1] @ prior
+        system[np.diag_indices(size)] += 1  # I + H K
+        del columns, places
+        solved = np.linalg.solve(system, h_and_score).astype(float, copy=False)
+        del system, information, h_and_score
         self.reduction, self.weights = np.ascontiguousarray(solved[:, :-1]), solved[:, -1].copy()  # R and α
 
         self.z = prior @ self.weights

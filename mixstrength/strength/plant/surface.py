@@ -39,7 +39,7 @@ class Surface:
         self.smooth = self._smooth_correlation(sites.cells) * priors.smooth_by_age[ages]
         self.smooth += self._same * priors.own_by_age[ages]
         self._some_unweighed = not sites.weighed.all()
-        self._unweighed = self._same * ~sites.weighed[site] * _UNWEIGHED[ages]
+        self._unweighed = self._same * ~sites.weighed[site] * _UNWEIGHED[ages] if self._some_unweighed else 0.0
         self.lodging_variance = np.zeros(len(points))  # of each test's mix about the site that stands for it
         if (lodging := sites.lodging).any():
             self.lodging_variance[lodging] = self._apart(points.take(lodging), at_sites.take(lodging))
