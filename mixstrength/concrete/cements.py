@@ -152,16 +152,17 @@ TYPICAL_PERCENTS = _typical_percents()  # shape (additions, cements)
 
 _NOT_COVERED = {"P": "natural pozzolan", "Q": "calcined natural pozzolan", "T": "burnt shale", "F": "recycled fines"}
 _CLASS = re.compile(r"([345]2)[.,]5-?(?:N|([RL]))?")
+_ARABIC_TYPE = re.compile(r"(TYPE|CEM) ?([123])(?![\d.,])")
 _INDIAN_GRADE = re.compile(r"(?:(?<=OPC|PPC|PSC)|(?<=GRADE|EMENT))[-(]?([345])3\)?|([345])3(?=GRADE|OPC)")
-# Beside a type, low heat, sulfate resistance and low alkali change neither what a cement holds nor its class.
-_QUALITIES = re.compile(r"(?:[-/(,]*(?:LH|SR\d?|NA|HS|MS|MH)\)?)+$")
+# Beside a type, low heat, sulfate resistance, low alkali and French marks change neither contents nor class.
+_QUALITIES = re.compile(r"(?:[-/(,]*(?:LH|SR\d?|NA|HS|MS|MH|CE|NF|CP\d|PM|ES)\)?)+$")
 _FILLERS = re.compile(r"[\W_]+|ASTM|C150|C595|C1157|TYPE|CEMENT|GRADE")
 _OTHER_NAMES = {
     "PORTLAND": ("OPC", "ORDINARYPORTLAND", "GU", "PI", "PII"),
     "IL": ("PLC", "GUL", "PORTLANDLIMESTONE"),
     "ILHE": ("HEL",),
     "III": ("RHPC", "RAPIDHARDENING", "RAPIDHARDENINGPORTLAND", "HIGHEARLYSTRENGTH"),
-    "V": ("SRPC", "SULFATERESISTINGPORTLAND", "SULPHATERESISTINGPORTLAND"),
+    "V": ("SRC", "SRPC", "SULFATERESISTINGPORTLAND", "SULPHATERESISTINGPORTLAND"),
     "PPC": ("PORTLANDPOZZOLANA", "PORTLANDPOZZOLAN"),
     "PSC": ("PORTLANDSLAG",),
 }
@@ -178,7 +179,8 @@ _KEYS = {other: key for key, others in _OTHER_NAMES.items() for other in others}
 @lru_cache(maxsize=1024)
 def cement_named(sold_as: str) -> NamedCement:
     """India's grades 33, 43 and 53 are taken as the classes 32.5, 42.5 and 52.5."""
-    name = re.sub(r"\s+", "", sold_as[:100].upper())
+    name = _ARABIC_TYPE.sub(lambda typed: typed[1] + "I" * int(typed[2]), sold_as[:100].upper())
+    name = re.sub(r"\s+", "", name)
     name = _INDIAN_GRADE.sub(r"\1\g<2>2.5", name)
     named_class = _CLASS.search(_QUALITIES.sub("", name))
     strength_class, letter = (int(named_class[1]) + 0.5, named_class[2] or "") if named_class else (nan, "")

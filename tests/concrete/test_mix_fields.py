@@ -172,3 +172,17 @@ def test_a_batch_refuses_just_what_a_lone_request_does(ggbfs, changes):
             assert {(e.field, e.code) for e in result.errors} == {(e.field, e.code) for e in refusal_of(ggbfs, mix)}
         else:
             assert result == ggbfs.predict(mix)
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ("Type 1L", "Type IL"),
+        ("type 3", "Type III"),
+        ("CEM 3/A 32.5 R", "CEM III/A 32.5R"),
+        ("CEM I 52,5 N CE PM-CP2 NF", "CEM I 52.5N"),
+        ("SRC", "Type V"),
+    ],
+)
+def test_a_cement_is_known_as_people_type_it(typed, name):
+    assert cement_named(typed) == pytest.approx(cement_named(name), nan_ok=True)
