@@ -195,3 +195,8 @@ def test_a_year_by_the_minute_is_served(server_url):
     answer = httpx.post(f"{server_url}/temperature-log/ggbfs", content=content, timeout=60).content
     assert answer.count(b'"hours"') == 525_600
     assert b'{"hours":8759.983333,"temperature_c":21.5}]' in answer
+
+
+@pytest.mark.parametrize("header", ["Max allowed (°C)", "Lower limit (°C)", "Batterie [V]"])
+def test_a_limit_or_a_battery_is_no_sensor(slag, header):
+    assert slag.read_log(table(f"Time,Core (°C),{header}", TIMES, CELSIUS, [3.5] * 4)).sensors == ["Core (°C)"]
