@@ -32,6 +32,7 @@ class History:
     lines: Sequence[int] | None = None  # in a table
     specimen: Specimen | None = None  # None where the results do not say
     left_out: Sequence[str] = ()  # from a table: each result that could not be used, and why
+    unread_tests: Sequence[Mapping[str, Any]] = ()  # those of them that lack only a readable strength
     # With codes, what each test itself states, so that designs which come later can fill in the rest.
     stated: UncheckedMixes | None = None
     mix_designs: MixDesigns = NO_DESIGNS

@@ -92,7 +92,7 @@ class MixConformity(Result):
     count: int
     mean_mpa: float | None
     standard_deviation_mpa: float | None
-    conforms: bool | None = Field(description="Null with too few results, or with no specification.")
+    conforms: bool | None = Field(description="Null with too few results, an unreadable one, or no specification.")
     rules: list[ConformityRule] = Field(description="For each result, then for the mean.")
     requirement: Requirement | None = Field(description="Behind the required mean. Exposure may raise its strength.")
     required_mean_mpa: float | None

@@ -222,3 +222,13 @@ def test_a_run_of_low_batches_does_not_become_what_is_usual(ggbfs, count):
     tests = register.tests(150, 150, lambda ticket, _: 0.75 if ticket > 150 - count else 1)
     alarms = {each.batch for each in ggbfs.monitor(tests, specimen="cylinder").forecasts if each.alarm}
     assert alarms == set(range(151 - count, 151))
+
+
+@pytest.mark.parametrize(("since", "conforms"), [("2026-01-01", None), ("2026-01-02", True)])
+def test_a_code_with_an_unreadable_result_does_not_pass(ggbfs, since, conforms):
+    results = enumerate(("<10", 48, 50, 47, 49), 1)
+    rows = [f"{day},A,2026-01-0{day},{mpa}\n1{day},B,2026-01-0{day},{47 + day}\n" for day, mpa in results]
+    table = "".join(["Ticket,Mix code,Date cast,28 day cube (MPa)\n", *rows]).encode()
+    report = ggbfs.monitor(ggbfs.read_plant_tests(table).history, specification=C30_37, since=since)
+    assert {mix.mix_code: mix.conforms for mix in report.mixes} == {"A": conforms, "B": True}
+    assert "plant_results_left_out" in [finding.code for finding in report.findings]

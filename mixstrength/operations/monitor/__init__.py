@@ -6,7 +6,7 @@ import numpy as np
 
 from mixstrength.cancellation import checkpoint
 from mixstrength.concrete.fields import STANDARD_AGE_DAYS
-from mixstrength.concrete.labels import key_of
+from mixstrength.concrete.labels import CAST_ON, MIX_CODE, key_of
 from mixstrength.errors import InvalidInputError
 from mixstrength.operations.calibrate import shifts_of, suspects_of
 from mixstrength.operations.conditioned import ConditionedModel
@@ -32,11 +32,14 @@ def monitor(model: ConditionedModel, request: Request) -> Monitoring:
     if not len(recent := tests.since(first_day)):
         raise InvalidInputError.at("since", "no batch is dated on or after this day", "out_of_bounds")
 
+    # A result such as "<10" is no number, and may well be a failure.
+    since = request["since"].isoformat() if "since" in request else ""
+    unread = {key_of(test.get(MIX_CODE)) for test in history.unread_tests if test.get(CAST_ON, since) >= since}
     codes, mixes, forecasts = [], [], []
     for code in _mix_codes(model, request, by_code(tests, plant.design), first_day):
         checkpoint()
         codes.append(code)
-        mixes.append(code.conformity())
+        mixes.append(code.conformity(is_complete=key_of(code.name) not in unread and "" not in unread))
         forecasts += code.forecasts()
 
     batches, days = set(recent.batch.tolist()), list(filter(None, recent.cast_on))

@@ -56,7 +56,8 @@ class MixCode:
         limit_mpa = round(self._criteria[0].least, 2) if self._criteria else None
         return forecasts_of(self._model, self._early, self.name, self._age_days, self._curing_c, limit_mpa)
 
-    def conformity(self) -> MixConformity:
+    def conformity(self, *, is_complete: bool) -> MixConformity:
+        """A code of which some result could not be read may fail, but cannot pass."""
         needs, results_mpa = self._needs, self._results.strength_mpa
         ordered = self._ordered and self._ordered.requirement
         rules = [judged(each, self._record, ordered) for each in self._criteria] if ordered else []
@@ -69,7 +70,7 @@ class MixCode:
             count=len(results_mpa),
             mean_mpa=round(results_mpa.mean(), 2) if len(results_mpa) else None,
             standard_deviation_mpa=round(results_mpa.std(ddof=1), 2) if len(results_mpa) > 1 else None,
-            conforms=False if False in outcomes else None if None in outcomes else True,
+            conforms=False if False in outcomes else None if None in outcomes or not is_complete else True,
             rules=rules,
             requirement=needs and needs.requirement,
             required_mean_mpa=needs and round(needs.targets[0].mean_mpa, 2),

@@ -114,6 +114,7 @@ def plant_tests_of(source: Source, family: str, *, for_training: bool = False) -
         lines.tolist(),
         next(iter(specimens), None),
         left_out=[f"line {each.line}, {each.described}"[:300] for each in lost],
+        unread_tests=[account.unread_tests[each] for each in lost if each in account.unread_tests],
         stated=None if mixes.labels.mix_code is None else UncheckedMixes(stated, labels=mixes.labels),
         mix_designs=designs,
         specifications=highest_by_code(specified, account),
