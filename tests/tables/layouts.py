@@ -186,7 +186,8 @@ def written(rng, *, measured):
             }
             for each in expected
         ]
-        last.insert(0, Column(rng.choice(["Curing temperature", "Temp"]), [degrees[at] for at in which], "°C"))
+        name = rng.choice(["Curing temperature", "Temp"])
+        last.insert(0, Column(name, [degrees[at] for at in which], "°C", answer="curing_temperature_c"))
     proportions = list(_proportions(rng, [mixes[at] for at in which], features))
     rng.shuffle(proportions)
     harmless = [

@@ -28,6 +28,7 @@ export function exportResults(record) {
   save(record.name, rows, [
     ...filledColumns(["id", "batch", "mix_code", "cast_on"], rows, testOf),
     ...filledColumns(STRENGTHS, rows, specificationOf),
+    ...filledColumns(["specified_age_days"], rows, (row) => ({ specified_age_days: specificationOf(row)?.age_days })),
     ...mixColumns(rows.map(testOf), testOf),
     ["strength_mpa", (row) => (isInUse(row) ? row.test.strength_mpa : "")],
     ["specimen", () => record.specimen],
