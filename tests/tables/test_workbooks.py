@@ -238,3 +238,14 @@ def test_libreoffice_opens_the_results(predicted, tmp_path):
         assert all(each in markup[name] for each in ('office:value="0.12"', 'table:formula="of:=[.B2]+[.C2]"'))
     for name in ("marks.xls", "marks.ods"):
         assert re.search(r'of:=\[\$Mixes.B2\]-\(\[\$Mixes.C2\]\+\[\$Mixes.D2\]\)"[^>]*value="-19"', markup[name])
+
+
+def test_a_lowered_digit_joins_a_letter_but_not_a_number(slag):
+    with xlsxwriter.Workbook(content := io.BytesIO()) as book:
+        sheet, lowered = book.add_worksheet(), book.add_format({"font_script": 2})
+        sheet.write_row(0, 0, ["Cement", "Slag", "Water", "Sand", "Gravel"])
+        sheet.write_row(1, 0, [245, 105, 172, 794, 1052])
+        sheet.write_rich_string(0, 5, "f", lowered, "28")
+        sheet.write_rich_string(1, 5, "41", lowered, "2")
+    (test,) = slag.read_plant_tests(content.getvalue()).tests
+    assert (test["age_days"], test["strength_mpa"]) == (28, 41)

@@ -94,7 +94,7 @@ class _Workbook:
         elif isinstance(value, bool | int | float):
             sheet.write(row, at, value, style)
         elif len(cell.runs) > 1:
-            fonts = (self.style(font_script=int(run.raised), font_strikeout=run.struck) for run in cell.runs)
+            fonts = (self.style(font_script=run.script, font_strikeout=run.struck) for run in cell.runs)
             sheet.write_rich_string(
                 row, at, *(part for font, run in zip(fonts, cell.runs, strict=True) for part in (font, run.text))
             )

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, iterparse
 
 from mixstrength.cancellation import checkpoint
 from mixstrength.tables.files.grid import MOST_COLUMNS, Grid, Limits, Span, Unsaved
-from mixstrength.tables.files.shown import GENERAL, Run, Stored, extent_of, grid_of, marked
+from mixstrength.tables.files.shown import GENERAL, LOWERED, RAISED, Run, Stored, extent_of, grid_of, marked
 
 _NUMBER, _OFFICE, _STYLE, _TABLE, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
@@ -84,10 +84,10 @@ def _stored(cell: Element, style: str | None, styles: _Styles) -> Stored:
 
 
 def _font(style: Mapping[str, str], around: Run) -> Run:
-    position = style.get(f"{_STYLE}text-position")
+    position = style.get(f"{_STYLE}text-position", "")
     line = style.get(f"{_STYLE}text-line-through-style") or style.get(f"{_STYLE}text-line-through-type")
-    raised = bool(re.match("super|[1-9]", position)) if position else around.raised
-    return Run("", raised, line != "none" if line else around.struck)
+    script = RAISED if re.match("super|[1-9]", position) else LOWERED if position.startswith(("sub", "-")) else 0
+    return Run("", script if position else around.script, line != "none" if line else around.struck)
 
 
 def _runs(part: Element, styles: _Styles, around: Run) -> Iterator[Run]:

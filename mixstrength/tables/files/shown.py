@@ -9,6 +9,8 @@ from typing import NamedTuple
 from mixstrength.tables.files.grid import Grid, Span, StruckOut, blank, objects, text_of
 
 GENERAL = "General"
+RAISED, LOWERED = 1, 2  # as Excel numbers them
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _RAISED = str.maketrans("0123456789+-()abcdefghijklmnoprstuvwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ")
 
 
@@ -16,13 +18,13 @@ class Run(NamedTuple):
     """A stretch of a cell's text in one font."""
 
     text: str
-    raised: bool = False
+    script: int = 0  # or RAISED, or LOWERED
     struck: bool = False
 
     @property
     def shown(self) -> str:
         """As it would be typed in plain text, so that 7 with a footnote 1 is not 71."""
-        return "" if self.struck else self.text.translate(_RAISED) if self.raised else self.text
+        return "" if self.struck else self.text.translate(({}, _RAISED, _LOWERED)[self.script])
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +66,7 @@ def effect_of(code: str) -> tuple[float, int, str] | None:
 def marked(runs: Iterable[Run]) -> list[Run]:
     """The runs, unless all of them are plain."""
     filled = [run for run in runs if run.text]
-    return filled if any(run.raised or run.struck for run in filled) else []
+    return filled if any(run.script or run.struck for run in filled) else []
 
 
 def extent_of(filled: Sequence[tuple[Span, Stored]]) -> tuple[int, int]:

@@ -14,7 +14,6 @@ from mixstrength.tables.files.grid import Grid, Limits
 from mixstrength.tables.files.shown import GENERAL, Run, Stored, extent_of, grid_of, marked
 from mixstrength.tables.files.xls_formulas import formulas_of
 
-_SUPERSCRIPT = 1
 _LONGEST_DURATION_DAYS = 3660  # no test was made in the calendar's first ten years
 
 
@@ -43,7 +42,7 @@ def _stored(book: Any, cell: Any, font_changes: list[tuple[int, int]] | None, fo
         [(0, style.font_index), *font_changes, (None, 0)] if font_changes else ()
     ):
         font = book.font_list[number]
-        runs.append(Run(cell.value[start:end], font.escapement == _SUPERSCRIPT, bool(font.struck_out)))
+        runs.append(Run(cell.value[start:end], font.escapement, bool(font.struck_out)))
     code = book.format_map[style.format_key].format_str or GENERAL
     struck = bool(book.font_list[style.font_index].struck_out)
     return Stored(_value(cell, code, book.datemode), code, struck, marked(runs), formula)

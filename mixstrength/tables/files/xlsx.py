@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import python_calamine as calamine
 
 from mixstrength.tables.files.grid import Cells, Grid, Limits, Unsaved, blank, chunks, column_number
-from mixstrength.tables.files.shown import GENERAL, Run, Stored, effect_of
+from mixstrength.tables.files.shown import GENERAL, LOWERED, RAISED, Run, Stored, effect_of
 from mixstrength.tables.files.xlsx_parts import WORKBOOK, pieces, placed, repacked, sheet_parts, unprefixed
 
 _CELL, _FILLED = rb'<c r="([A-Z]+)(\d+)"', rb"(?<!/)>(?!</)"
@@ -76,10 +76,11 @@ def _as_shown(archive: zipfile.ZipFile, sheets: set[str]) -> tuple[dict[str, byt
 
 
 def _run_as_shown(run: re.Match[bytes]) -> bytes:
-    raised, struck = b"superscript" in run[1], bool(_STRUCK.search(run[1]))
-    if not (raised or struck):
+    script = RAISED if b"superscript" in run[1] else LOWERED if b"subscript" in run[1] else 0
+    struck = bool(_STRUCK.search(run[1]))
+    if not (script or struck):
         return run[0]
-    return run[1] + html.escape(Run(html.unescape(run[2].decode()), raised, struck).shown).encode()
+    return run[1] + html.escape(Run(html.unescape(run[2].decode()), script, struck).shown).encode()
 
 
 def _extent(markup: bytes) -> tuple[int, int]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import get_args
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from mixstrength.concrete.materials import (
     Material,
 )
 from mixstrength.errors import InvalidInputError
+from mixstrength.schemas.options import FamilyName
 from mixstrength.tables.account import listed
 from mixstrength.tables.files.grid import Cells, objects, texts_of
 from mixstrength.tables.meaning.findings import Findings, no_header
@@ -32,7 +34,7 @@ from mixstrength.tables.words.cells import median, saying
 from mixstrength.tables.words.kinds import IGNORE, PROPORTIONS, Kind, Meaning, What, is_register, name_of
 
 _MASSES, _LEAST_WEIGHTS = (100, 2100), 4
-_FAMILIES = {each.name: each for each in (GGBFS, RHA)}
+_FAMILIES = {each.name: each for each in ADDITIONS if each.name in get_args(FamilyName)}
 _FIRST_ROWS = 50
 _SUITS: dict[What, Mapping[str, float]] = {
     **dict.fromkeys((*MATERIALS, Kind.BINDER, Kind.FA), units.MASS),
