@@ -17,7 +17,7 @@ from mixstrength.strength.plant.posterior import Relation, Variances
 from mixstrength.strength.plant.sites import Placed, Sites, likeness_at
 
 # Between the knots of a code that has no weights: any level at all, and an early gain of its own.
-_UNWEIGHED = 2.0**2 + 0.1**2 * np.outer(GAIN_SHAPE, GAIN_SHAPE)
+_UNWEIGHED = 2.0**2 + 0.2**2 * np.outer(GAIN_SHAPE, GAIN_SHAPE)
 
 
 class Surface:
