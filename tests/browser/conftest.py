@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import Browser, BrowserContext, Page, Playwright, sync_playwright
@@ -11,7 +12,7 @@ from tests.browser.support import Api, Screen
 
 
 # Not for the session: while Playwright runs, no other test can start an event loop.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def playwright() -> Iterator[Playwright]:
     if not EXECUTABLE:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
@@ -20,7 +21,7 @@ def playwright() -> Iterator[Playwright]:
         yield started
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser(playwright: Playwright) -> Iterator[Browser]:
     with launch(playwright) as launched:
         yield launched
@@ -43,8 +44,12 @@ def page(context: BrowserContext) -> Page:
 
 
 @pytest.fixture
-def screen(page: Page, server_url: str) -> Screen:
-    return Screen(page).open(server_url)
+def screen(page: Page, server_url: str, api: Api, request: pytest.FixtureRequest) -> Screen:
+    """On the worked example. A module that names its `VIEW` starts there, and is spared the first view's charts."""
+    if not (view := getattr(request.module, "VIEW", None)):
+        return Screen(page).open(server_url)
+    address = {"v": 2, "family": "ggbfs", "view": view, "specimen": "cylinder", **api.example, "end": 1}
+    return Screen(page).open(f"{server_url}/#{urlencode(address)}")
 
 
 @pytest.fixture(scope="module")

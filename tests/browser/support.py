@@ -22,7 +22,7 @@ TENTH = 0.051  # the page rounds strengths to 0.1 MPa
 MPA_PER_PSI, KG_M3_PER_LB_YD3 = 0.006894757293168, 0.593276421
 
 _SETTLED = """() => new Promise((resolve, reject) => {
-    const look = () => (document.querySelector("[aria-busy=true]") ? setTimeout(look, 10) : resolve());
+    const look = () => (document.querySelector("[aria-busy=true]") ? setTimeout(look, 25) : resolve());
     setTimeout(reject, 60_000, new Error("the page is still waiting"));
     look();
 })"""
@@ -64,7 +64,8 @@ class Screen:
         self.page = page
 
     def open(self, url: str) -> "Screen":
-        self.page.goto("about:blank")  # or an address that differs only after its # would not load the page again
+        if self.page.url != "about:blank":  # an address that differs only after its # would not load the page again
+            self.page.goto("about:blank")
         self.page.goto(url)
         return self.ready()
 

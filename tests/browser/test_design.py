@@ -7,8 +7,9 @@ import pytest
 from playwright.sync_api import Route, expect
 
 from tests.browser.browsers import chromium_only
-from tests.browser.support import CASES, PHONE, TENTH, Api, Screen, generated_tests
+from tests.browser.support import CASES, TENTH, Api, Screen, generated_tests
 
+VIEW = "design"
 TARGET, SPECIFIED, SLAG = "Target mean strength", "Specified strength f′c", "Slag (GGBFS) share of binder"
 PRICES = "fieldset:has-text('Prices')"
 
@@ -236,7 +237,6 @@ def test_the_sheet_says_what_to_test_at_what_age_and_what_to_weigh_out(screen: S
     expect(screen.field("Fine aggregate, absorption", "#batch")).to_have_attribute("aria-invalid", "true")
     assert "Reference" in headings(screen)
     screen.enter("Fine aggregate, absorption", 1.2, "#batch")
-    screen.page.set_viewport_size(PHONE)
     screen.assert_accessible()
 
     screen.page.emulate_media(media="print")

@@ -11,6 +11,7 @@ from playwright.sync_api import BrowserContext, Page, Playwright, expect
 from tests.browser.browsers import chromium_only, download, launch_on
 from tests.browser.support import Api, Screen, generated_history
 
+VIEW = "results"
 KEPT = json.loads(Path(__file__).with_name("kept-version-1.json").read_text(encoding="utf-8"))
 STORE = """const stored = await import(new URL("/static/vendor/idb-keyval.js", location));
     const store = stored.createStore("mixstrength", "plants");"""

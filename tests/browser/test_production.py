@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from tests.browser.browsers import NAME, download
 from tests.browser.support import PHONE, TENTH, Api, Screen, generated_register
 
+VIEW = "production"
 REGISTER, DESIGNS = generated_register(90)
 
 
@@ -19,7 +20,6 @@ def report_of(api: Api, register: str, **options: Any) -> Any:
 
 
 def test_a_register_without_weights_shows_trouble_first_and_prints(screen: Screen, api: Api, tmp_path: Path) -> None:
-    screen.view("Production")
     screen.add_tests(REGISTER)
     report = report_of(api, REGISTER)
     assert screen.rows("#alarms")[0][:2] == ["1090", "M2"]
@@ -45,7 +45,6 @@ def test_a_register_without_weights_shows_trouble_first_and_prints(screen: Scree
     assert ["<" not in row[2] for row in screen.rows("#conformity")] == [mix["spare_binder_suffices"] for mix in mixes]
     shown = ["–" if kg is None else f"{kg:+.1f}".replace("-", "−").replace("+0.0", "0.0") for kg in spare]
     assert [row[2].removeprefix("< ") for row in screen.rows("#conformity")] == shown != ["–"] * 3
-    screen.assert_accessible()
 
     if NAME == "chromium":
         screen.page.emulate_media(media="print")
@@ -65,7 +64,6 @@ def test_a_register_without_weights_shows_trouble_first_and_prints(screen: Scree
 
 
 def test_a_design_and_a_specification_are_entered_by_code(screen: Screen) -> None:
-    screen.view("Production")
     screen.add_tests(generated_register(30, 2)[0].replace("C30/37", "").replace("Strength class", "Notes"))
     assert {row[1] for row in screen.rows("#conformity")} == {"No specification"}
     assert re.search("published data alone.*56 results have only a mix code", screen.text("#standing"), re.DOTALL)

@@ -3,9 +3,11 @@
 import random
 from typing import Any
 
-from playwright.sync_api import Page, expect
+from playwright.sync_api import expect
 
 from tests.browser.support import CASES, PHONE, Screen, generated_history, generated_register
+
+VIEW = "results"
 
 
 def case(name: str) -> str:
@@ -144,7 +146,7 @@ def test_a_register_by_code_is_known_again_when_it_gains_its_weights(screen: Scr
     assert 170 < float(cell(screen, "Cement, row 1")) < 180
 
 
-def test_any_later_copy_of_a_register_adds_only_what_is_new(page: Page, server_url: str) -> None:
+def test_any_later_copy_of_a_register_adds_only_what_is_new(screen: Screen) -> None:
     """Copies overlap in part, are rounded, shuffled and corrected here and there, and have twin specimens."""
     chance, trials = random.Random(0), list[dict[str, Any]]()
     for trial in range(60):
@@ -170,8 +172,7 @@ def test_any_later_copy_of_a_register_adds_only_what_is_new(page: Page, server_u
     week = [old[0] | {"cast_on": f"2026-04-0{day}"} for day in range(1, 8)]
     trials.append({"kept": old, "later": week, "expected": {"new": 7, "changed": 0, "same": 0, "deleted": 0}})
 
-    Screen(page).open(server_url)
-    counts = page.evaluate(
+    counts = screen.page.evaluate(
         """async (trials) => {
             const { compared } = await import("./static/plant/matching.js");
             const entries = (tests) => tests.map((test) => ({ test }));

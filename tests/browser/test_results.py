@@ -18,6 +18,8 @@ from tests.browser.support import (
 )
 from tests.servers import Server
 
+VIEW = "results"
+
 
 def test_results_narrow_the_band_and_a_suspect_is_marked_until_it_is_corrected(screen: Screen, api: Api) -> None:
     before, band_before = screen.strengths(), screen.series("#by-age")["90 % interval"]

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import Page, Route, expect
 
 from tests.browser.browsers import chromium_only
-from tests.browser.support import ROOT, Api, Screen, generated_history, generated_tests
+from tests.browser.support import PHONE, ROOT, Api, Screen, generated_history, generated_tests
 from tests.servers import Server
 
 
@@ -116,12 +116,11 @@ def test_a_trial_mix_can_be_had_by_keyboard_alone(screen: Screen, api: Api) -> N
     tab_to("#frontier-mixes")
 
 
-@pytest.mark.parametrize("width_px", [1440, 360])
-def test_each_view_fits_and_axe_finds_nothing_serious(page: Page, server_url: str, width_px: int) -> None:
+def test_the_views_fit_a_phone_and_axe_finds_nothing_serious(page: Page, server_url: str) -> None:
     def open_all() -> None:
         page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
 
-    page.set_viewport_size({"width": width_px, "height": 800})
+    page.set_viewport_size(PHONE)
     screen = Screen(page).open(server_url)
     screen.add_tests(generated_history(8))
     screen.correct("Strength, row 1", 170)

@@ -11,6 +11,8 @@ from tests.browser.browsers import download
 from tests.browser.support import Api, Screen, generated_tests
 from tests.generated import generated_mixes, table_bytes
 
+VIEW = "spreadsheet"
+
 
 def results(screen: Screen) -> tuple[str, bytes]:
     return download(screen.page.get_by_role("link", name="Download results"))

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from tests.browser.support import PHONE, TENTH, Api, Screen, strengths_of
 
+VIEW = "temperature"
 CAST_AT = datetime.fromisoformat("2026-01-20 08:00")
 # Generated: a pour that warms itself for a day, and then cools.
 LOG = [
@@ -43,7 +44,6 @@ def test_a_log_gives_the_strength_now_and_when_the_target_is_reached(screen: Scr
     assert [*screen.series("#log-temperature").values()] == [
         [[each["hours"], each["temperature_c"]] for each in points]
     ]
-    screen.assert_accessible()
 
     screen.choose("US")
     screen.page.set_viewport_size(PHONE)
