@@ -177,7 +177,7 @@ function conformity(mixes) {
       ownPlant()
         ? button("Enter", () => editCode(mix_code), { className: "link", ariaLabel: `Enter ${what} of ${mix_code}` })
         : "–";
-    const [className, word] = CONFORMITY[mix.conforms] ?? ["", specified ? "Too few results" : "No specification"];
+    const [className, word] = CONFORMITY[mix.conforms] ?? ["", specified ? "Cannot tell" : "No specification"];
     return row(mix_code, [
       element("b", { className }, word),
       spare === null
