@@ -29,8 +29,8 @@ from mixstrength.strength.plant.process import Plant
 _Review = TypeVar("_Review", MixReview, TestReview)
 
 # Each held-out score repeats the whole conditioning, so a long history is scored on fewer, larger folds.
-_MOST_GROUPS_ONE_BY_ONE, _MOST_TESTS_ONE_BY_ONE = 80, 500
-_FOLDS, _GROUPS_TO_REFIT, _TESTS_TO_REFIT = 10, 1000, 50_000
+_MOST_GROUPS_ONE_BY_ONE, _MOST_TESTS_ONE_BY_ONE = 40, 150
+_FOLDS, _GROUPS_TO_REFIT, _TESTS_TO_REFIT = 5, 1000, 50_000
 _AGES_PER_DOUBLING, _SAME_CURING_C = 4, 6.0  # so 26 to 30 days are one age, and 17 to 23 °C one curing
 
 
