@@ -51,21 +51,15 @@ __all__ = [
     "Sweep",
     "load",
 ]
-_LIGHT_MODULES = (
-    "errors",
-    *(
-        f"schemas.{name}"
-        for name in ("mix", "results", "calibration", "maturity", "plans", "designs", "plants", "monitor")
-    ),
-)
+_LIGHT_MODULES = ("errors", "schemas.mix", "schemas.results", "schemas.plants", "operations.catalogue")
 
 
 def __getattr__(name: str) -> object:
     # Imported on first use, so that a server needs no httpx, and `--help` no numpy.
     if name in __all__:
         for module in (*_LIGHT_MODULES, "client" if name == "Client" else "model"):
-            if found := getattr(import_module(f"{__name__}.{module}"), name, None):
-                return found
+            if member := getattr(import_module(f"{__name__}.{module}"), name, None):
+                return member
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

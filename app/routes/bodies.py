@@ -47,12 +47,12 @@ def _too_large(limit_bytes: int) -> HTTPException:
 
 def each_once(given: Iterable[tuple[str, _Value]], known: Collection[str]) -> dict[str, _Value]:
     """A query or a form. To ignore a misspelt or repeated `specimen` would give a wrong strength."""
-    found: dict[str, _Value] = {}
+    values: dict[str, _Value] = {}
     for name, value in given:
         if name not in known:
             hint = f"use {', '.join(known)}" if known else "options belong in the JSON body, not the query"
             raise InvalidInputError.at(name[:100], f"is not known here: {hint}", "unknown_field")
-        if name in found:
+        if name in values:
             raise InvalidInputError.at(name, "is given twice", "given_twice")
-        found[name] = value
-    return found
+        values[name] = value
+    return values

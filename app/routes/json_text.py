@@ -1,6 +1,7 @@
 """Read and write JSON. Both go an object at a time, so that the event loop runs beside a body of any size."""
 
 import json
+import re
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ _LISTS = ("mixes", "plant_tests", "mix_designs", "specifications", "log", "data"
 # 32 MB of `{},` would become ten million objects.
 _MOST_VALUES, _MOST_CONTAINERS = 26 * MAX_BATCH_ROWS, 6 * MAX_BATCH_ROWS
 _MOST_OTHER_VALUES = 2000  # outside those lists, where each may cost an error of its own
+_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 _PART_BYTES, PIECE_ROWS = 2**20, 1000
 
 
@@ -45,7 +47,7 @@ def parse_json(content: bytes, field: str = "") -> object:
     refuse_swarm(content)
     try:
         body = _DECODER.decode(content.removeprefix(BOM_UTF8).decode())
-        if b"\\" in content:  # an escape may spell half a character, which could never be written back
+        if b"\\" in content and _SURROGATE.search(content):  # half of a pair could never be written back
             json.dumps(body, ensure_ascii=False).encode()
     except (ValueError, RecursionError) as error:
         raise InvalidInputError.at(field, f"cannot be read as JSON in UTF-8: {str(error)[:200]}", "not_json") from None

@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
-from mixstrength.strength.plant.posterior import Observed, Posterior
+from mixstrength.strength.plant.posterior import Observations, Posterior
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_posterior_is_that_of_the_whole_covariance(seed):
     rng, results, batches, size = np.random.default_rng(seed), 20, 8, 6
     batch, entries = rng.permutation(results) % batches, rng.integers(size, size=(batches, 3))
-    observed = Observed(rng.normal(size=results), batch, entries, *rng.normal(size=(2, results, 3)))
+    observed = Observations(rng.normal(size=results), batch, entries, *rng.normal(size=(2, results, 3)))
     root, of_batches, of_tests = (
         rng.normal(size=(size, size)),
         rng.lognormal(size=(batches, 3)),

@@ -34,14 +34,14 @@ def fit_priors(dataset: Dataset, on_curve: CurveValues) -> Priors:
 
     def cost(point: Floats) -> tuple[float, Floats]:
         priors = _priors(point)
-        values, gradients = zip(*map(_surprise, stacks, residuals, [priors] * len(stacks)), strict=True)
+        values, gradients = zip(*map(_negative_log_likelihood, stacks, residuals, [priors] * len(stacks)), strict=True)
         return float(sum(values) + point @ point / 2), sum(gradients) + point
 
     start = np.zeros(_CUTS[-1] + len(EFFECTS))
-    found = minimize(
+    optimum = minimize(
         cost, start, jac=True, method="L-BFGS-B", bounds=[(-5, 5)] * len(start), options={"maxiter": _ITERATIONS}
     )
-    return _priors(found.x)
+    return _priors(optimum.x)
 
 
 def _priors(point: Floats) -> Priors:
@@ -62,7 +62,7 @@ def _priors(point: Floats) -> Priors:
     )
 
 
-def _surprise(stack: Stack, residuals: Floats, priors: Priors) -> tuple[float, Floats]:
+def _negative_log_likelihood(stack: Stack, residuals: Floats, priors: Priors) -> tuple[float, Floats]:
     """The negative log likelihood of a stack's blocks under Student's t, and its gradient in the search's units."""
     distance = stack.distances(priors)
     smooth = matern(distance)

@@ -13,7 +13,7 @@ from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.operations.monitor.forecasts import riskiest_first
 from mixstrength.operations.monitor.level import level_and_cusum
 from mixstrength.operations.monitor.mix_code import MixCode
-from mixstrength.operations.monitor.register import Tests, by_code
+from mixstrength.operations.monitor.register import Register, by_code
 from mixstrength.schemas.designs import Finding
 from mixstrength.schemas.monitor import MixConformity, Monitoring
 from mixstrength.schemas.requests import Request
@@ -28,7 +28,7 @@ def monitor(model: ConditionedModel, request: Request) -> Monitoring:
     if not history or not plant:
         raise InvalidInputError.at("plant_tests", "is required, with at least one test, or else plant", "required")
     first_day = float(np.datetime64(request["since"], "D").astype(float)) if "since" in request else -np.inf
-    tests = Tests.of(history, plant.batch, plant.day)
+    tests = Register.of(history, plant.batch, plant.day)
     if not len(recent := tests.since(first_day)):
         raise InvalidInputError.at("since", "no batch is dated on or after this day", "out_of_bounds")
 
@@ -62,7 +62,7 @@ def monitor(model: ConditionedModel, request: Request) -> Monitoring:
 
 
 def _mix_codes(
-    model: ConditionedModel, request: Request, tests_by_code: Iterable[tuple[str, Tests]], first_day: float
+    model: ConditionedModel, request: Request, tests_by_code: Iterable[tuple[str, Register]], first_day: float
 ) -> Iterator[MixCode]:
     """What a request says of a code outranks what a table does."""
     assert model.history

@@ -7,7 +7,7 @@ import numpy as np
 
 from mixstrength.concrete.arrays import Floats
 from mixstrength.operations.conditioned import ConditionedModel
-from mixstrength.operations.monitor.register import Tests
+from mixstrength.operations.monitor.register import Register
 from mixstrength.schemas.monitor import Alarm, Forecast
 from mixstrength.schemas.results import Interval
 from mixstrength.strength.plant.process import Plant
@@ -19,7 +19,7 @@ _FAR_UNDER_RATIO = 0.75  # a short record leaves so much doubt that no result wo
 
 
 def forecasts_of(
-    model: ConditionedModel, early: Tests, mix_code: str, age_days: float, curing_c: float, limit_mpa: float | None
+    model: ConditionedModel, early: Register, mix_code: str, age_days: float, curing_c: float, limit_mpa: float | None
 ) -> list[Forecast]:
     """`early` holds the latest test of each such batch of one code."""
     assert model.plant

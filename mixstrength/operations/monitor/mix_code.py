@@ -13,7 +13,7 @@ from mixstrength.concrete.mixes import Mixes
 from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.operations.design.spare import least_binder
 from mixstrength.operations.monitor.forecasts import forecasts_of
-from mixstrength.operations.monitor.register import Tests
+from mixstrength.operations.monitor.register import Register
 from mixstrength.operations.monitor.rules import criteria_of, judged
 from mixstrength.operations.requirement import needs_from
 from mixstrength.operations.requirement.needs import Needs
@@ -31,7 +31,7 @@ class MixCode:
         self,
         model: ConditionedModel,
         name: str,
-        tests: Tests,
+        tests: Register,
         specification: Specification | None,
         usual_age_days: float,
         first_day: float,
@@ -128,7 +128,7 @@ class MixCode:
         )
 
 
-def _as_batched(tests: Tests) -> Mixes | None:
+def _as_batched(tests: Register) -> Mixes | None:
     """The mean weights of the latest batches that have any."""
     if not len(rows := tests.row[tests.history.weighed[tests.row]][-_LATEST_TESTS:]):
         return None

@@ -18,7 +18,7 @@ AGE_TOLERANCE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Tests:
+class Register:
     """Columns of shape (tests,), oldest first. A test is the mean of one batch's specimens at one age and curing."""
 
     history: History
@@ -29,7 +29,7 @@ class Tests:
     strength_mpa: Floats
 
     @classmethod
-    def of(cls, history: History, batch: Ints, day: Floats) -> "Tests":
+    def of(cls, history: History, batch: Ints, day: Floats) -> "Register":
         """`batch` numbers each result's batch. Within a day, and without dates, the register's own order stands."""
         test = distinct(np.array([batch, history.mixes.column(AGE), history.mixes.column(TEMPERATURE)]))
         _, row, count = np.unique(test, return_index=True, return_counts=True)
@@ -43,20 +43,20 @@ class Tests:
     def __len__(self) -> int:
         return len(self.row)
 
-    def take(self, some: Ints | slice) -> "Tests":
+    def take(self, some: Ints | slice) -> "Register":
         return replace(
             self, row=self.row[some], batch=self.batch[some], day=self.day[some], strength_mpa=self.strength_mpa[some]
         )
 
-    def since(self, day: float) -> "Tests":
+    def since(self, day: float) -> "Register":
         return self.take(slice(self.day.searchsorted(day), None))
 
-    def split(self, group: Ints) -> Iterator["Tests"]:
+    def split(self, group: Ints) -> Iterator["Register"]:
         """The tests of each group, which `group` numbers for each result of the history."""
         order = group[self.row].argsort(kind="stable")
         return map(self.take, np.split(order, np.flatnonzero(np.diff(group[self.row[order]])) + 1))
 
-    def at_age(self, age_days: float, least_mpa: float) -> "Tests":
+    def at_age(self, age_days: float, least_mpa: float) -> "Register":
         """One for each batch that was tested at this age: that of the most standard curing, then the nearest age.
 
         A batch that was only tested later counts if it is still under `least_mpa`, since it was no stronger before.
@@ -66,7 +66,7 @@ class Tests:
         failing_late = (late > 0) & (self.strength_mpa < least_mpa) & ~np.isin(self.batch, self.batch[in_time])
         return self._best_of_each_batch(np.flatnonzero(in_time | failing_late), np.abs(late))
 
-    def awaiting(self, age_days: float) -> "Tests":
+    def awaiting(self, age_days: float) -> "Register":
         """The latest test of each batch that has only been tested before this age."""
         reached = self.batch[self.age_days >= (1 - AGE_TOLERANCE) * age_days]
         return self._best_of_each_batch(np.flatnonzero(~np.isin(self.batch, reached)), -self.age_days)
@@ -88,13 +88,13 @@ class Tests:
     def names(self) -> list[Label]:
         return [self.batch_names[batch] for batch in self.batch.tolist()]
 
-    def _best_of_each_batch(self, positions: Ints, demerit: Floats) -> "Tests":
+    def _best_of_each_batch(self, positions: Ints, demerit: Floats) -> "Register":
         off_standard_c = np.abs(self.curing_c[positions] - STANDARD_TEMPERATURE_C)
         ranked = positions[np.lexsort([demerit[positions], off_standard_c])]
         return self.take(np.sort(ranked[np.unique(self.batch[ranked], return_index=True)[1]]))
 
 
-def by_code(tests: Tests, design: Ints) -> Iterator[tuple[str, Tests]]:
+def by_code(tests: Register, design: Ints) -> Iterator[tuple[str, Register]]:
     """Each design's tests, under its code. One that has no code is named by its first batch."""
     codes = tests.history.mixes.labels.mix_code
     for own in tests.split(design):

@@ -7,7 +7,7 @@ import numpy as np
 from mixstrength.concrete.codes import aci, conformity, en206
 from mixstrength.concrete.codes.conformity import Criterion
 from mixstrength.concrete.specimens import SPECIMEN_FACTOR
-from mixstrength.operations.monitor.register import Tests
+from mixstrength.operations.monitor.register import Register
 from mixstrength.schemas.designs import Requirement
 from mixstrength.schemas.monitor import Breach, ConformityRule
 from mixstrength.schemas.wording import amount, listing
@@ -20,7 +20,7 @@ _SUBJECTS = {
 }
 
 
-def criteria_of(requirement: Requirement, results: Tests, stated_deviation_mpa: float | None) -> list[Criterion]:
+def criteria_of(requirement: Requirement, results: Register, stated_deviation_mpa: float | None) -> list[Criterion]:
     """For each result, then for the mean, in MPa on the results' specimen."""
     specified = requirement.specified_strength
     assert specified
@@ -34,7 +34,7 @@ def criteria_of(requirement: Requirement, results: Tests, stated_deviation_mpa: 
     ]
 
 
-def judged(criterion: Criterion, results: Tests, requirement: Requirement) -> ConformityRule:
+def judged(criterion: Criterion, results: Register, requirement: Requirement) -> ConformityRule:
     means_mpa, starts = criterion.means(results.strength_mpa), criterion.breaches(results.strength_mpa)
     breaches = [
         Breach(

@@ -14,7 +14,7 @@ from mixstrength.concrete.arrays import Floats, Ints
 from mixstrength.strength.plant import shifts
 from mixstrength.strength.plant.grouping import Tests, first_of_each, groups, sums
 from mixstrength.strength.plant.kernel import BATCH_SHAPES, GAIN_SHAPE, Priors
-from mixstrength.strength.plant.posterior import Observed, Posterior, Variances
+from mixstrength.strength.plant.posterior import Observations, Posterior, Variances
 from mixstrength.strength.plant.surface import Surface
 from mixstrength.strength.plant.timeline import Timeline
 
@@ -114,7 +114,7 @@ class Fit:
         cells = sites.cell_at_knots[:, used][self._site_of_batch]
         entries = np.column_stack([cells, level, level + len(self.timeline.days)])
         loadings = np.column_stack([knots[:, used], np.ones(len(knots)), knots @ GAIN_SHAPE])
-        self._observed = Observed(self._y, self.batch, entries, loadings, knots @ BATCH_SHAPES)
+        self._observed = Observations(self._y, self.batch, entries, loadings, knots @ BATCH_SHAPES)
         about_to_hold(6 * (self.cells + 2 * len(self.timeline.days)) ** 2)
         self._solve()
 

@@ -44,7 +44,7 @@ class Relation(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Observed:
+class Observations:
     """n results of b batches. A batch's results all draw on the same j entries of z, so Z is kept as those alone."""
 
     y: Floats  # (n,)
@@ -55,7 +55,7 @@ class Observed:
 
 
 class Posterior:
-    def __init__(self, observed: Observed, prior: Floats, batch_variances: Floats, test_variances: Floats) -> None:
+    def __init__(self, observed: Observations, prior: Floats, batch_variances: Floats, test_variances: Floats) -> None:
         """`prior` is K, (m, m). The other variances are u's, (b, 3), and ε's, (n,)."""
         checkpoint()
         self.observed, self.prior, size = observed, prior, len(prior)

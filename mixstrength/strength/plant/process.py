@@ -23,7 +23,7 @@ from mixstrength.strength.plant.kernel import (
 )
 from mixstrength.strength.plant.learning import Fit
 from mixstrength.strength.plant.posterior import Relation
-from mixstrength.strength.plant.shifts import Shift, daily_means, own_steps
+from mixstrength.strength.plant.shifts import LevelShift, daily_means, own_steps
 from mixstrength.strength.plant.sites import SAME_RECIPE, Placed, likeness_at
 
 _SUSPECT_SDS = 3.5
@@ -44,7 +44,7 @@ class Plant:
         self._at_latest = self._in_time(np.array([np.nan]))
         self.design, self.batch, self.day = tests.design, tests.batch, tests.day
         sizes = fit.steps[0].tolist()
-        self.shifts = [Shift(*step) for step in zip(fit.timeline.step_days.tolist(), sizes, strict=True)]
+        self.shifts = [LevelShift(*step) for step in zip(fit.timeline.step_days.tolist(), sizes, strict=True)]
 
         # ln(result / what the other results give for its design, at that age and on that day), and its usual size.
         self.miss, self._doubt = fit.held_out()

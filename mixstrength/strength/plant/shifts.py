@@ -17,7 +17,7 @@ _MOST_SDS = 3.0  # what one result counts for in the sum
 
 
 @dataclass(frozen=True)
-class Shift:
+class LevelShift:
     day: float  # the first at the new level
     ln_change: float
 
