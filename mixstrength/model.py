@@ -160,10 +160,12 @@ class Model(Operations):
         """Independent `/predict` requests. Those with the same options, and no tests of their own, are one batch."""
         batches: dict[object, tuple[Request, list[int]]] = {}
         for position, body in enumerate(bodies):
-            names = _OPTION_NAMES.intersection(body) if isinstance(body, dict) else ()
-            options = {name: body[name] for name in names}
-            is_shared = not options or set(map(type, options.values())) <= {str, bool}
-            batches.setdefault(frozenset(options.items()) if is_shared else position, (options, []))[1].append(position)
+            options: Request = {}
+            key: object = None
+            if isinstance(body, dict) and (names := _OPTION_NAMES.intersection(body)):
+                options = {name: body[name] for name in names}
+                key = frozenset(options.items()) if set(map(type, options.values())) <= {str, bool} else position
+            batches.setdefault(key, (options, []))[1].append(position)
         results: dict[int, Answer | InvalidInputError] = {}
         for options, positions in batches.values():
             mixes = Records([bodies[position] for position in positions], "predict").unchecked()

@@ -8,6 +8,8 @@ from mixstrength.cancellation import without_waiting
 from mixstrength.model import Model
 from mixstrength.operations.predict import Answer
 
+_MOST_PASSES = 4  # of the event loop
+
 
 class Merger:
     """There is no timer, so a lone request waits for nothing. One that must read a file gets `WouldWaitError`."""
@@ -15,7 +17,7 @@ class Merger:
     def __init__(self, model: Model, calls: Counter) -> None:
         self._model, self._calls = model, calls
         self._waiting: dict[asyncio.Future[Answer | Exception], object] = {}
-        self._is_crowded = False
+        self._last_count = 0
 
     async def submit(self, body: object) -> Answer | Exception:
         """The first to come lets the event loop bring in the others, and then answers them all."""
@@ -23,16 +25,18 @@ class Merger:
         self._waiting[future] = body
         if len(self._waiting) == 1:
             try:
-                await asyncio.sleep(0)
-                if self._is_crowded:  # callers who have just been answered are asking again
+                for _ in range(_MOST_PASSES):  # callers who have just been answered may be asking again
+                    count = len(self._waiting)
                     await asyncio.sleep(0)
+                    if len(self._waiting) == count and count >= self._last_count:
+                        break
             finally:
                 self._answer_waiting()
         return await future
 
     def _answer_waiting(self) -> None:
         waiting, self._waiting = self._waiting, {}
-        self._is_crowded = len(waiting) > 1
+        self._last_count = len(waiting)
         self._calls.inc()
         for future, result in zip(waiting, self._results([*waiting.values()]), strict=True):
             if not future.cancelled():

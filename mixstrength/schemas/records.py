@@ -150,7 +150,7 @@ def _floats(cells: list[Any]) -> Floats:
         numeric = {kind for kind in kinds if issubclass(kind, Real | Decimal)} - {bool}
         cells = [cell if type(cell) in numeric else inf for cell in cells]
     try:
-        numbers = np.array(cells, float)
+        numbers = np.fromiter(cells, float, len(cells))
     except OverflowError:
         numbers = np.array([inf if abs(cell) > 1e308 else cell for cell in cells], float)
     if np.count_nonzero(blank := np.isnan(numbers)):
