@@ -144,9 +144,7 @@ class Model(Operations):
         declared = OPERATIONS[operation]
         request = declared.request.parse(body)
         model = self._conditioned(request, declared.needs_weights)
-        # As records, a long history is many times the size of its columns. A caller that keeps no copy is rid of it.
-        request.pop("plant_tests", None)
-        del body
+        request.pop("plant_tests", None)  # they are in the model
         return cast(Result, declared.run(model, **request))
 
     def answer_batch(self, body: object) -> Predictions:

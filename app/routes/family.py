@@ -96,11 +96,13 @@ class FamilyRoutes:
         return orjson.dumps(answer)
 
     async def _predict(self, request: Request) -> Response:
-        return await self._json_job(request, lambda body: self._encoded(self._model.answer_each([parse_json(body)])[0]))
+        return await self._json_job(
+            request, lambda body: self._encoded(self._model.answer_each([_request_of(body)])[0])
+        )
 
     def _endpoint(self, operation: str) -> Endpoint:
         async def endpoint(request: Request) -> Response:
-            return await self._json_job(request, lambda body: json_of(self._model.answer(operation, parse_json(body))))
+            return await self._json_job(request, lambda body: json_of(self._model.answer(operation, _request_of(body))))
 
         return endpoint
 
@@ -115,7 +117,7 @@ class FamilyRoutes:
             if media_type != JSON and (media_type in tables.FORMATS or not looks_like_json(body)):
                 return tables.answer_table(self._model, self._metrics, request, body)
             each_once(request.query_params.multi_items(), known=())
-            return self._batch_answer(self._model.answer_batch(parse_json(body)))
+            return self._batch_answer(self._model.answer_batch(_request_of(body)))
 
         limit_bytes = MAX_BODY_BYTES if media_type == JSON else MAX_BATCH_BYTES
         return await self._jobs.answer(request, answer, limit_bytes)
@@ -131,6 +133,14 @@ class FamilyRoutes:
             return await self._jobs.answer(request, partial(read, self._model, request), MAX_BATCH_BYTES)
 
         return endpoint
+
+
+def _request_of(content: bytes) -> object:
+    """Plant tests are handed over as an iterator, so that they are freed as soon as they are columns."""
+    body = parse_json(content)
+    if isinstance(body, dict) and isinstance(tests := body.get("plant_tests"), list) and tests:
+        body["plant_tests"] = iter(tests)
+    return body
 
 
 def _is_one_mix(scope: Scope) -> bool:

@@ -72,6 +72,13 @@ class Labels:
 NO_LABELS = Labels()
 
 
+def iso_dates(dates: Dates) -> list[str | None]:
+    """A long record has few days, so those that are equal share one text."""
+    days, place = np.unique(dates, return_inverse=True)
+    texts: list[str | None] = np.array([day and day.isoformat() for day in days.tolist()], object)[place].tolist()
+    return texts
+
+
 def key_of(label: Label | None) -> str:
     """What labels are compared by, so that 27345 is "27345" and C30 is c30. It is empty for no label."""
     return "" if label is None else str(label).strip().casefold()

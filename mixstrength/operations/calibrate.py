@@ -15,7 +15,7 @@ from mixstrength.concrete.fields import (
     TEMPERATURE,
     WATER_BINDER,
 )
-from mixstrength.concrete.labels import Labels
+from mixstrength.concrete.labels import Labels, iso_dates
 from mixstrength.concrete.materials import ADDITIONS
 from mixstrength.errors import InvalidInputError
 from mixstrength.operations.conditioned import ConditionedModel
@@ -70,7 +70,7 @@ def calibrate(model: ConditionedModel, request: Request) -> Calibration:
         "line": history.lines,
         "batch": labels.batch,
         "mix_code": labels.mix_code,
-        "cast_on": None if history.cast_on is None else [day and day.isoformat() for day in history.cast_on.tolist()],
+        "cast_on": None if history.cast_on is None else iso_dates(history.cast_on),
         "strength_mpa": history.strength_mpa,
         "suspect": plant.suspect,
         AIR: mixes.column(AIR).round(4),
@@ -180,14 +180,18 @@ def _mix_reviews(history: History, plant: Plant, group: Ints, described: dict[st
 
 def _reviews(kind: type[_Review], columns: dict[str, Any]) -> list[_Review]:
     """Made one by one, so that a long history neither holds the interpreter nor stands twice in memory."""
-    lists = {
-        name: values.tolist() if isinstance(values, np.ndarray) else values
-        for name, values in columns.items()
-        if values is not None
-    }
+    lists = {name: _shared(values) for name, values in columns.items() if values is not None}
     # Validation would copy for each row what all can share, which more than doubles a long history's memory.
     reviews, names = [], set(kind.model_fields)
     for row in zip(*lists.values(), strict=True):
         checkpoint()
         reviews.append(kind.model_construct(names, **dict(zip(lists, row, strict=True))))
     return reviews
+
+
+def _shared(values: Any) -> Any:
+    """An array's numbers as Python's own. Those that are equal are one object."""
+    if not isinstance(values, np.ndarray) or values.dtype == object:
+        return values
+    distinct, place = np.unique(values, return_inverse=True)
+    return distinct.astype(object)[place]

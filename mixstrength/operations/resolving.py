@@ -1,5 +1,6 @@
 """From a request's options to the model that answers it."""
 
+import pickle
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from hashlib import sha256
@@ -16,7 +17,7 @@ from mixstrength.errors import OTHER_VERSION, FieldError, InvalidInputError
 from mixstrength.operations.conditioned import ConditionedModel
 from mixstrength.operations.plants import unusable
 from mixstrength.schemas.history import History
-from mixstrength.schemas.limits import MAX_MIX_DESIGNS
+from mixstrength.schemas.limits import MAX_MIX_DESIGNS, MAX_PLANT_TESTS
 from mixstrength.schemas.records import Records, listed
 from mixstrength.schemas.requests import Request
 from mixstrength.strength.predictor import Predictor
@@ -68,16 +69,21 @@ class Resolver:
         self, tests: object, specimen: Specimen | None, designs: MixDesigns, needs_weights: bool
     ) -> ConditionedModel:
         """The page sends its whole record with every edit of a mix, so the last few long ones are remembered."""
-
-        def conditioned() -> ConditionedModel:
-            return self._tested(History.of(tests, self._plain.predictor.check, designs), specimen, needs_weights)
-
-        if not (digest := _digest(tests, designs)):
-            return conditioned()
+        records = listed(tests, "plant_tests", MAX_PLANT_TESTS)
+        if not (digest := _digest(records, designs)):
+            # The records are several times the size of their columns, and the fit needs the room. Any label that
+            # outlived them would pin the memory around it, so the history is packed away while they are freed.
+            packed = pickle.dumps(History.of(records, self._plain.predictor.check, designs))
+            del records
+            history: History = pickle.loads(packed)
+            del packed
+            return self._tested(history, specimen, needs_weights)
         key = digest, specimen, needs_weights
         if not (model := self._recent.get(key)):
             with self._conditioning, cancelled_by(None):  # the next edit will want it, even if this one has gone
-                model = self._recent.get(key) or conditioned()
+                model = self._recent.get(key) or self._tested(
+                    History.of(records, self._plain.predictor.check, designs), specimen, needs_weights
+                )
                 self._recent = dict([*self._recent.items(), (key, model)][-_MOST_RECENT:])
         return model
 
@@ -123,9 +129,9 @@ class Resolver:
         return model
 
 
-def _digest(tests: object, designs: MixDesigns) -> bytes | None:
+def _digest(tests: list[Any], designs: MixDesigns) -> bytes | None:
     """None for results that are not to be remembered, or that are not plain JSON."""
-    if not isinstance(tests, list) or len(tests) not in _REMEMBERED_LENGTHS:
+    if len(tests) not in _REMEMBERED_LENGTHS:
         return None
     codes = designs.mixes.labels.mix_code
     try:

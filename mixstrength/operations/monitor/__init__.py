@@ -42,17 +42,17 @@ def monitor(model: ConditionedModel, request: Request) -> Monitoring:
         mixes.append(code.conformity(is_complete=key_of(code.name) not in unread and "" not in unread))
         forecasts += code.forecasts()
 
-    batches, days = set(recent.batch.tolist()), list(filter(None, recent.cast_on))
+    is_recent, days = np.bincount(recent.batch, minlength=len(tests)) > 0, set(filter(None, recent.cast_on))
     level, cusum = level_and_cusum(plant)
     return Monitoring(
         specimen=model.specimen,
-        batch_count=len(batches),
+        batch_count=np.count_nonzero(is_recent),
         first_cast_on=min(days, default=None),
         last_cast_on=max(days, default=None),
         forecasts=riskiest_first(forecasts),
         mixes=_trouble_first(mixes),
         shifts=shifts_of(model),
-        suspects=[each for each in suspects_of(model) if plant.batch[each.index] in batches],
+        suspects=[each for each in suspects_of(model) if is_recent[plant.batch[each.index]]],
         level=level,
         cusum=cusum,
         findings=list(_findings(model, codes, request)),

@@ -16,6 +16,7 @@ from mixstrength.strength.scatter import INTERVAL_LEVEL, Z_AT_LEVEL
 FAIR_CHANCE = 0.2
 _FAR_UNDER_Z = NormalDist().inv_cdf(0.01)
 _FAR_UNDER_RATIO = 0.75  # a short record leaves so much doubt that no result would be far in deviations
+_FIELDS = set(Forecast.model_fields)
 
 
 def forecasts_of(
@@ -35,17 +36,19 @@ def forecasts_of(
         chance = None if limit_mpa is None else NormalDist(ln_median, sqrt(variance)).cdf(log(max(limit_mpa, 1e-9)))
         signs: dict[Alarm, bool] = {"may_fail": (chance or 0) >= FAIR_CHANCE, "low_early_result": far_under[at]}
         lower, median, upper = (round(exp(ln_median + z * sqrt(variance)), 2) for z in (-Z_AT_LEVEL, 0, Z_AT_LEVEL))
-        forecast = Forecast(
+        # Validation would give each its own set of fields, which doubles the memory of a long list.
+        forecast = Forecast.model_construct(
+            _FIELDS,
             batch=early.names[at],
             mix_code=mix_code,
             cast_on=early.cast_on[at],
-            early_age_days=early.age_days[at],
-            early_strength_mpa=round(early.strength_mpa[at], 2),
-            early_expected_mpa=round(expected_mpa[at], 2),
-            age_days=age_days,
+            early_age_days=early.age_days.item(at),
+            early_strength_mpa=round(early.strength_mpa.item(at), 2),
+            early_expected_mpa=round(expected_mpa.item(at), 2),
+            age_days=float(age_days),
             strength_mpa=median,
             interval=Interval(level=INTERVAL_LEVEL, lower_mpa=lower, upper_mpa=upper),
-            limit_mpa=limit_mpa,
+            limit_mpa=limit_mpa and float(limit_mpa),
             probability_of_failing=chance and round(chance, 4),
             alarm=any(signs.values()),
             reasons=[reason for reason, shown in signs.items() if shown],

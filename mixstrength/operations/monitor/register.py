@@ -9,7 +9,7 @@ import numpy as np
 
 from mixstrength.concrete.arrays import Floats, Ints, sums_by
 from mixstrength.concrete.fields import AGE, STANDARD_TEMPERATURE_C, TEMPERATURE
-from mixstrength.concrete.labels import Label, key_of
+from mixstrength.concrete.labels import Label, iso_dates, key_of
 from mixstrength.concrete.mixes import distinct
 from mixstrength.schemas.history import History
 
@@ -82,7 +82,7 @@ class Register:
     @cached_property
     def cast_on(self) -> list[str | None]:
         days = self.history.cast_on
-        return [None] * len(self) if days is None else [day and day.isoformat() for day in days[self.row].tolist()]
+        return [None] * len(self) if days is None else iso_dates(days[self.row])
 
     @cached_property
     def names(self) -> list[Label]:
