@@ -16,5 +16,5 @@ def with_tables(page: str, command: str, sections: Sequence[str]) -> str:
         if section.startswith("### "):
             new = next(each for each in sections[place:] if each.startswith("|"))
             marker = f"<!-- {command}: {section.removeprefix('### ')} -->"
-            page = re.sub(rf"{re.escape(marker)}\n*(?:\|.*\n)*", f"{marker}\n\n{new}\n".replace("\\", r"\\"), page)
-    return page
+            page = re.sub(rf"{re.escape(marker)}\n*(?:\|.*\n)*\n*", f"{marker}\n\n{new}\n\n".replace("\\", r"\\"), page)
+    return page.rstrip() + "\n"

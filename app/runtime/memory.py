@@ -10,7 +10,7 @@ from starlette.types import Message, Receive, Scope, Send
 from .middleware import CALLER_LEFT, EXCHANGE
 from .problems import busy
 
-_MOST_BYTES = 96 * 2**20
+_MOST_BYTES = 64 * 2**20  # with the largest job beside it, a worker stays under 600 MB
 # Room that only small requests may take, so that large ones cannot shut them out.
 _RESERVE_BYTES, _SMALL_BYTES = 32 * 2**20, 2**21
 _PIECE_BYTES = 2**20

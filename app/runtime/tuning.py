@@ -25,7 +25,7 @@ def tune_for_a_server() -> None:
     # again whenever the job lets go for a moment, so it must be shorter than the gap between a workbook's writes.
     sys.setswitchinterval(0.0001)
     if _GLIBC:  # left alone, it keeps a heap for each thread, and gives back arrays only to ask for them again
-        for parameter, value in ((_M_ARENA_MAX, 1), (_M_MMAP_THRESHOLD, 2**23), (_M_TRIM_THRESHOLD, 2**25)):
+        for parameter, value in ((_M_ARENA_MAX, 1), (_M_MMAP_THRESHOLD, 2**22), (_M_TRIM_THRESHOLD, 2**25)):
             _GLIBC.mallopt(parameter, value)
 
 

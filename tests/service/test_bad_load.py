@@ -48,12 +48,12 @@ def test_unread_answers_and_uploads_share_one_budget(server, http):
     wide = table_bytes([RHA | {"Remark": "x" * 30_000}] * 1000, "CSV")
     assert len(wide) < MAX_BATCH_BYTES
     with ExitStack() as open_ones:
-        for _ in range(3):
+        for _ in range(2):
             open_ones.enter_context(closing(unread(server.url, wide, "wide")))
         refused = http.post(BATCH, content=wide)
         assert (refusal_code(refused, 503), refused.headers["Retry-After"]) == ("busy", "1")
         assert http.post("/sweep/rha", json={"mix": RHA, "vary": "age_days"}).is_success
-    until(lambda: statuses_of(server, "wide") == [499] * 3)
+    until(lambda: statuses_of(server, "wide") == [499] * 2)
     assert http.post(BATCH, content=wide).is_success
 
 

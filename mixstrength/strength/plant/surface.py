@@ -83,10 +83,10 @@ class Surface:
     def between(self, placed: Placed, variances: Variances) -> Floats:
         """The prior covariance of mixes with weights: (m, m)."""
         points, site, likeness = placed
-        tied: Floats = np.outer(likeness * variances["design"][site], likeness) * (site[:, None] == site)
         fresh = self._fresh_variance(placed, self._smooth_correlation(points), variances)
-        tied += between(points, self.priors, self.centre, variances["effect"], variances["surface"], fresh)
-        return tied
+        covariance = between(points, self.priors, self.centre, variances["effect"], variances["surface"], fresh)
+        covariance += np.outer(likeness * variances["design"][site], likeness) * (site[:, None] == site)
+        return covariance
 
     def _fresh_variance(self, placed: Placed, smooth: Floats, variances: Variances) -> Floats:
         """Of what a mix's own error does not share with its site's. `smooth` is its correlation with each cell.
@@ -116,8 +116,9 @@ def between(
     """The prior covariance of untested mixes, whose own errors have the variances `own`: (m, m)."""
     basis, knots = points.basis(points.features(centre)), points.knot_weights
     smooth, near = (points.coordinates * per_length for per_length in (priors.per_smooth_length, priors.per_tolerance))
-    covariance: Floats = (basis * effect_variances) @ basis.T
+    # In this order and in place, since each term may be tens of megabytes.
+    covariance = likeness_at(distances(near, near))
+    covariance *= np.outer(np.sqrt(own), np.sqrt(own)) + knots @ (scale * priors.own_by_age) @ knots.T
     covariance += matern(distances(smooth, smooth)) * (knots @ (scale * priors.smooth_by_age) @ knots.T)
-    own_errors = np.sqrt(np.outer(own, own)) + knots @ (scale * priors.own_by_age) @ knots.T
-    covariance += likeness_at(distances(near, near)) * own_errors
+    covariance += (basis * effect_variances) @ basis.T
     return covariance
