@@ -102,7 +102,7 @@ class Resolver:
             about_to_wait()
             model = self._of_table(history, specimen, designs, needs_weights)
         else:
-            model = self._kept((name, specimen, needs_weights or not history.codes_without_design), history)
+            model = self._kept((name, specimen, needs_weights or bool(history.weighed.all())), history)
         if isinstance(model, list):
             raise InvalidInputError(model)
         return model

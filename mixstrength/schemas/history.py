@@ -69,11 +69,6 @@ class History:
         """The results whose weights are known, from themselves or from their designs."""
         return ~np.isnan(self.mixes.column(BINDER))
 
-    @property
-    def codes_without_design(self) -> list[Label]:
-        codes = self.mixes.labels.mix_code
-        return [] if codes is None else list(dict.fromkeys(codes[~self.weighed]))
-
     def with_designs(self, mix_designs: MixDesigns, check: Checker) -> "History":
         """These designs outrank any that the results came with."""
         if not len(mix_designs):
